@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "cumem-bounce.h"
 #include "cumem-flags.h"
 #include "cumem-gpu.h"
 #include "cumem-process.h"
@@ -24,6 +25,7 @@ gpu_new (const CumemHardware *hardware, CUcontext context)
   g_mutex_init (&self->lock);
   for (int i = 0; i < CUMEM_GPU_N_PARTS; i++)
     g_mutex_init (&self->part_locks[i]);
+  self->bounces = cumem_bounces_new (self);
   self->flags = cumem_flags_new (self);
   return self;
 }
@@ -99,6 +101,8 @@ gpu_free (gpointer data)
   cumem_scope_enter_quietly (&scope, self);
   for (guint i = 0; i < self->spare_events->len; i++)
     self->driver->EventDestroy (self->spare_events->pdata[i]);
+  if (self->bounces != NULL)
+    self->driver->MemFreeHost (self->bounces);
   if (self->flags != NULL)
     self->driver->MemFreeHost (self->flags);
   if (self->last_stream != NULL)

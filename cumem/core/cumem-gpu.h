@@ -3,6 +3,7 @@
 
 #include "cumem-hardware.h"
 
+typedef struct _CumemBounces CumemBounces;
 typedef struct _CumemFlags CumemFlags;
 typedef struct _CumemQueue CumemQueue;
 
@@ -30,6 +31,7 @@ typedef struct
   GMutex part_locks[CUMEM_GPU_N_PARTS];
   gpointer parts[CUMEM_GPU_N_PARTS];
   GDestroyNotify part_frees[CUMEM_GPU_N_PARTS];
+  CumemBounces *bounces; /* nullable; see cumem-bounce.h */
   CumemFlags *flags;    /* nullable; see cumem-flags.h */
   CUstream last_stream; /* atomic; a spare that a lone caller gets without the lock */
   gsize n_retired;      /* guarded by the lock in cumem-retire.c */

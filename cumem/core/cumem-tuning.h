@@ -25,6 +25,9 @@
 #define CUMEM_HOST_COPY_PARALLEL_FROM CUMEM_MIB (1)
 #define CUMEM_HOST_COPY_STREAMING_FROM CUMEM_MIB (16)
 
+/* TBD */
+#define CUMEM_BOUNCE_SIZE CUMEM_KIB (64)
+
 /* An upload by the driver and by staging: 8.1 and 7.0 at 256 KiB, 10.2 and 15.2 at 512 KiB. A download at 512 KiB:
  * 7.1 and 10.4. With twice the bytes to a thread, the upload of 512 KiB falls to 13.4. */
 #define CUMEM_STAGING_FROM CUMEM_KIB (512)

@@ -7,6 +7,7 @@
 #include "cumem-host-copy.h"
 #include "cumem-kernels.h"
 #include "cumem-staging.h"
+#include "cumem/core/cumem-bounce.h"
 #include "cumem/core/cumem-cache.h"
 #include "cumem/core/cumem-machine.h"
 #include "cumem/core/cumem-tuning.h"
@@ -164,6 +165,14 @@ copy_staged (const CumemSpan *to, const CumemSpan *from, GError **error)
     }
 }
 
+/* Bytes that another library has pinned need no help. */
+static gboolean
+is_really_pageable (CumemGpu *gpu, const CumemSpan *host)
+{
+  return cumem_address_get_kind (gpu, host->address) == CUMEM_MEMORY_KIND_HOST ||
+         cumem_address_get_kind (gpu, host->address + host->size - 1) == CUMEM_MEMORY_KIND_HOST;
+}
+
 static gboolean
 is_worth_staging (CumemGpu *gpu, const CumemSpan *to, const CumemSpan *from)
 {
@@ -173,8 +182,35 @@ is_worth_staging (CumemGpu *gpu, const CumemSpan *to, const CumemSpan *from)
   return host->size >= CUMEM_STAGING_FROM &&
          cumem_machine_get_threads () >=
              (uploads ? CUMEM_STAGING_MIN_UPLOAD_THREADS : CUMEM_STAGING_MIN_DOWNLOAD_THREADS) &&
-         (cumem_address_get_kind (gpu, host->address) == CUMEM_MEMORY_KIND_HOST ||
-          cumem_address_get_kind (gpu, host->address + host->size - 1) == CUMEM_MEMORY_KIND_HOST);
+         is_really_pageable (gpu, host);
+}
+
+static guint8 *
+take_bounce (CumemGpu *gpu, const CumemSpan *to, const CumemSpan *from)
+{
+  const CumemSpan *host = cumem_span_is_on_host (from) ? from : to;
+
+  return host->size <= CUMEM_BOUNCE_SIZE && is_really_pageable (gpu, host) ? cumem_bounce_take (gpu, host->size) : NULL;
+}
+
+/* Gives the block back. */
+static gboolean
+copy_by_bounce (CumemOperation *op, CumemGpu *gpu, guint8 *bounce, const CumemSpan *to, const CumemSpan *from,
+                GError **error)
+{
+  gboolean uploads = cumem_span_is_on_host (from);
+  CumemSpan middle = { NULL, (guintptr) bounce, to->size };
+  gboolean ok;
+
+  if (uploads)
+    memcpy (bounce, cumem_span_get_pointer (from), to->size);
+  ok = copy_with_driver (op, gpu, uploads ? to : &middle, uploads ? &middle : from, error) &&
+       cumem_operation_use_host (op, error);
+  if (ok && !uploads)
+    memcpy (cumem_span_get_pointer (to), bounce, to->size);
+
+  cumem_bounce_give (gpu, bounce);
+  return ok;
 }
 
 gboolean
@@ -190,6 +226,10 @@ copy_pageable (CumemOperation *op, CumemGpu *gpu, const CumemSpan *to, const Cum
 {
   if (!cumem_operation_use_host (op, error))
     return FALSE;
+
+  guint8 *bounce = take_bounce (gpu, to, from);
+  if (bounce != NULL)
+    return copy_by_bounce (op, gpu, bounce, to, from, error);
 
   if (!is_worth_staging (gpu, to, from))
     {

@@ -7,6 +7,7 @@
 #include "cumem-copy.h"
 #include "cumem-fill.h"
 #include "cumem-lattice.h"
+#include "cumem/core/cumem-bounce.h"
 
 /* The driver's pitched copies pay by the row, so they are used only for rows this long. GB/s on an H200, by the
  * driver and by the kernel, from packed pinned memory: 8.0 and 45.7 for rows of 16 bytes, 42.7 and 49.5 for 64, 50.1
@@ -99,23 +100,56 @@ queue_pitched (const CumemDriver *driver, const CumemLattice *lattice, CUstream 
 
 /* The driver may refuse a pitch that it did not choose, or pageable memory of which a part is registered. */
 static gboolean
-copy_by_driver (CumemOperation *op, CumemGpu *gpu, const CumemLattice *lattice, gboolean *refused, GError **error)
+queue_rows (CumemOperation *op, CumemGpu *gpu, const CumemLattice *lattice, gboolean *refused, GError **error)
 {
-  /* It may touch pageable memory during the call or after it, so the call stands between two waits. */
-  gboolean pageable = cumem_span_get_kind (&lattice->destination) == CUMEM_MEMORY_KIND_HOST ||
-                      cumem_span_get_kind (&lattice->source) == CUMEM_MEMORY_KIND_HOST;
-
-  if (pageable && !cumem_operation_use_host (op, error))
-    return FALSE;
-
   CUstream stream = cumem_operation_use_gpu (op, gpu, error);
   if (stream == NULL)
     return FALSE;
 
   CUresult result = queue_pitched (gpu->driver, lattice, stream);
   *refused = result == CUDA_ERROR_INVALID_VALUE;
-  return *refused || (cumem_gpu_check (gpu, result, N_ ("Cannot copy rows of memory"), error) &&
-                      (!pageable || cumem_copy_end_pageable (op, &lattice->destination, error)));
+  return *refused || cumem_gpu_check (gpu, result, N_ ("Cannot copy rows of memory"), error);
+}
+
+/* The driver packs the rows into the block, and the CPU spreads them. Gives the block back. */
+static gboolean
+download_by_bounce (CumemOperation *op, CumemGpu *gpu, guint8 *bounce, const CumemScatter *scatter, gboolean *refused,
+                    GError **error)
+{
+  CumemLattice packed = *(const CumemLattice *) scatter->data;
+  CumemPart spread = { { scatter->destination.address, FALSE }, { (guintptr) bounce, TRUE }, 0, scatter->size };
+  gsize stride = packed.run_size;
+
+  packed.destination = (CumemSpan){ NULL, (guintptr) bounce, packed.size };
+  for (guint i = 0; i < packed.n_axes; stride *= packed.axes[i++].count)
+    packed.axes[i].destination_stride = (gint64) stride;
+
+  gboolean ok = queue_rows (op, gpu, &packed, refused, error) && cumem_operation_use_host (op, error);
+  if (ok && !*refused)
+    scatter->on_cpu (scatter->data, &spread);
+
+  cumem_bounce_give (gpu, bounce);
+  return ok;
+}
+
+static gboolean
+copy_by_driver (CumemOperation *op, CumemGpu *gpu, const CumemScatter *scatter, gboolean *refused, GError **error)
+{
+  const CumemLattice *lattice = scatter->data;
+  gboolean to_pageable = cumem_span_get_kind (&lattice->destination) == CUMEM_MEMORY_KIND_HOST;
+
+  if (!to_pageable && cumem_span_get_kind (&lattice->source) != CUMEM_MEMORY_KIND_HOST)
+    return queue_rows (op, gpu, lattice, refused, error);
+
+  /* The driver may touch pageable memory during the call or after it, so the call stands between two waits. */
+  if (!cumem_operation_use_host (op, error))
+    return FALSE;
+
+  guint8 *bounce = to_pageable ? cumem_bounce_take (gpu, lattice->size) : NULL;
+  if (bounce != NULL)
+    return download_by_bounce (op, gpu, bounce, scatter, refused, error);
+  return queue_rows (op, gpu, lattice, refused, error) &&
+         (*refused || cumem_copy_end_pageable (op, &lattice->destination, error));
 }
 
 gboolean
@@ -131,7 +165,7 @@ cumem_strided_copy (CumemOperation *op, const CumemLayout *destination, const Cu
 
   CumemScatter scatter = cumem_lattice_get_scatter (&lattice);
   CumemGpu *gpu = choose_driver (&lattice, &scatter);
-  if (gpu != NULL && !copy_by_driver (op, gpu, &lattice, &refused, error))
+  if (gpu != NULL && !copy_by_driver (op, gpu, &scatter, &refused, error))
     return FALSE;
   return !refused || cumem_scatter_run (op, &scatter, error);
 }
