@@ -9,14 +9,12 @@
 #include "cumem-intervals.h"
 #include "cumem-kernels.h"
 #include "cumem-scatter.h"
-#include "cumem/core/cumem-machine.h"
+#include "cumem/core/cumem-cache.h"
 #include "cumem/cumem-range.h"
 
 #define MAX_RANGES ((gsize) 1 << 26)
 /* Bounds the pinned scratch. A longer list waits for the GPU and uses it again. */
 #define MAX_JOBS ((gsize) 1 << 20)
-/* A smaller workspace is not worth asking the system about. */
-#define MIN_CHECKED_WORKSPACE ((gsize) 256 << 20)
 
 /* A range that is not empty. Its size is the step to the next one's position. */
 typedef struct
@@ -279,10 +277,13 @@ add_spans (const Ranges *self, CumemOperation *op, const CumemSpan *destination,
     }
 }
 
-/* Room for the runs, and behind them for check_overlaps(). */
-static Run *
-allocate_workspace (gsize n_ranges, GError **error)
+/* Room for the runs, and behind them for check_overlaps(). It is scratch because malloc() maps a large block anew each
+ * time, and faulting that in costs more than all the work on it. */
+static CumemBlock *
+allocate_workspace (CumemGpu *gpu, gsize n_ranges, GError **error)
 {
+  g_autoptr (GError) failure = NULL;
+
   if (n_ranges > MAX_RANGES)
     {
       g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,
@@ -292,15 +293,16 @@ allocate_workspace (gsize n_ranges, GError **error)
     }
 
   gsize size = (n_ranges + 1) * (sizeof (Run) + 2 * sizeof (CumemInterval) + CUMEM_INTERVAL_WORKSPACE);
-  if (size >= MIN_CHECKED_WORKSPACE && !cumem_machine_check_ram (size, error))
-    return NULL;
+  CumemBlock *workspace = cumem_cache_alloc (cumem_cache_get_scratch (gpu, CUMEM_MEMORY_KIND_HOST), size,
+                                             CUMEM_ALLOC_FLAGS_NONE, NULL, &failure);
 
-  Run *workspace = g_try_malloc (size);
-  if (workspace == NULL)
+  if (g_error_matches (failure, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_MEMORY))
     g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_MEMORY,
                  _ ("Cannot copy %zu ranges: there is no room for the %zu bytes that checking them takes. Copy them in "
                     "several calls"),
                  n_ranges, size);
+  else if (failure != NULL)
+    g_propagate_error (error, g_steal_pointer (&failure));
   return workspace;
 }
 
@@ -308,8 +310,8 @@ gboolean
 cumem_ranges_copy (CumemQueue *queue, const CumemSpan *destination, const CumemSpan *source, gconstpointer ranges,
                    gsize n_ranges, GError **error)
 {
-  g_autofree Run *workspace = allocate_workspace (n_ranges, error);
-  Ranges self = { .runs = workspace };
+  g_autoptr (CumemBlock) workspace = allocate_workspace (destination->block->gpu, n_ranges, error);
+  Ranges self = { .runs = workspace != NULL ? (Run *) (guintptr) workspace->address : NULL };
   CumemOperation op;
 
   if (workspace == NULL || !read_runs (&self, destination, source, ranges, n_ranges, error) ||
