@@ -120,7 +120,7 @@ def fill(bench: Bench) -> None:
     def measure(length: int, goal: float) -> None:
         size, pattern = bench.size // length * length, bench.source[:length]
         case = f"pattern-{length}-at-0"
-        bench.measure(case, size, lambda library: library.fill(size, pattern), (goal, "driver"), brief=True)
+        bench.measure(case, size, lambda library: library.fill(size, pattern), (goal, "driver"))
 
     for length in 1, 2, 4, 8, 16:
         measure(length, 0.95)
