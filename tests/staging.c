@@ -7,7 +7,7 @@
 #include <sched.h>
 
 #define N_CALLERS 20
-#define MAX_LOADS 14
+#define MAX_LOADS 13
 #define FILE_SIZE (100 * KIB)
 
 typedef struct
@@ -38,16 +38,39 @@ call (gpointer number)
   return NULL;
 }
 
-/* More callers than there are lanes. */
+/* The sizes lie on both sides of each point where the route changes. */
+static gpointer
+call_briefly (gpointer number)
+{
+  for (gsize size = 2; size <= 512 * KIB; size *= 2)
+    for (gsize more = 0; more < 3; more++)
+      round_trip (size - 1 + more, GPOINTER_TO_SIZE (number) * MIB + size + more);
+  return NULL;
+}
+
 static void
-test_many_callers (void)
+run_callers (GThreadFunc func)
 {
   GThread *threads[N_CALLERS];
 
   for (gsize i = 0; i < N_CALLERS; i++)
-    threads[i] = g_thread_new ("caller", call, GSIZE_TO_POINTER (i));
+    threads[i] = g_thread_new ("caller", func, GSIZE_TO_POINTER (i));
   for (gsize i = 0; i < N_CALLERS; i++)
     g_thread_join (threads[i]);
+}
+
+/* More callers than there are lanes. */
+static void
+test_many_callers (void)
+{
+  run_callers (call);
+}
+
+/* More callers than there are blocks for short copies. */
+static void
+test_many_short_callers (void)
+{
+  run_callers (call_briefly);
 }
 
 /* Longer than the ring, so that every slot is used again. */
@@ -204,6 +227,7 @@ main (int argc, char **argv)
   g_setenv ("CUMEM_THREADS", "16", FALSE);
 
   g_test_add_func ("/staging/many-callers", test_many_callers);
+  g_test_add_func ("/staging/many-short-callers", test_many_short_callers);
   g_test_add_func ("/staging/wraps-around", test_wraps_around);
   g_test_add_func ("/staging/stalled-loads", test_stalled_loads);
   g_test_add_func ("/staging/cancelled-turn", test_cancelled_turn);

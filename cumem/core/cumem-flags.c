@@ -8,8 +8,14 @@
 /* Waits take the flags in turn. One that has its flag overwritten just ends the slow way. */
 #define N_FLAGS 63
 
-/* Past this the microsecond is lost in the work, and the driver's wait also tells of a fault. Not tuned. */
-#define SPIN_US 100
+/* Then the driver's wait takes over, which also tells of a fault. Changing over costs a few microseconds, so the work
+ * must be long enough to hide them: on an H200 a fill of 250 us reaches 0.98 of the driver's speed with a limit of
+ * 100 us, and 0.99 or more with one that outlasts it. */
+#define SPIN_US 500
+
+/* Threads queue for the driver, so where many are in it, one call more costs more than it saves. Eight threads that
+ * copy 4 KiB reach 0.65 of the driver's speed without this limit, and 0.75 to 0.78 with one of 0 to 4. */
+#define MAX_WAITERS 2
 
 typedef struct
 {
@@ -60,5 +66,7 @@ watch (CumemGpu *gpu, CUstream stream)
 gboolean
 cumem_flags_drain_stream (CumemGpu *gpu, CUstream stream, GError **error)
 {
-  return (gpu->flags != NULL && watch (gpu, stream)) || cumem_gpu_drain_stream (gpu, stream, error);
+  gboolean pays = gpu->flags != NULL && g_atomic_int_get (&gpu->n_taken_streams) <= MAX_WAITERS;
+
+  return (pays && watch (gpu, stream)) || cumem_gpu_drain_stream (gpu, stream, error);
 }

@@ -2,7 +2,6 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "cumem-bounce.h"
 #include "cumem-flags.h"
 #include "cumem-gpu.h"
 #include "cumem-process.h"
@@ -25,7 +24,6 @@ gpu_new (const CumemHardware *hardware, CUcontext context)
   g_mutex_init (&self->lock);
   for (int i = 0; i < CUMEM_GPU_N_PARTS; i++)
     g_mutex_init (&self->part_locks[i]);
-  self->bounces = cumem_bounces_new (self);
   self->flags = cumem_flags_new (self);
   return self;
 }
@@ -101,8 +99,6 @@ gpu_free (gpointer data)
   cumem_scope_enter_quietly (&scope, self);
   for (guint i = 0; i < self->spare_events->len; i++)
     self->driver->EventDestroy (self->spare_events->pdata[i]);
-  if (self->bounces != NULL)
-    self->driver->MemFreeHost (self->bounces);
   if (self->flags != NULL)
     self->driver->MemFreeHost (self->flags);
   if (self->last_stream != NULL)
@@ -317,12 +313,15 @@ cumem_gpu_take_stream (CumemGpu *self, GError **error)
       !cumem_gpu_check (self, self->driver->StreamCreateWithPriority (&stream, CU_STREAM_NON_BLOCKING, 0),
                         N_ ("Cannot make a stream"), error))
     return NULL;
+
+  g_atomic_int_inc (&self->n_taken_streams);
   return stream;
 }
 
 void
 cumem_gpu_give_stream (CumemGpu *self, CUstream stream)
 {
+  g_atomic_int_add (&self->n_taken_streams, -1);
   stream = __atomic_exchange_n (&self->last_stream, stream, __ATOMIC_ACQ_REL);
   if (stream != NULL && !keep_spare (self, self->spare_streams, stream, MAX_SPARE_STREAMS))
     self->driver->StreamDestroy (stream);

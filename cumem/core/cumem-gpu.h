@@ -3,7 +3,6 @@
 
 #include "cumem-hardware.h"
 
-typedef struct _CumemBounces CumemBounces;
 typedef struct _CumemFlags CumemFlags;
 typedef struct _CumemQueue CumemQueue;
 
@@ -11,6 +10,7 @@ typedef struct _CumemQueue CumemQueue;
 typedef enum
 {
   CUMEM_GPU_PART_STAGING,
+  CUMEM_GPU_PART_BOUNCES,
   CUMEM_GPU_PART_KERNELS,
   CUMEM_GPU_PART_SCRATCH,
   CUMEM_GPU_PART_LEGACY_QUEUE,
@@ -31,9 +31,9 @@ typedef struct
   GMutex part_locks[CUMEM_GPU_N_PARTS];
   gpointer parts[CUMEM_GPU_N_PARTS];
   GDestroyNotify part_frees[CUMEM_GPU_N_PARTS];
-  CumemBounces *bounces; /* nullable; see cumem-bounce.h */
   CumemFlags *flags;    /* nullable; see cumem-flags.h */
   CUstream last_stream; /* atomic; a spare that a lone caller gets without the lock */
+  int n_taken_streams;  /* atomic */
   gsize n_retired;      /* guarded by the lock in cumem-retire.c */
   GMutex lock;          /* guards the rest */
   gboolean shut_down;

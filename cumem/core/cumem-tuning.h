@@ -25,16 +25,20 @@
 #define CUMEM_HOST_COPY_PARALLEL_FROM CUMEM_MIB (1)
 #define CUMEM_HOST_COPY_STREAMING_FROM CUMEM_MIB (16)
 
-/* TBD */
-#define CUMEM_BOUNCE_SIZE CUMEM_KIB (64)
+/* In microseconds, by the driver and through a pinned block. Downloads: 9.3 and 7.1 at 4 KiB, 42 and 32 at 256 KiB.
+ * Uploads with streaming stores: 12.5 and 22 at 16 KiB, 14.9 and 14.5 at 32 KiB, 40.6 and 38.4 at 256 KiB, where plain
+ * stores take 45, and two halves that overlap gain nothing. */
+#define CUMEM_BOUNCE_SIZE CUMEM_KIB (256)
+#define CUMEM_BOUNCE_UPLOAD_FROM CUMEM_KIB (32)
 
 /* An upload by the driver and by staging: 8.1 and 7.0 at 256 KiB, 10.2 and 15.2 at 512 KiB. A download at 512 KiB:
  * 7.1 and 10.4. With twice the bytes to a thread, the upload of 512 KiB falls to 13.4. */
 #define CUMEM_STAGING_FROM CUMEM_KIB (512)
 #define CUMEM_STAGING_BYTES_PER_THREAD CUMEM_KIB (128)
 
-/* A cached 1 GiB file with 10, 13 or 16 threads: 43.6, 51.8, 51.6. */
-#define CUMEM_STAGING_THREADS 13
+/* A cached 1 GiB file with 10, 13 or 16 threads: 43.6, 51.8, 51.6. On a host with slower memory, with 11, 13 or 15:
+ * 25.0, 30.1, 35.4. */
+#define CUMEM_STAGING_THREADS 15
 
 /* The GPU is slow on lines that are still in a core's own cache, so the ring must be larger than all of those.
  * 1 GiB through 2, 4 or 8 lanes: 41.6, 52.0, 51.9 up, and 26.7, 51.1, 53.6 down. */

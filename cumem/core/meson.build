@@ -1,7 +1,6 @@
 inner_sources += files(
   'cumem-allocate.c',
   'cumem-block.c',
-  'cumem-bounce.c',
   'cumem-bracket.c',
   'cumem-cache.c',
   'cumem-crew.c',

@@ -3,11 +3,11 @@
 #include <glib/gi18n-lib.h>
 #include <string.h>
 
+#include "cumem-bounce.h"
 #include "cumem-copy.h"
 #include "cumem-host-copy.h"
 #include "cumem-kernels.h"
 #include "cumem-staging.h"
-#include "cumem/core/cumem-bounce.h"
 #include "cumem/core/cumem-cache.h"
 #include "cumem/core/cumem-machine.h"
 #include "cumem/core/cumem-tuning.h"
@@ -188,9 +188,12 @@ is_worth_staging (CumemGpu *gpu, const CumemSpan *to, const CumemSpan *from)
 static guint8 *
 take_bounce (CumemGpu *gpu, const CumemSpan *to, const CumemSpan *from)
 {
-  const CumemSpan *host = cumem_span_is_on_host (from) ? from : to;
+  gboolean uploads = cumem_span_is_on_host (from);
 
-  return host->size <= CUMEM_BOUNCE_SIZE && is_really_pageable (gpu, host) ? cumem_bounce_take (gpu, host->size) : NULL;
+  if (to->size > CUMEM_BOUNCE_SIZE || (uploads && to->size < CUMEM_BOUNCE_UPLOAD_FROM) ||
+      !is_really_pageable (gpu, uploads ? from : to))
+    return NULL;
+  return cumem_bounce_take (gpu, to->size);
 }
 
 /* Gives the block back. */
@@ -203,7 +206,7 @@ copy_by_bounce (CumemOperation *op, CumemGpu *gpu, guint8 *bounce, const CumemSp
   gboolean ok;
 
   if (uploads)
-    memcpy (bounce, cumem_span_get_pointer (from), to->size);
+    cumem_host_copy_streaming (bounce, cumem_span_get_pointer (from), to->size);
   ok = copy_with_driver (op, gpu, uploads ? to : &middle, uploads ? &middle : from, error) &&
        cumem_operation_use_host (op, error);
   if (ok && !uploads)

@@ -91,7 +91,7 @@ take (Lanes *self, CumemBlock **lanes, guint *n_lanes, guint wanted, gboolean ma
       self->n_waiting--;
     }
 
-  share = count_free (self, may_stall) / (2 + self->n_waiting);
+  share = (count_free (self, may_stall) + 1) / (2 + self->n_waiting);
   share = CLAMP (share, 1, wanted);
   self->n_taken += share;
   self->n_stalling += may_stall ? share : 0;

@@ -5,11 +5,11 @@
 
 #include "cumem/core/cumem-block.h"
 
-/* 128 MiB for a context, each lane allocated when it is first needed. */
-#define CUMEM_MAX_LANES 16
+/* Each lane is allocated when it is first needed. With the bounce blocks, they stay under 128 MiB for a context. */
+#define CUMEM_MAX_LANES 15
 #define CUMEM_LANE_SIZE ((gsize) 8 << 20)
 
-/* Waits for one lane, and takes up to `wanted` where that leaves as many for others. Returns how many, or 0.
+/* Waits for one lane, and takes up to `wanted` where that leaves about as many for others. Returns how many, or 0.
  * A transfer that runs a file or the user's code `may_stall`; those never hold all the lanes. The cancellable, which
  * may be NULL, ends the wait. */
 guint cumem_lanes_take (CumemGpu *gpu, CumemBlock **lanes, guint wanted, gboolean may_stall, GCancellable *cancellable,

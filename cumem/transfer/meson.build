@@ -1,4 +1,5 @@
 inner_sources += files(
+  'cumem-bounce.c',
   'cumem-copy.c',
   'cumem-file-draft.c',
   'cumem-file-load.c',
