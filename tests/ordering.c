@@ -157,16 +157,10 @@ static void
 test_first_read_does_not_wait (void)
 {
   g_autoptr (CumemStream) slow = test_stream_new ();
-  g_autoptr (CumemContext) context = NULL;
-  g_autoptr (CumemMemory) memory = NULL;
-  g_autoptr (TestGate) gate = NULL;
+  g_autoptr (CumemMemory) memory = test_memory_new_filled (CUMEM_MEMORY_KIND_DEVICE, 1, 5);
+  g_autoptr (TestGate) gate = test_gate_new (slow);
   guint8 byte = 0;
 
-  test_ok (context = cumem_context_new (0, &error));
-  test_ok (memory = CUMEM_MEMORY (cumem_device_memory_new (context, 1, &error)));
-  test_ok (cumem_memory_set_uint8 (memory, 5, NULL, &error));
-
-  gate = test_gate_new (slow);
   test_ok (cumem_memory_read (memory, 0, &byte, 1, &error));
   test_gate_open (gate);
   g_assert_cmpuint (byte, ==, 5);
@@ -285,7 +279,7 @@ main (int argc, char **argv)
 
   test_add_for_kinds ("/ordering/hazards", test_hazards);
   test_add_for_kinds ("/ordering/reads-do-not-wait", test_reads_do_not_wait);
-  g_test_add_func ("/ordering/first-read-does-not-wait", test_first_read_does_not_wait);
+  test_add_isolated ("/ordering/first-read-does-not-wait", test_first_read_does_not_wait);
   test_add_for_kinds ("/ordering/disjoint-ranges-do-not-wait", test_disjoint_ranges_do_not_wait);
   test_add_for_kinds ("/ordering/reused-block-keeps-history", test_reused_block_keeps_history);
   g_test_add_func ("/ordering/write-waits-for-every-read", test_write_waits_for_every_read);
