@@ -9,12 +9,15 @@
 #include "cumem-intervals.h"
 #include "cumem-kernels.h"
 #include "cumem-scatter.h"
-#include "cumem/core/cumem-cache.h"
+#include "cumem/core/cumem-pages.h"
 #include "cumem/cumem-range.h"
 
 #define MAX_RANGES ((gsize) 1 << 26)
 /* Bounds the pinned scratch. A longer list waits for the GPU and uses it again. */
 #define MAX_JOBS ((gsize) 1 << 20)
+/* From here on malloc() maps a block anew each time, and on small pages. Faulting those in made a million ranges cost
+ * twice as much each as a tenth of them. */
+#define MIN_MAPPED_WORKSPACE ((gsize) 32 << 20)
 
 /* A range that is not empty. Its size is the step to the next one's position. */
 typedef struct
@@ -277,13 +280,16 @@ add_spans (const Ranges *self, CumemOperation *op, const CumemSpan *destination,
     }
 }
 
-/* Room for the runs, and behind them for check_overlaps(). It is scratch because malloc() maps a large block anew each
- * time, and faulting that in costs more than all the work on it. */
-static CumemBlock *
-allocate_workspace (CumemGpu *gpu, gsize n_ranges, GError **error)
+/* Room for the runs, and behind them for check_overlaps(). */
+static gsize
+get_workspace_size (gsize n_ranges)
 {
-  g_autoptr (GError) failure = NULL;
+  return (n_ranges + 1) * (sizeof (Run) + 2 * sizeof (CumemInterval) + CUMEM_INTERVAL_WORKSPACE);
+}
 
+static Run *
+allocate_workspace (gsize n_ranges, GError **error)
+{
   if (n_ranges > MAX_RANGES)
     {
       g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,
@@ -292,33 +298,48 @@ allocate_workspace (CumemGpu *gpu, gsize n_ranges, GError **error)
       return NULL;
     }
 
-  gsize size = (n_ranges + 1) * (sizeof (Run) + 2 * sizeof (CumemInterval) + CUMEM_INTERVAL_WORKSPACE);
-  CumemBlock *workspace = cumem_cache_alloc (cumem_cache_get_scratch (gpu, CUMEM_MEMORY_KIND_HOST), size,
-                                             CUMEM_ALLOC_FLAGS_NONE, NULL, &failure);
+  gsize size = get_workspace_size (n_ranges);
+  Run *workspace = size >= MIN_MAPPED_WORKSPACE ? cumem_pages_map (size, -1, NULL) : g_try_malloc (size);
 
-  if (g_error_matches (failure, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_MEMORY))
+  if (workspace == NULL)
     g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_MEMORY,
                  _ ("Cannot copy %zu ranges: there is no room for the %zu bytes that checking them takes. Copy them in "
                     "several calls"),
                  n_ranges, size);
-  else if (failure != NULL)
-    g_propagate_error (error, g_steal_pointer (&failure));
   return workspace;
+}
+
+static void
+free_workspace (Run *workspace, gsize n_ranges)
+{
+  gsize size = get_workspace_size (n_ranges);
+
+  if (size >= MIN_MAPPED_WORKSPACE)
+    cumem_pages_unmap (workspace, size);
+  else
+    g_free (workspace);
 }
 
 gboolean
 cumem_ranges_copy (CumemQueue *queue, const CumemSpan *destination, const CumemSpan *source, gconstpointer ranges,
                    gsize n_ranges, GError **error)
 {
-  g_autoptr (CumemBlock) workspace = allocate_workspace (destination->block->gpu, n_ranges, error);
-  Ranges self = { .runs = workspace != NULL ? (Run *) (guintptr) workspace->address : NULL };
+  Ranges self = { .runs = allocate_workspace (n_ranges, error) };
   CumemOperation op;
+  gboolean ok;
 
-  if (workspace == NULL || !read_runs (&self, destination, source, ranges, n_ranges, error) ||
-      (self.n_runs > 0 && !check_overlaps (&self, destination, source, error)))
+  if (self.runs == NULL)
     return FALSE;
 
-  cumem_operation_init (&op, queue);
-  add_spans (&self, &op, destination, source);
-  return cumem_operation_run (&op, copy_ranges, &self, error);
+  ok = read_runs (&self, destination, source, ranges, n_ranges, error) &&
+       (self.n_runs == 0 || check_overlaps (&self, destination, source, error));
+  if (ok)
+    {
+      cumem_operation_init (&op, queue);
+      add_spans (&self, &op, destination, source);
+      ok = cumem_operation_run (&op, copy_ranges, &self, error);
+    }
+
+  free_workspace (self.runs, n_ranges);
+  return ok;
 }
