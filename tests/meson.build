@@ -23,7 +23,6 @@ public_tests = [
   'process',
   'ranges',
   'soak',
-  'staging',
   'steady',
   'stream',
   'tensor',
@@ -45,6 +44,7 @@ inner_tests = [
   'machine',
   'settings',
   'sharing',
+  'staging',
   'strided',
 ]
 

@@ -2,6 +2,8 @@
 
 #include "config.h"
 
+#include "cumem/cumem-context-private.h"
+#include "cumem/transfer/cumem-lanes.h"
 #include "support/files.h"
 
 #include <sched.h>
@@ -142,6 +144,25 @@ test_stalled_loads (void)
   beside_stalled_loads (copy);
 }
 
+/* Large loads, which would each take many lanes, leave as many to copies as small ones do. */
+static void
+test_large_loads_leave_lanes (void)
+{
+  CumemGpu *gpu = cumem_context_get_gpu (test_context ());
+  CumemBlock *lanes[2 * CUMEM_MAX_LANES];
+  guint count = 0;
+
+  while (count < MAX_LOADS)
+    {
+      guint taken;
+
+      test_ok (taken = cumem_lanes_take (gpu, lanes + count, CUMEM_MAX_LANES, TRUE, NULL, &error));
+      count += taken;
+    }
+  cumem_lanes_give (gpu, lanes, count, TRUE);
+  g_assert_cmpuint (count, ==, CUMEM_MAX_LANES - 2);
+}
+
 static gpointer
 cancel_soon (gpointer cancellable)
 {
@@ -230,6 +251,7 @@ main (int argc, char **argv)
   g_test_add_func ("/staging/many-short-callers", test_many_short_callers);
   g_test_add_func ("/staging/wraps-around", test_wraps_around);
   g_test_add_func ("/staging/stalled-loads", test_stalled_loads);
+  g_test_add_func ("/staging/large-loads-leave-lanes", test_large_loads_leave_lanes);
   g_test_add_func ("/staging/cancelled-turn", test_cancelled_turn);
   test_add_isolated ("/staging/bound-caller", test_bound_caller);
 

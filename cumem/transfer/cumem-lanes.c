@@ -92,6 +92,8 @@ take (Lanes *self, CumemBlock **lanes, guint *n_lanes, guint wanted, gboolean ma
     }
 
   share = (count_free (self, may_stall) + 1) / (2 + self->n_waiting);
+  if (may_stall)
+    share = MIN (share, MAX_STALLING_LANES - MIN (self->n_stalling, MAX_STALLING_LANES));
   share = CLAMP (share, 1, wanted);
   self->n_taken += share;
   self->n_stalling += may_stall ? share : 0;
