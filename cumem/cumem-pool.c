@@ -308,8 +308,8 @@ cumem_pool_alloc (CumemPool *self, gsize size, CumemAllocFlags flags, CumemStrea
  * @error: return location for a #GError
  *
  * Gives all cached memory back to the device or the system, after waiting for the work on it. If some of it had been
- * exported to another library, that means synchronizing the context. The temporary memory of that kind which Cumem
- * keeps for its own copies goes too.
+ * exported to another library, that means synchronizing the context. The scratch memory of that kind which Cumem
+ * keeps for its own copies goes too. The staging memory, at most 128 MiB of pinned memory, stays with the context.
  *
  * Fails only with the context.
  *

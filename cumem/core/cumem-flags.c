@@ -28,7 +28,6 @@ struct _CumemFlags
   Line flags[N_FLAGS];
 };
 
-/* Made with the context, since allocating pinned memory later could wait for the user's kernels. */
 CumemFlags *
 cumem_flags_new (CumemGpu *gpu)
 {
