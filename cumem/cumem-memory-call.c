@@ -7,6 +7,7 @@
 #include "cumem-stream-private.h"
 #include "transfer/cumem-copy.h"
 #include "transfer/cumem-fill.h"
+#include "transfer/cumem-pointer.h"
 
 /* The data of an async call's task. Its spans hold nothing: the operation keeps their blocks valid. */
 typedef struct
@@ -43,6 +44,10 @@ work (CumemOperation *op, gpointer data, GError **error)
   if (self->pattern != NULL)
     return cumem_fill (op, &self->destination, g_bytes_get_data (self->pattern, NULL), g_bytes_get_size (self->pattern),
                        error);
+  if (self->to_pointer)
+    return cumem_pointer_copy (op, &self->destination, &self->source, TRUE, error);
+  if (self->from_pointer)
+    return cumem_pointer_copy (op, &self->source, &self->destination, FALSE, error);
   return cumem_copy (op, &self->destination, &self->source, error);
 }
 
@@ -86,6 +91,9 @@ get_queue_gpu (const CumemCall *self)
   if (self->pattern != NULL)
     return cumem_fill_get_queue_gpu (&self->destination, g_bytes_get_data (self->pattern, NULL),
                                      g_bytes_get_size (self->pattern));
+  if ((self->to_pointer && cumem_pointer_is_from_elsewhere (&self->destination, &self->source)) ||
+      (self->from_pointer && cumem_pointer_is_from_elsewhere (&self->source, &self->destination)))
+    return NULL;
   return cumem_copy_get_queue_gpu (&self->destination, &self->source);
 }
 

@@ -483,6 +483,37 @@ wrap_and_use_context (gboolean *alive)
   return context;
 }
 
+/* A raw pointer leads to the block that owns the bytes, whose context only has to release them. */
+static void
+test_pointer_outlives_context (void)
+{
+  static const gsize sizes[] = { 4 * KIB, 2 * MIB };
+  gboolean alive;
+  CumemContext *context = wrap_and_use_context (&alive);
+  CumemMemory *managed = test_memory_new_in (context, CUMEM_MEMORY_KIND_MANAGED, 2 * MIB);
+  guint64 address = cumem_memory_get_address (managed);
+  CumemManagedMemory *wrapper;
+
+  test_ok (wrapper = cumem_managed_memory_new_for_address (test_context (), address, 2 * MIB, CUMEM_ACCESS_READ_WRITE,
+                                                           NULL, &error));
+  g_object_unref (managed);
+  g_object_unref (context);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (sizes); i++)
+    {
+      g_autoptr (GBytes) bytes = test_random_bytes (sizes[i]);
+      g_autoptr (CumemMemory) from = test_memory_new_with (CUMEM_MEMORY_KIND_HOST, bytes);
+      g_autoptr (CumemMemory) to = test_memory_new_filled (CUMEM_MEMORY_KIND_HOST, sizes[i], 0);
+
+      test_ok (cumem_memory_read (from, 0, GSIZE_TO_POINTER (address), sizes[i], &error));
+      test_ok (cumem_memory_write (to, 0, GSIZE_TO_POINTER (address), sizes[i], &error));
+      test_assert_contents (to, bytes);
+    }
+
+  g_object_unref (wrapper);
+  test_eventually (!g_atomic_int_get (&alive));
+}
+
 /* In a fresh process, where this is the first thing that the background threads do. */
 static void
 test_context_dropped_in_stream_order (void)
@@ -572,6 +603,7 @@ main (int argc, char **argv)
   g_test_add_func ("/beside-driver/drivers-own-memory", test_drivers_own_memory);
   g_test_add_func ("/beside-driver/overlapping-imports", test_overlapping_imports);
   test_add_isolated ("/beside-driver/foreign-pinned-is-not-staged", test_foreign_pinned_is_not_staged);
+  g_test_add_func ("/lifetime/pointer-outlives-context", test_pointer_outlives_context);
   test_add_isolated ("/lifetime/kernels-outlive-context", test_kernels_outlive_context);
   test_add_isolated ("/lifetime/context-dropped-in-stream-order", test_context_dropped_in_stream_order);
   test_add_isolated ("/lifetime/event-source-holds-last-reference", test_event_source_holds_last_reference);

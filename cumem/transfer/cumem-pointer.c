@@ -10,13 +10,39 @@ typedef struct
   const CumemSpan *source;
 } Write;
 
+gboolean
+cumem_pointer_is_from_elsewhere (const CumemSpan *pointer, const CumemSpan *memory)
+{
+  return cumem_span_get_kind (pointer) == CUMEM_MEMORY_KIND_MANAGED && pointer->block->gpu != memory->block->gpu;
+}
+
+gboolean
+cumem_pointer_copy (CumemOperation *op, const CumemSpan *pointer, const CumemSpan *memory, gboolean to_pointer,
+                    GError **error)
+{
+  g_autoptr (CumemBlock) stand_in = NULL;
+  CumemSpan bytes = *pointer;
+
+  /* The operation has the real block for the order; this one only steers the route. */
+  if (cumem_pointer_is_from_elsewhere (pointer, memory))
+    {
+      CumemGpu *gpu = memory->block->gpu;
+      CumemMemoryKind kind =
+          gpu->driver == pointer->block->gpu->driver ? CUMEM_MEMORY_KIND_MANAGED : CUMEM_MEMORY_KIND_HOST;
+
+      bytes.block = stand_in = cumem_block_new (gpu, kind, bytes.address, bytes.size, NULL, NULL);
+    }
+
+  return cumem_copy (op, to_pointer ? &bytes : memory, to_pointer ? memory : &bytes, error);
+}
+
 static gboolean
 run_write (CumemOperation *op, gpointer data, GError **error)
 {
   const Write *write = data;
 
   if (op->queue == NULL)
-    return cumem_copy (op, write->destination, write->source, error);
+    return cumem_pointer_copy (op, write->source, write->destination, FALSE, error);
 
   return cumem_copy_from_pointer (op, write->destination, cumem_span_get_pointer (write->source), error);
 }
