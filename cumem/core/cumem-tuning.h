@@ -40,6 +40,10 @@
  * 25.0, 30.1, 35.4. */
 #define CUMEM_STAGING_THREADS 15
 
+/* An async call leaves room for the main loop. The worst delay of a timer during a load was 0.3 and 0.4 ms on two hosts
+ * with 13 threads, and 0.3 and 5.0 ms on two with 15. */
+#define CUMEM_STAGING_ASYNC_THREADS 13
+
 /* The GPU is slow on lines that are still in a core's own cache, so the ring must be larger than all of those.
  * 1 GiB through 2, 4 or 8 lanes: 41.6, 52.0, 51.9 up, and 26.7, 51.1, 53.6 down. */
 #define CUMEM_STAGING_UPLOAD_LANES 4

@@ -123,11 +123,21 @@ choose_piece_size (gsize size, gboolean uploads)
                 uploads ? CUMEM_STAGING_MAX_PIECE : CUMEM_STAGING_MAX_DOWNLOAD_PIECE);
 }
 
+static guint
+choose_threads (gsize size, const CumemStage *stage)
+{
+  gboolean is_async = cumem_process_is_worker (CUMEM_WORKER_JOBS) || cumem_process_is_worker (CUMEM_WORKER_FILES);
+  guint most = MIN (is_async ? CUMEM_STAGING_ASYNC_THREADS : CUMEM_STAGING_THREADS, cumem_machine_get_threads ());
+
+  if (stage->max_threads > 0)
+    most = MIN (most, stage->max_threads);
+  return CLAMP (size / CUMEM_STAGING_BYTES_PER_THREAD, 1, most);
+}
+
 static gboolean
 run (const CumemSpan *span, const CumemStage *stage, gboolean uploads, GError **error)
 {
-  guint most_threads = MIN (CUMEM_STAGING_THREADS, cumem_machine_get_threads ());
-  guint n_threads = CLAMP (span->size / CUMEM_STAGING_BYTES_PER_THREAD, 1, most_threads);
+  guint n_threads = choose_threads (span->size, stage);
   guint n_lanes = uploads ? CUMEM_STAGING_UPLOAD_LANES : CUMEM_STAGING_DOWNLOAD_LANES;
   g_auto (CumemScope) scope = { 0 };
   Transfer transfer = { .stage = stage };
@@ -136,8 +146,6 @@ run (const CumemSpan *span, const CumemStage *stage, gboolean uploads, GError **
     return TRUE;
   if (!cumem_scope_enter (&scope, span->block->gpu, error))
     return FALSE;
-  if (stage->max_threads > 0)
-    n_threads = MIN (n_threads, stage->max_threads);
   transfer.demotes = !stage->bypasses_caches && n_threads >= CUMEM_STAGING_DEMOTE_THREADS &&
                      span->size >= CUMEM_STAGING_DEMOTE_FROM && span->size < CUMEM_STAGING_AGES_FROM;
 
