@@ -14,6 +14,12 @@
 #define BRIEF_CASE_SECONDS 0.02
 #define PATIENCE 4
 
+/* A few samples understate the spread, and a shared bus varies by a tenth from one copy to the next. So a case within
+ * this factor of its target, on either side, gets NEAR_SAMPLES as far as NEAR_SECONDS allow. */
+#define NEAR_FACTOR 1.2
+#define NEAR_SAMPLES 15
+#define NEAR_SECONDS 1.0
+
 /* Shorter runs are repeated within a sample, to drown the cost of the clock. */
 #define SAMPLE_SECONDS 200e-6
 #define LONG_COPY (128 * MIB)
@@ -175,14 +181,25 @@ bench_get_margin (const BenchResult *result)
   return get_allowance (result, result->figures[1].median) / MAX (result->figures[0].median, G_MINFLOAT);
 }
 
-static gboolean
-is_in_doubt (const BenchResult *result)
+/* How long the case is to be sampled, as far as its samples so far tell. */
+static double
+get_sampling_time (const BenchResult *result, double budget)
 {
   const BenchFigure *figures = result->figures;
+  double seconds = budget;
+  double margin;
 
-  return result->target != BENCH_TARGET_NONE && result->n_figures > 1 &&
-         figures[0].high > get_allowance (result, figures[1].low) &&
-         figures[0].low <= get_allowance (result, figures[1].high);
+  if (budget == 0 || result->target == BENCH_TARGET_NONE || result->n_figures < 2)
+    return budget;
+
+  if (figures[0].high > get_allowance (result, figures[1].low) &&
+      figures[0].low <= get_allowance (result, figures[1].high))
+    seconds = PATIENCE * budget;
+
+  margin = bench_get_margin (result);
+  if (figures[0].n_samples < NEAR_SAMPLES && margin < NEAR_FACTOR && margin > 1 / NEAR_FACTOR)
+    seconds = MAX (seconds, NEAR_SECONDS);
+  return seconds;
 }
 
 void
@@ -236,7 +253,7 @@ sample (const BenchCase *spec, double budget, Timer *timers, guint n_timers, Ben
 
       summarise (result, timers, n_timers);
       elapsed = tool_now () - start;
-      if (round >= MIN_SAMPLES && elapsed >= (is_in_doubt (result) ? PATIENCE * budget : budget))
+      if (round >= MIN_SAMPLES && elapsed >= get_sampling_time (result, budget))
         break;
     }
   return TRUE;
