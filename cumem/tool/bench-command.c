@@ -40,6 +40,7 @@ static const BenchRow rows[] = {
   { "uncached-file", 0, FALSE, bench_uncached_file, N_ ("A file that is not cached to the GPU") },
   { "save-file", 0, FALSE, bench_save_file, N_ ("The GPU to a file") },
   { "scale", 0, FALSE, bench_tenfold, N_ ("Ten times the usual work") },
+  { "live-objects", 0, FALSE, bench_live_objects, N_ ("A million objects alive at once") },
 };
 
 typedef struct

@@ -63,6 +63,7 @@ gboolean bench_pitched (Bench *bench, GError **error);
 gboolean bench_grow (Bench *bench, GError **error);
 gboolean bench_threads (Bench *bench, GError **error);
 gboolean bench_tenfold (Bench *bench, GError **error);
+gboolean bench_live_objects (Bench *bench, GError **error);
 gboolean bench_first_call (Bench *bench, GError **error);
 /* What that row runs in a new process: prints the times of one side. */
 gboolean bench_first_call_child (const char *side, gsize bench_size, GError **error);

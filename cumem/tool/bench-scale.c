@@ -1,4 +1,4 @@
-/* The row that asks whether cost grows faster than the work: each case beside a tenth of it, done ten times. */
+/* The rows that ask whether cost grows faster than the work: each case beside a tenth of it, done ten times. */
 #include "config.h"
 
 #include "bench-rows.h"
@@ -132,13 +132,20 @@ hold_objects (Load *load, gsize divisor, GError **error)
   return TRUE;
 }
 
-static gboolean
-measure_objects (Bench *bench, GError **error)
+static void
+note_baseline (Bench *bench)
+{
+  bench_add_note (bench, "%s", _ ("The baseline is Cumem itself, doing a tenth of the work ten times."));
+}
+
+gboolean
+bench_live_objects (Bench *bench, GError **error)
 {
   Load load = { bench, hold_objects, bench_scale (bench, N_OBJECTS) };
   g_autofree char *name = g_strdup_printf ("%zu-live-objects", load.count);
 
-  return measure_load (&load, name, OBJECT_SIZE, NULL, NULL, error);
+  note_baseline (bench);
+  return measure_load (&load, name, load.count * OBJECT_SIZE, NULL, NULL, error);
 }
 
 static gboolean
@@ -214,7 +221,6 @@ measure_streams (Bench *bench, GError **error)
 gboolean
 bench_tenfold (Bench *bench, GError **error)
 {
-  bench_add_note (bench, "%s", _ ("The baseline is Cumem itself, doing a tenth of the work ten times."));
-  return measure_copies (bench, error) && measure_ranges (bench, error) && measure_streams (bench, error) &&
-         measure_objects (bench, error);
+  note_baseline (bench);
+  return measure_copies (bench, error) && measure_ranges (bench, error) && measure_streams (bench, error);
 }
