@@ -32,6 +32,7 @@ public_tests = [
 
 # These reach the inside through the static library.
 inner_tests = [
+  'beside-driver',
   'cuda-header',
   'driver-copies',
   'driver-memory',
