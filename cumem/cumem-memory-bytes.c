@@ -25,29 +25,18 @@ pages_free (gpointer data)
 {
   g_autofree Pages *pages = data;
 
-  cumem_pages_unmap (pages->data, pages->size);
+  cumem_pages_free (pages->data, pages->size, CUMEM_HUGE_PAGE_SIZE);
 }
 
 /* Large ones are on huge pages, which the threads that fill them fault in side by side. */
 static GBytes *
 allocate_bytes (gsize size, GError **error)
 {
-  Pages pages = { NULL, size };
+  Pages pages = { cumem_pages_allocate (size, CUMEM_HUGE_PAGE_SIZE, error), size };
 
-  if (size >= CUMEM_HUGE_PAGE_SIZE)
-    {
-      pages.data = cumem_pages_map (size, -1, error);
-      return pages.data != NULL
-                 ? g_bytes_new_with_free_func (pages.data, size, pages_free, g_memdup2 (&pages, sizeof pages))
-                 : NULL;
-    }
-
-  pages.data = g_try_malloc (size);
-  if (pages.data != NULL || size == 0)
-    return g_bytes_new_take (pages.data, size);
-
-  cumem_pages_fail (size, error);
-  return NULL;
+  return pages.data != NULL
+             ? g_bytes_new_with_free_func (pages.data, size, pages_free, g_memdup2 (&pages, sizeof pages))
+             : NULL;
 }
 
 static GBytes *

@@ -1,7 +1,6 @@
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 
 #include "cumem-allocate.h"
@@ -60,33 +59,24 @@ free_driver_pinned (CumemBlock *block)
 }
 
 static void
-free_pages (CumemBlock *block)
+free_pinned_pages (CumemBlock *block)
 {
-  if (block->kind == CUMEM_MEMORY_KIND_PINNED)
-    block->gpu->driver->MemHostUnregister (block->data);
+  block->gpu->driver->MemHostUnregister (block->data);
   cumem_pages_unmap (block->data, block->size);
 }
 
 static void
-free_heap (CumemBlock *block)
+free_host (CumemBlock *block)
 {
-  free (block->data);
+  cumem_pages_free (block->data, block->size, CUMEM_HUGE_PAGE_SIZE);
 }
 
 static CumemBlock *
 allocate_host (CumemGpu *gpu, gsize size, GError **error)
 {
-  gboolean large = size >= CUMEM_HUGE_PAGE_SIZE;
-  gpointer data = NULL;
+  gpointer data = cumem_pages_allocate (size, CUMEM_HUGE_PAGE_SIZE, error);
 
-  if (large)
-    data = cumem_pages_map (size, -1, error);
-  else if (posix_memalign (&data, CUMEM_ALIGNMENT, size) != 0)
-    cumem_pages_fail (size, error);
-  if (data == NULL)
-    return NULL;
-
-  return cumem_block_new (gpu, CUMEM_MEMORY_KIND_HOST, (guintptr) data, size, large ? free_pages : free_heap, data);
+  return data != NULL ? cumem_block_new (gpu, CUMEM_MEMORY_KIND_HOST, (guintptr) data, size, free_host, data) : NULL;
 }
 
 /* Most of the driver's time goes to faulting in small pages one by one, which this avoids. */
@@ -113,7 +103,7 @@ allocate_pinned_pages (CumemGpu *gpu, gsize size, GError **error)
       return NULL;
     }
 
-  block = cumem_block_new (gpu, CUMEM_MEMORY_KIND_PINNED, (guintptr) pages, size, free_pages, pages);
+  block = cumem_block_new (gpu, CUMEM_MEMORY_KIND_PINNED, (guintptr) pages, size, free_pinned_pages, pages);
   block->device_address = device_address;
   return block;
 }

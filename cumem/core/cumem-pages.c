@@ -2,10 +2,12 @@
 
 #include <glib/gi18n-lib.h>
 #include <linux/mempolicy.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "cumem-cache.h"
 #include "cumem-crew.h"
 #include "cumem-machine.h"
 #include "cumem-pages.h"
@@ -18,14 +20,13 @@ round_to_huge (gsize size)
   return (size + CUMEM_HUGE_PAGE_SIZE - 1) & ~(CUMEM_HUGE_PAGE_SIZE - 1);
 }
 
-gboolean
-cumem_pages_fail (gsize size, GError **error)
+static void
+fail (gsize size, GError **error)
 {
   g_autofree char *asked = cumem_format_size (size);
 
   g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_MEMORY,
                _ ("Cannot allocate %s of RAM: the system refuses; check the process's limits (ulimit -v)"), asked);
-  return FALSE;
 }
 
 /* A wish only: where it is refused, the pages go where they are first touched. */
@@ -51,7 +52,7 @@ cumem_pages_map (gsize size, int numa_node, GError **error)
   mapping = mmap (NULL, length + CUMEM_HUGE_PAGE_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapping == MAP_FAILED)
     {
-      cumem_pages_fail (size, error);
+      fail (size, error);
       return NULL;
     }
 
@@ -71,6 +72,29 @@ void
 cumem_pages_unmap (gpointer pages, gsize size)
 {
   munmap (pages, round_to_huge (size));
+}
+
+gpointer
+cumem_pages_allocate (gsize size, gsize mapped_from, GError **error)
+{
+  gpointer data = NULL;
+
+  if (size >= mapped_from)
+    return cumem_pages_map (size, -1, error);
+  if (posix_memalign (&data, CUMEM_ALIGNMENT, MAX (size, 1)) == 0)
+    return data;
+
+  fail (size, error);
+  return NULL;
+}
+
+void
+cumem_pages_free (gpointer data, gsize size, gsize mapped_from)
+{
+  if (size >= mapped_from)
+    cumem_pages_unmap (data, size);
+  else
+    free (data);
 }
 
 static void

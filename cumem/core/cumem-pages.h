@@ -9,8 +9,10 @@
 gpointer cumem_pages_map (gsize size, int numa_node, GError **error);
 void cumem_pages_unmap (gpointer pages, gsize size);
 
-/* Sets the error for memory that the system would not give, and returns FALSE. */
-gboolean cumem_pages_fail (gsize size, GError **error);
+/* From the heap, or from `mapped_from` bytes on from cumem_pages_map(). At a multiple of CUMEM_ALIGNMENT, not zeroed,
+ * and never NULL for a size of 0. It is freed with the same two sizes. */
+gpointer cumem_pages_allocate (gsize size, gsize mapped_from, GError **error);
+void cumem_pages_free (gpointer data, gsize size, gsize mapped_from);
 
 /* Faults in zeroed pages, from several threads. */
 void cumem_pages_touch (gpointer pages, gsize size);

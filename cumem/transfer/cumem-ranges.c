@@ -299,7 +299,7 @@ allocate_workspace (gsize n_ranges, GError **error)
     }
 
   gsize size = get_workspace_size (n_ranges);
-  Run *workspace = size >= MIN_MAPPED_WORKSPACE ? cumem_pages_map (size, -1, NULL) : g_try_malloc (size);
+  Run *workspace = cumem_pages_allocate (size, MIN_MAPPED_WORKSPACE, NULL);
 
   if (workspace == NULL)
     g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_MEMORY,
@@ -307,17 +307,6 @@ allocate_workspace (gsize n_ranges, GError **error)
                     "several calls"),
                  n_ranges, size);
   return workspace;
-}
-
-static void
-free_workspace (Run *workspace, gsize n_ranges)
-{
-  gsize size = get_workspace_size (n_ranges);
-
-  if (size >= MIN_MAPPED_WORKSPACE)
-    cumem_pages_unmap (workspace, size);
-  else
-    g_free (workspace);
 }
 
 gboolean
@@ -340,6 +329,6 @@ cumem_ranges_copy (CumemQueue *queue, const CumemSpan *destination, const CumemS
       ok = cumem_operation_run (&op, copy_ranges, &self, error);
     }
 
-  free_workspace (self.runs, n_ranges);
+  cumem_pages_free (self.runs, get_workspace_size (n_ranges), MIN_MAPPED_WORKSPACE);
   return ok;
 }
