@@ -4,7 +4,8 @@
 
 #include "cumem-gpu.h"
 
-/* Made with the context, as every blocking call wants them. NULL where they cannot be had or used. cuMemFreeHost() frees them. */
+/* Made with the context, as every blocking call wants them. NULL where they cannot be had or used.
+ * cuMemFreeHost() frees them. */
 CumemFlags *cumem_flags_new (CumemGpu *gpu);
 
 /* cumem_gpu_drain_stream(), for the library's own streams. */

@@ -117,24 +117,31 @@ cumem_lattice_locate (const CumemLattice *self, gsize run, gsize *destination_of
     }
 }
 
+void
+cumem_lattice_pack (CumemLattice *self, gboolean destination, gboolean source)
+{
+  gsize stride = self->run_size;
+
+  for (guint i = 0; i < self->n_axes; stride *= self->axes[i++].count)
+    {
+      if (destination)
+        self->axes[i].destination_stride = (gint64) stride;
+      if (source)
+        self->axes[i].source_stride = (gint64) stride;
+    }
+}
+
 /* The same copy with the part's packed sides made so, and origins that are addresses. The origin of a packed side is
  * where the copy's first byte would be, which may be outside the memory. */
 static CumemLattice
 bind_to_part (const CumemLattice *self, const CumemPart *part)
 {
   CumemLattice bound = *self;
-  gsize stride = self->run_size;
 
   bound.destination_origin =
       part->destination.address + (part->destination.packed ? -part->offset : self->destination_origin);
   bound.source_origin = part->source.address + (part->source.packed ? -part->offset : self->source_origin);
-  for (guint i = 0; i < self->n_axes; stride *= self->axes[i++].count)
-    {
-      if (part->destination.packed)
-        bound.axes[i].destination_stride = (gint64) stride;
-      if (part->source.packed)
-        bound.axes[i].source_stride = (gint64) stride;
-    }
+  cumem_lattice_pack (&bound, part->destination.packed, part->source.packed);
   merge_axes (&bound);
   return bound;
 }

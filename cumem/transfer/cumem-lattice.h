@@ -24,5 +24,8 @@ gboolean cumem_lattice_init (CumemLattice *self, const CumemLayout *destination,
 /* The copy for cumem_scatter_run(). It refers to the lattice. */
 CumemScatter cumem_lattice_get_scatter (CumemLattice *self);
 
+/* Gives the chosen sides the strides of runs that follow each other without a gap. */
+void cumem_lattice_pack (CumemLattice *self, gboolean destination, gboolean source);
+
 /* Where the run of that number is, from the lowest byte of each side. */
 void cumem_lattice_locate (const CumemLattice *self, gsize run, gsize *destination_offset, gsize *source_offset);

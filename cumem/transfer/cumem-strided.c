@@ -118,11 +118,9 @@ download_by_bounce (CumemOperation *op, CumemGpu *gpu, guint8 *bounce, const Cum
 {
   CumemLattice packed = *(const CumemLattice *) scatter->data;
   CumemPart spread = { { scatter->destination.address, FALSE }, { (guintptr) bounce, TRUE }, 0, scatter->size };
-  gsize stride = packed.run_size;
 
   packed.destination = (CumemSpan){ NULL, (guintptr) bounce, packed.size };
-  for (guint i = 0; i < packed.n_axes; stride *= packed.axes[i++].count)
-    packed.axes[i].destination_stride = (gint64) stride;
+  cumem_lattice_pack (&packed, TRUE, FALSE);
 
   gboolean ok = queue_rows (op, gpu, &packed, refused, error) && cumem_operation_use_host (op, error);
   if (ok && !*refused)
