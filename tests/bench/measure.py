@@ -7,9 +7,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 Json = dict[str, Any]
+Target = tuple[float, str]  # how many times as fast as which side Cumem must be
 
 MIN_SAMPLES = 3
 MAX_SAMPLES = 201
+# A few samples understate the spread. So a case within this factor of its target, on either side, gets NEAR_SAMPLES as
+# far as NEAR_PATIENCE times its seconds allow. All samples count.
+NEAR_FACTOR = 1.2
+NEAR_SAMPLES = 15
+NEAR_PATIENCE = 40
 # Shorter runs are repeated within a sample, to drown the cost of the clock.
 SAMPLE_SECONDS = 500e-6
 # The kernel books another thread's CPU time only at a tick or when it sleeps, which would charge a short run's helpers
@@ -89,7 +95,17 @@ def describe(error: Exception) -> str:
     return f"{type(error).__name__}: {error}".splitlines()[0]
 
 
-def take_turns(sides: list[Side], size: int, seconds: float, notes: list[str]) -> list[Json]:
+def is_near(sides: list[Side], target: Target | None) -> bool:
+    if target is None:
+        return False
+    goal, baseline = target
+    medians = {side.name: statistics.median(side.samples) for side in sides}
+    return baseline in medians and 1 / NEAR_FACTOR < medians[baseline] / medians[sides[0].name] / goal < NEAR_FACTOR
+
+
+def take_turns(
+    sides: list[Side], size: int, seconds: float, notes: list[str], target: Target | None = None
+) -> list[Json]:
     """The figures of the sides that worked. The first side is Cumem's, and only its failure is raised."""
     cumem, working = sides[0], list(sides)
 
@@ -105,10 +121,12 @@ def take_turns(sides: list[Side], size: int, seconds: float, notes: list[str]) -
     for side in sides:
         attempt(side, side.warm_up, size)
 
-    end = time.perf_counter() + seconds
+    start = time.perf_counter()
     for turn in range(MAX_SAMPLES):
-        if turn >= MIN_SAMPLES and time.perf_counter() >= end:
-            break
+        if turn >= MIN_SAMPLES:
+            patience = NEAR_PATIENCE if turn < NEAR_SAMPLES and is_near(working, target) else 1
+            if time.perf_counter() - start >= seconds * patience:
+                break
         first = turn % len(working)
         for side in working[first:] + working[:first]:
             attempt(side, side.sample)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from measure import Json, describe, take_turns
+from measure import Json, Target, describe, take_turns
 from work import KIB, MIB, Bytes, Checkpoint, Library, Sides, shuffled_ranges
 
 CASE_SECONDS = 0.3
@@ -38,12 +38,12 @@ class Bench:
         case: str,
         size: int,
         work: Callable[[Library], Sides],
-        target: tuple[float, str] | None = None,
+        target: Target | None = None,
         show: str = "rate",
         brief: bool = False,
         only: Collection[str] | None = None,
     ) -> None:
-        """A target is how many times as fast as which side Cumem must be. `only` names the peers that take part."""
+        """`only` names the peers that take part."""
         sides = list(work(self.cumem))
         for name, peer in self.peers.items():
             try:
@@ -54,7 +54,7 @@ class Bench:
         goal, baseline = target or (None, None)
         sides[1:] = sorted(sides[1:], key=lambda side: side.name != baseline)
         seconds = 0 if self.tiny else BRIEF_CASE_SECONDS if brief else CASE_SECONDS
-        figures = take_turns(sides, size, seconds, self.notes)
+        figures = take_turns(sides, size, seconds, self.notes, target)
 
         result = {"case": case, "bytes": size, "show": show, "target": None, "goal": None, "met": None}
         if goal and len(figures) > 1 and figures[1]["name"] == baseline:
@@ -77,7 +77,7 @@ class Row:
     run: Callable[[Bench], None]
 
 
-def transfer(bench: Bench, way: str, size: int, target: tuple[float, str] | None = None, **options: Any) -> None:
+def transfer(bench: Bench, way: str, size: int, target: Target | None = None, **options: Any) -> None:
     source, destination = bench.source[:size], bench.destination[:size]
 
     def work(library: Library) -> Sides:

@@ -8,6 +8,7 @@ import sys
 import tempfile
 import unittest
 from pathlib import Path
+from unittest import mock
 from xml.etree import ElementTree
 
 SCRIPTS = Path(__file__).resolve().parents[1] / "bench"
@@ -101,6 +102,23 @@ class Turns(unittest.TestCase):
         sides = [Side("cumem", list), Side("broken", lambda: 1 / 0), Side("sound", list)]
         self.assertEqual([figure["name"] for figure in take_turns(sides, 1, 0, notes)], ["cumem", "sound"])
         self.assertEqual(notes, ["broken failed: ZeroDivisionError: division by zero"])
+
+    def test_a_case_near_its_target_gets_more_samples(self):
+        def count_samples(cumem_seconds):
+            now = 0
+
+            def side(name, seconds):
+                def run():
+                    nonlocal now
+                    now += seconds
+
+                return Side(name, run)
+
+            with mock.patch("time.perf_counter", lambda: now):
+                return take_turns([side("cumem", cumem_seconds), side("bus", 1)], 1, 2, [], (0.5, "bus"))[0]["samples"]
+
+        # The target is met at 2 s or less.
+        self.assertEqual([count_samples(seconds) for seconds in (1, 1.9, 2.1, 4)], [3, 15, 15, 3])
 
     def test_wrong_bytes_are_an_error(self):
         with self.assertRaisesRegex(RuntimeError, "differ"):
