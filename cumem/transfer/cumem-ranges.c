@@ -16,7 +16,8 @@
 /* Bounds the pinned scratch. A longer list waits for the GPU and uses it again. */
 #define MAX_JOBS ((gsize) 1 << 20)
 /* From here on malloc() maps a block anew each time, and on small pages. A million ranges between two host memories
- * take 39 ms with those, and 13 ms with huge ones. */
+ * take 39 ms with those, and 13 ms with huge ones. On an H200, a million of 1 KiB take 44 ms, and 37 to 42 ms when the
+ * crew first faults in the room for the runs and their writes. */
 #define MIN_MAPPED_WORKSPACE ((gsize) 32 << 20)
 
 /* A range that is not empty. Its size is the step to the next one's position. */
@@ -306,6 +307,8 @@ allocate_workspace (gsize n_ranges, GError **error)
                  _ ("Cannot copy %zu ranges: there is no room for the %zu bytes that checking them takes. Copy them in "
                     "several calls"),
                  n_ranges, size);
+  else if (size >= MIN_MAPPED_WORKSPACE)
+    cumem_pages_touch (workspace, n_ranges * (sizeof (Run) + sizeof (CumemInterval)));
   return workspace;
 }
 
