@@ -75,9 +75,9 @@
 #define CUMEM_STAGING_MIN_UPLOAD_THREADS 2
 #define CUMEM_STAGING_MIN_DOWNLOAD_THREADS 3
 
-/* Nothing ages the end of a long upload either, so that is streamed too. On an H100, a cold 64 MiB with a tail of 0,
- * 12, 24 or 40 MiB: 38, 39, 43, 39. */
-#define CUMEM_STAGING_TAIL CUMEM_MIB (24)
+/* Nothing ages the end of a long upload either, so that is demoted. 64 MiB with a tail of 0, 8, 16 or 32 MiB: 41.2,
+ * 41.3, 42.3, 41.3. With streaming stores for the last 24 MiB instead, 37.3; and 256 MiB falls from 48.9 to 44.5. */
+#define CUMEM_STAGING_TAIL CUMEM_MIB (16)
 
 /* A download with plain and with streaming stores: 33 and 33 at 4 MiB, 37 and 41 at 16 MiB, 45 and 54 at 1 GiB. */
 #define CUMEM_STAGING_DOWNLOAD_STREAMING_FROM CUMEM_MIB (8)

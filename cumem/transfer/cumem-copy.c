@@ -120,13 +120,13 @@ copy_by_detour (CumemOperation *op, CumemGpu *gpu, CumemMemoryKind kind, const C
 typedef struct
 {
   guint8 *host;
-  gsize streaming_from; /* an offset */
+  gboolean streams;
 } Staged;
 
 static void
-copy_chunk (const Staged *staged, guint8 *to, const guint8 *from, gsize offset, gsize size)
+copy_chunk (const Staged *staged, guint8 *to, const guint8 *from, gsize size)
 {
-  if (offset >= staged->streaming_from)
+  if (staged->streams)
     cumem_host_copy_streaming (to, from, size);
   else
     memcpy (to, from, size);
@@ -135,14 +135,14 @@ copy_chunk (const Staged *staged, guint8 *to, const guint8 *from, gsize offset, 
 static gboolean
 fill_chunk (gpointer data, guint8 *chunk, gsize offset, gsize size, GError **error)
 {
-  copy_chunk (data, chunk, ((Staged *) data)->host + offset, offset, size);
+  copy_chunk (data, chunk, ((Staged *) data)->host + offset, size);
   return TRUE;
 }
 
 static gboolean
 drain_chunk (gpointer data, guint8 *chunk, gsize offset, gsize size, GError **error)
 {
-  copy_chunk (data, ((Staged *) data)->host + offset, chunk, offset, size);
+  copy_chunk (data, ((Staged *) data)->host + offset, chunk, size);
   return TRUE;
 }
 
@@ -151,15 +151,14 @@ copy_staged (const CumemSpan *to, const CumemSpan *from, GError **error)
 {
   if (cumem_span_is_on_host (from))
     {
-      Staged staged = { cumem_span_get_pointer (from),
-                        to->size >= CUMEM_STAGING_AGES_FROM ? to->size - CUMEM_STAGING_TAIL : 0 };
+      Staged staged = { cumem_span_get_pointer (from), to->size < CUMEM_STAGING_AGES_FROM };
+      CumemStage stage = { .chunk = fill_chunk, .data = &staged, .bypasses_caches = staged.streams };
 
-      return cumem_staging_upload (to, &(CumemStage){ .chunk = fill_chunk, .data = &staged, .bypasses_caches = TRUE },
-                                   error);
+      return cumem_staging_upload (to, &stage, error);
     }
   else
     {
-      Staged staged = { cumem_span_get_pointer (to), to->size >= CUMEM_STAGING_DOWNLOAD_STREAMING_FROM ? 0 : to->size };
+      Staged staged = { cumem_span_get_pointer (to), to->size >= CUMEM_STAGING_DOWNLOAD_STREAMING_FROM };
 
       return cumem_staging_download (from, &(CumemStage){ .chunk = drain_chunk, .data = &staged }, error);
     }

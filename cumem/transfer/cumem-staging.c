@@ -19,8 +19,8 @@ typedef struct
 {
   CumemRing ring;
   const CumemStage *stage;
-  gboolean demotes;
-  GError *error; /* atomic; the first one */
+  gsize demoted_tail; /* in bytes */
+  GError *error;      /* atomic; the first one */
   gsize next_tick;
   gsize next __attribute__ ((aligned (64))); /* atomic; the first piece that nobody has taken */
   gsize done;                                /* atomic; in bytes */
@@ -82,7 +82,7 @@ move_piece (Transfer *transfer, gsize piece, gboolean is_caller, GError **error)
   if (slot == NULL || !cumem_process_check (error) || !stage->chunk (stage->data, slot, offset, size, error))
     return FALSE;
 
-  if (transfer->demotes)
+  if (ring->span->size - offset <= transfer->demoted_tail)
     cumem_host_demote (slot, size);
   cumem_ring_pass (ring, piece);
   return cumem_ring_pump (ring, FALSE, error) && report (transfer, size, is_caller, error);
@@ -134,6 +134,17 @@ choose_threads (gsize size, const CumemStage *stage)
   return CLAMP (size / CUMEM_STAGING_BYTES_PER_THREAD, 1, most);
 }
 
+/* How much of the transfer's end is pushed out of the cores' own caches, where the GPU is slow to reach it. */
+static gsize
+choose_demoted_tail (gsize size, const CumemStage *stage, gboolean uploads, guint n_threads)
+{
+  if (stage->bypasses_caches || n_threads < CUMEM_STAGING_DEMOTE_THREADS || size < CUMEM_STAGING_DEMOTE_FROM)
+    return 0;
+  if (size < CUMEM_STAGING_AGES_FROM)
+    return size;
+  return uploads ? CUMEM_STAGING_TAIL : 0;
+}
+
 static gboolean
 run (const CumemSpan *span, const CumemStage *stage, gboolean uploads, GError **error)
 {
@@ -146,8 +157,7 @@ run (const CumemSpan *span, const CumemStage *stage, gboolean uploads, GError **
     return TRUE;
   if (!cumem_scope_enter (&scope, span->block->gpu, error))
     return FALSE;
-  transfer.demotes = !stage->bypasses_caches && n_threads >= CUMEM_STAGING_DEMOTE_THREADS &&
-                     span->size >= CUMEM_STAGING_DEMOTE_FROM && span->size < CUMEM_STAGING_AGES_FROM;
+  transfer.demoted_tail = choose_demoted_tail (span->size, stage, uploads, n_threads);
 
   if (cumem_ring_open (&transfer.ring, span, uploads, choose_piece_size (span->size, uploads),
                        n_threads > 1 ? n_lanes : 1, stage->tick != NULL, stage->cancellable, &transfer.error))
