@@ -8,6 +8,8 @@
 #define FEW 24
 /* The counters, and the places being written, must stay in the cache. */
 #define MAX_BUCKET_BITS 15
+/* For each run: a bitmap is used while it is no larger than what a sort takes. An estimate, not tuned. */
+#define MAX_BITMAP_BYTES (sizeof (CumemInterval) + 2 * sizeof (guint32))
 
 /* Leaves each interval fewer than FEW places from where it belongs. Every round takes at least four bits off the
  * spread of the starts, which bounds the depth. */
@@ -77,20 +79,53 @@ sort (CumemInterval *intervals, gsize n, gpointer workspace)
     }
 }
 
-static CumemOverlap
-search_by_sorting (CumemInterval *writes, CumemInterval *reads, gsize n, gpointer workspace, guint64 *where)
+/* One search. All its intervals are addresses. */
+typedef struct
 {
-  sort (writes, n, workspace);
+  const CumemRun *runs;
+  gsize n;
+  guint64 destination, source;
+  gboolean near; /* whether the bounds of the reads reach into those of the writes */
+} Search;
+
+static inline CumemInterval
+get_write (const Search *self, gsize index)
+{
+  guint64 start = self->destination + self->runs[index].offset;
+
+  return (CumemInterval){ start, start + cumem_run_get_size (&self->runs[index]) };
+}
+
+static inline CumemInterval
+get_read (const Search *self, gsize index)
+{
+  guint64 start = self->source + self->runs[index].source_offset;
+
+  return (CumemInterval){ start, start + cumem_run_get_size (&self->runs[index]) };
+}
+
+static CumemOverlap
+search_by_sorting (const Search *self, gpointer workspace, guint64 *where)
+{
+  gsize n = self->n;
+  CumemInterval *writes = workspace;
+  CumemInterval *reads = writes + n;
+
+  for (gsize i = 0; i < n; i++)
+    writes[i] = get_write (self, i);
+  sort (writes, n, writes + n);
   for (gsize i = 1; i < n; i++)
     if (writes[i].start < writes[i - 1].end)
       {
-        *where = writes[i].start;
+        *where = writes[i].start - self->destination;
         return CUMEM_OVERLAP_WRITE;
       }
-  if (reads == NULL)
+  if (!self->near)
     return CUMEM_OVERLAP_NONE;
 
-  sort (reads, n, workspace);
+  for (gsize i = 0; i < n; i++)
+    reads[i] = get_read (self, i);
+  sort (reads, n, reads + n);
   for (gsize i = 0, j = 0; i < n && j < n;)
     {
       if (writes[i].end <= reads[j].start)
@@ -132,32 +167,28 @@ bitmap_test (const Bitmap *self, CumemInterval interval, gboolean mark)
 }
 
 CumemOverlap
-cumem_intervals_find_overlap (CumemInterval *writes, CumemInterval *reads, gsize n, gpointer workspace, guint64 *where)
+cumem_intervals_find_overlap (const CumemRunList *list, guint64 destination, guint64 source, gpointer workspace,
+                              guint64 *where)
 {
-  Bitmap bitmap = { writes[0], 0, workspace };
-  guint64 origin = writes[0].start;
-  guint64 bits = 0;
-
-  for (gsize i = 0; i < n; i++)
-    {
-      bitmap.hull = (CumemInterval){ MIN (bitmap.hull.start, writes[i].start), MAX (bitmap.hull.end, writes[i].end) };
-      bits |= (writes[i].start - origin) | (writes[i].end - origin);
-    }
-  bitmap.shift = __builtin_ctzll (bits);
+  CumemInterval hull = { destination + list->written.start, destination + list->written.end };
+  gboolean near = source + list->read.start < hull.end && hull.start < source + list->read.end;
+  Search search = { list->runs, list->n_runs, destination, source, near };
+  Bitmap bitmap = { hull, list->cell_shift, workspace };
 
   /* Pages and rows, the usual case, are so few cells that marking them is faster than sorting. */
-  gsize size = (((bitmap.hull.end - bitmap.hull.start) >> bitmap.shift) / 64 + 1) * sizeof (guint64);
-  if (size > n * CUMEM_INTERVAL_WORKSPACE)
-    return search_by_sorting (writes, reads, n, workspace, where);
+  gsize size = (((hull.end - hull.start) >> bitmap.shift) / 64 + 1) * sizeof (guint64);
+  if (size > search.n * MAX_BITMAP_BYTES)
+    return search_by_sorting (&search, workspace, where);
 
   memset (workspace, 0, size);
-  for (gsize i = 0; i < n; i++)
-    if (bitmap_test (&bitmap, writes[i], TRUE))
-      return search_by_sorting (writes, NULL, n, workspace, where);
+  for (gsize i = 0; i < search.n; i++)
+    if (bitmap_test (&bitmap, get_write (&search, i), TRUE))
+      return search_by_sorting (&search, workspace, where);
 
-  for (gsize i = 0; reads != NULL && i < n; i++)
+  for (gsize i = 0; near && i < search.n; i++)
     {
-      CumemInterval inside = { MAX (reads[i].start, bitmap.hull.start), MIN (reads[i].end, bitmap.hull.end) };
+      CumemInterval read = get_read (&search, i);
+      CumemInterval inside = { MAX (read.start, hull.start), MIN (read.end, hull.end) };
 
       if (inside.start < inside.end && bitmap_test (&bitmap, inside, FALSE))
         return CUMEM_OVERLAP_READ;

@@ -16,16 +16,9 @@
 /* Bounds the pinned scratch. A longer list waits for the GPU and uses it again. */
 #define MAX_JOBS ((gsize) 1 << 20)
 /* From here on malloc() maps a block anew each time, and on small pages. A million ranges between two host memories
- * take 39 ms with those, and 13 ms with huge ones. On an H200, a million of 1 KiB take 44 ms, and 37 to 42 ms when the
- * crew first faults in the room for the runs and their writes. */
+ * take 39 ms with those, and 13 ms with huge ones. Having the crew fault in the runs' room saves 2 to 7 ms more, measured
+ * on an H200 with ranges of 1 KiB. */
 #define MIN_MAPPED_WORKSPACE ((gsize) 32 << 20)
-
-/* A range that is not empty. Its size is the step to the next one's position. */
-typedef struct
-{
-  guint64 offset, source_offset;
-  guint64 position; /* among all the bytes of the copy */
-} Run;
 
 typedef struct
 {
@@ -35,18 +28,10 @@ typedef struct
 
 typedef struct
 {
-  Run *runs; /* with one more, for the last position */
-  gsize n_runs;
-  CumemInterval written, read; /* the offsets that bound all runs */
+  CumemRunList list;
   CumemScatter scatter;
   JobList job_lists[2]; /* on the destination's GPU, and on another */
 } Ranges;
-
-static gsize
-run_get_size (const Run *run)
-{
-  return run[1].position - run->position;
-}
 
 static gboolean
 fits (guint64 offset, guint64 size, const CumemSpan *span)
@@ -82,9 +67,10 @@ read_runs (Ranges *self, const CumemSpan *destination, const CumemSpan *source, 
   guint64 end = 0;
   guint64 source_end = 0;
   guint64 position = 0;
+  guint64 steps = 0; /* their lowest bit divides every size, and the distance between any two destinations */
   gsize gaps = 0;
   gsize source_gaps = 0;
-  Run *run = self->runs;
+  CumemRun *run = self->list.runs;
 
   for (gsize i = 0; i < n_ranges; i++)
     {
@@ -96,11 +82,12 @@ read_runs (Ranges *self, const CumemSpan *destination, const CumemSpan *source, 
       if (range.size == 0)
         continue;
 
-      gboolean first = run == self->runs;
+      gboolean first = run == self->list.runs;
       gboolean gap = first || range.offset != end;
       gboolean source_gap = first || range.source_offset != source_end;
       if (gap || source_gap)
-        *run++ = (Run){ range.offset, range.source_offset, position };
+        *run++ = (CumemRun){ range.offset, range.source_offset, position };
+      steps |= range.size | (first ? 0 : range.offset - end);
       gaps += gap;
       source_gaps += source_gap;
       position += range.size;
@@ -111,16 +98,17 @@ read_runs (Ranges *self, const CumemSpan *destination, const CumemSpan *source, 
     }
 
   run->position = position;
-  self->n_runs = run - self->runs;
-  self->written = written;
-  self->read = read;
+  self->list.n_runs = run - self->list.runs;
+  self->list.written = written;
+  self->list.read = read;
+  self->list.cell_shift = steps != 0 ? __builtin_ctzll (steps) : 0;
   self->scatter = (CumemScatter){
     .destination = cumem_span_slice (destination, written.start, written.end - written.start),
     .source = cumem_span_slice (source, read.start, read.end - read.start),
     .destination_packed = gaps == 1,
     .source_packed = source_gaps == 1,
     .size = position,
-    .n_runs = self->n_runs,
+    .n_runs = self->list.n_runs,
   };
   return TRUE;
 }
@@ -129,30 +117,17 @@ read_runs (Ranges *self, const CumemSpan *destination, const CumemSpan *source, 
 static gboolean
 check_overlaps (Ranges *self, const CumemSpan *destination, const CumemSpan *source, GError **error)
 {
-  gsize n = self->n_runs;
-  gboolean near = cumem_span_overlaps (&self->scatter.destination, &self->scatter.source);
-  CumemInterval *writes = (CumemInterval *) (self->runs + n + 1);
-  CumemInterval *reads = near ? writes + n : NULL;
+  const CumemRunList *list = &self->list;
   guint64 where = 0;
+  CumemOverlap overlap =
+      cumem_intervals_find_overlap (list, destination->address, source->address, list->runs + list->n_runs + 1, &where);
 
-  for (gsize i = 0; i < n; i++)
-    {
-      const Run *run = &self->runs[i];
-      guint64 to = destination->address + run->offset;
-      guint64 from = source->address + run->source_offset;
-
-      writes[i] = (CumemInterval){ to, to + run_get_size (run) };
-      if (near)
-        reads[i] = (CumemInterval){ from, from + run_get_size (run) };
-    }
-
-  CumemOverlap overlap = cumem_intervals_find_overlap (writes, reads, n, writes + (near ? 2 * n : n), &where);
   if (overlap == CUMEM_OVERLAP_WRITE)
     {
       g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,
                    _ ("Cannot copy the ranges: more than one of them writes the byte at offset %" PRIu64
                       ". Make the destinations disjoint, or copy them in separate calls"),
-                   where - destination->address);
+                   where);
       return FALSE;
     }
   self->scatter.overlaps = overlap == CUMEM_OVERLAP_READ;
@@ -160,12 +135,12 @@ check_overlaps (Ranges *self, const CumemSpan *destination, const CumemSpan *sou
 }
 
 /* The run that holds the byte at that position. */
-static const Run *
+static const CumemRun *
 find_run (const Ranges *self, gsize position)
 {
-  const Run *run = self->runs;
+  const CumemRun *run = self->list.runs;
 
-  for (gsize n = self->n_runs; n > 1; n -= n / 2)
+  for (gsize n = self->list.n_runs; n > 1; n -= n / 2)
     if (run[n / 2].position <= position)
       run += n / 2;
   return run;
@@ -173,14 +148,14 @@ find_run (const Ranges *self, gsize position)
 
 /* What is left of the run from that position on, as far as it is in the part. */
 static inline CumemCopyJob
-get_job (const Ranges *self, const CumemPart *part, const Run *run, gsize position)
+get_job (const Ranges *self, const CumemPart *part, const CumemRun *run, gsize position)
 {
   gsize in_part = position - part->offset;
   gsize in_run = position - run->position;
 
   return (CumemCopyJob){
-    part->destination.address + (part->destination.packed ? in_part : run->offset - self->written.start + in_run),
-    part->source.address + (part->source.packed ? in_part : run->source_offset - self->read.start + in_run),
+    part->destination.address + (part->destination.packed ? in_part : run->offset - self->list.written.start + in_run),
+    part->source.address + (part->source.packed ? in_part : run->source_offset - self->list.read.start + in_run),
     MIN (run[1].position - position, part->size - in_part),
   };
 }
@@ -191,7 +166,7 @@ copy_on_cpu (gpointer data, const CumemPart *part)
   const Ranges *self = data;
   gsize position = part->offset;
 
-  for (const Run *run = find_run (self, position); position < part->offset + part->size; run++)
+  for (const CumemRun *run = find_run (self, position); position < part->offset + part->size; run++)
     {
       CumemCopyJob job = get_job (self, part, run, position);
 
@@ -222,7 +197,7 @@ copy_on_gpu (gpointer data, CumemOperation *op, CumemGpu *gpu, const CumemPart *
     {
       /* Every run, piece and part may start a job. An overlap goes over the bytes twice. */
       gsize size = self->scatter.size;
-      gsize n_jobs = (self->n_runs + size / piece_size + size / part->size) * (self->scatter.overlaps ? 2 : 1);
+      gsize n_jobs = (self->list.n_runs + size / piece_size + size / part->size) * (self->scatter.overlaps ? 2 : 1);
 
       if (!cumem_operation_get_scratch (op, gpu, CUMEM_MEMORY_KIND_PINNED,
                                         MIN (n_jobs, MAX_JOBS) * sizeof (CumemCopyJob), &list->scratch, error))
@@ -232,7 +207,7 @@ copy_on_gpu (gpointer data, CumemOperation *op, CumemGpu *gpu, const CumemPart *
   CumemCopyJob *jobs = (CumemCopyJob *) cumem_span_get_pointer (&list->scratch);
   gsize capacity = list->scratch.size / sizeof *jobs;
 
-  for (const Run *run = find_run (self, position); position < part->offset + part->size;)
+  for (const CumemRun *run = find_run (self, position); position < part->offset + part->size;)
     {
       CumemCopyJob job = get_job (self, part, run, position);
 
@@ -258,23 +233,23 @@ copy_ranges (CumemOperation *op, gpointer data, GError **error)
   self->scatter.on_cpu = copy_on_cpu;
   self->scatter.on_gpu = copy_on_gpu;
   self->scatter.data = self;
-  return self->n_runs == 0 || cumem_scatter_run (op, &self->scatter, error);
+  return self->list.n_runs == 0 || cumem_scatter_run (op, &self->scatter, error);
 }
 
 static void
 add_spans (const Ranges *self, CumemOperation *op, const CumemSpan *destination, const CumemSpan *source)
 {
-  if (self->n_runs > CUMEM_OPERATION_MAX_USES / 2)
+  if (self->list.n_runs > CUMEM_OPERATION_MAX_USES / 2)
     {
       cumem_operation_add (op, &self->scatter.destination, CUMEM_ACCESS_WRITE);
       cumem_operation_add (op, &self->scatter.source, CUMEM_ACCESS_READ);
       return;
     }
 
-  for (const Run *run = self->runs; run < self->runs + self->n_runs; run++)
+  for (const CumemRun *run = self->list.runs; run < self->list.runs + self->list.n_runs; run++)
     {
-      CumemSpan written = cumem_span_slice (destination, run->offset, run_get_size (run));
-      CumemSpan read = cumem_span_slice (source, run->source_offset, run_get_size (run));
+      CumemSpan written = cumem_span_slice (destination, run->offset, cumem_run_get_size (run));
+      CumemSpan read = cumem_span_slice (source, run->source_offset, cumem_run_get_size (run));
 
       cumem_operation_add (op, &written, CUMEM_ACCESS_WRITE);
       cumem_operation_add (op, &read, CUMEM_ACCESS_READ);
@@ -285,10 +260,10 @@ add_spans (const Ranges *self, CumemOperation *op, const CumemSpan *destination,
 static gsize
 get_workspace_size (gsize n_ranges)
 {
-  return (n_ranges + 1) * (sizeof (Run) + 2 * sizeof (CumemInterval) + CUMEM_INTERVAL_WORKSPACE);
+  return (n_ranges + 1) * (sizeof (CumemRun) + CUMEM_INTERVAL_WORKSPACE);
 }
 
-static Run *
+static CumemRun *
 allocate_workspace (gsize n_ranges, GError **error)
 {
   if (n_ranges > MAX_RANGES)
@@ -300,7 +275,7 @@ allocate_workspace (gsize n_ranges, GError **error)
     }
 
   gsize size = get_workspace_size (n_ranges);
-  Run *workspace = cumem_pages_allocate (size, MIN_MAPPED_WORKSPACE, NULL);
+  CumemRun *workspace = cumem_pages_allocate (size, MIN_MAPPED_WORKSPACE, NULL);
 
   if (workspace == NULL)
     g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_MEMORY,
@@ -308,7 +283,7 @@ allocate_workspace (gsize n_ranges, GError **error)
                     "several calls"),
                  n_ranges, size);
   else if (size >= MIN_MAPPED_WORKSPACE)
-    cumem_pages_touch (workspace, n_ranges * (sizeof (Run) + sizeof (CumemInterval)));
+    cumem_pages_touch (workspace, n_ranges * sizeof (CumemRun));
   return workspace;
 }
 
@@ -316,15 +291,15 @@ gboolean
 cumem_ranges_copy (CumemQueue *queue, const CumemSpan *destination, const CumemSpan *source, gconstpointer ranges,
                    gsize n_ranges, GError **error)
 {
-  Ranges self = { .runs = allocate_workspace (n_ranges, error) };
+  Ranges self = { .list.runs = allocate_workspace (n_ranges, error) };
   CumemOperation op;
   gboolean ok;
 
-  if (self.runs == NULL)
+  if (self.list.runs == NULL)
     return FALSE;
 
   ok = read_runs (&self, destination, source, ranges, n_ranges, error) &&
-       (self.n_runs == 0 || check_overlaps (&self, destination, source, error));
+       (self.list.n_runs == 0 || check_overlaps (&self, destination, source, error));
   if (ok)
     {
       cumem_operation_init (&op, queue);
@@ -332,6 +307,6 @@ cumem_ranges_copy (CumemQueue *queue, const CumemSpan *destination, const CumemS
       ok = cumem_operation_run (&op, copy_ranges, &self, error);
     }
 
-  cumem_pages_free (self.runs, get_workspace_size (n_ranges), MIN_MAPPED_WORKSPACE);
+  cumem_pages_free (self.list.runs, get_workspace_size (n_ranges), MIN_MAPPED_WORKSPACE);
   return ok;
 }
