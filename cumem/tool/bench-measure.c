@@ -15,9 +15,11 @@
 #define PATIENCE 4
 
 /* A few samples understate the spread, and a shared bus varies by a tenth from one copy to the next. So a case within
- * this factor of its target, on either side, gets NEAR_SAMPLES as far as NEAR_SECONDS allow. */
+ * this factor of its target, on either side, gets NEAR_SAMPLES as far as NEAR_PATIENCE times its seconds allow, or
+ * NEAR_SECONDS if that is more. */
 #define NEAR_FACTOR 1.2
 #define NEAR_SAMPLES 15
+#define NEAR_PATIENCE 10
 #define NEAR_SECONDS 1.0
 
 /* Shorter runs are repeated within a sample, to drown the cost of the clock. */
@@ -198,7 +200,7 @@ get_sampling_time (const BenchResult *result, double budget)
 
   margin = bench_get_margin (result);
   if (figures[0].n_samples < NEAR_SAMPLES && margin < NEAR_FACTOR && margin > 1 / NEAR_FACTOR)
-    seconds = MAX (seconds, NEAR_SECONDS);
+    seconds = MAX (NEAR_PATIENCE * budget, NEAR_SECONDS);
   return seconds;
 }
 
