@@ -11,12 +11,15 @@
 #include "cumem/core/cumem-crew.h"
 
 /* The CPU copies the rest of a fill from its first bytes: enough for long copies, few enough to stay in the cache.
- * These are estimates, not tuned. */
-#define CPU_TILE_SIZE ((gsize) 16 << 10)
+ * Microseconds on 16 Xeon cores:
+ * - 256 MiB from a tile of 4, 16, 64 or 256 KiB: 2200, 1796, 1633, 1662;
+ * - 256 MiB in pieces of 256 KiB, 1 MiB or 4 MiB: 1801, 1830, 2045;
+ * - 4 MiB with 512 KiB, 1, 2 or 4 MiB to a thread that was asleep: 162, 164, 220, 326. */
+#define CPU_TILE_SIZE ((gsize) 64 << 10)
 #define CPU_PIECE_SIZE ((gsize) 1 << 20)
-#define CPU_BYTES_PER_MEMBER ((gsize) 4 << 20)
+#define CPU_BYTES_PER_MEMBER ((gsize) 1 << 20)
 #define CPU_MAX_MEMBERS 16
-/* From here on the bytes would only push others out of the caches. */
+/* From here on the bytes would only push others out of the caches. 16 MiB with plain and streaming stores: 618, 525. */
 #define CPU_STREAMING_SIZE ((gsize) 16 << 20)
 
 /* A longer pattern is not searched for its period on a thread that must not wait. */

@@ -22,8 +22,9 @@
 #define STRIDED_THREADS 256
 #define STRIDED_ITEMS_PER_THREAD 2
 
-/* An estimate of what keeps a multiprocessor busy; not tuned. */
-#define JOBS_PER_MULTIPROCESSOR 128
+/* Long ranges are cut into about this many jobs. A hundred of 1 MiB with 8, 32, 128 or 512: 94, 107, 172, 269 us. The
+ * smallest would leave most of a multiprocessor's warps idle during a longer copy. */
+#define JOBS_PER_MULTIPROCESSOR 32
 
 typedef enum
 {

@@ -9,12 +9,18 @@
 
 /* The most scratch that a copy without overlap takes on a GPU. A longer one goes a window at a time. */
 #define WINDOW_SIZE ((gsize) 64 << 20)
-/* Up to here one pinned block serves between the CPU and a GPU; beyond, staging overlaps the two. Not tuned. */
-#define MAX_UNSTAGED_SIZE ((gsize) 1 << 20)
+/* Up to here one pinned block serves between the CPU and a GPU; beyond, staging overlaps the two. Uploads of 64-byte
+ * rows to an H200, unstaged and staged, in microseconds: 112 and 114 for 256 KiB, 181 and 142 for 512, 266 and 167 for
+ * 1,024. */
+#define MAX_UNSTAGED_SIZE ((gsize) 256 << 10)
 
-/* The CPU's work is counted in bytes, and a run costs as much as this many more. Estimates, not tuned. */
+/* The CPU's work is counted in bytes, and a run costs as much as this many more. Microseconds on 16 Xeon cores that
+ * were asleep:
+ * - 256 KiB in runs of 4 bytes, with a cost of 0, 32, 128 or 512 and 2 MiB to a member: 78, 69, 70, 82;
+ * - 4 MiB with 128, 256, 512 or 2,048 KiB to a member: 115, 114, 142, 330;
+ * - 16 MiB in 1, 2, 4 or 8 pieces to a member: 379, 386, 365, 356. */
 #define CPU_RUN_COST 32
-#define CPU_COST_PER_MEMBER ((gsize) 2 << 20)
+#define CPU_COST_PER_MEMBER ((gsize) 256 << 10)
 #define CPU_PIECES_PER_MEMBER 4
 #define CPU_MAX_MEMBERS 16
 

@@ -19,12 +19,16 @@
 /* A kernel crosses the bus once for each row that lies apart on the host, so there it gains little on longer rows.
  * Up: 2.3 and 11.5 for rows of 4 bytes, 11.8 and 14.1 for 16, 42.5 and 41.8 for 64. Down: 3.1 and 2.0, then even. */
 #define DRIVER_MIN_PINNED_ROW_SIZE 16
-/* Beyond this, rows are packed on several threads rather than staged by the driver. An estimate, not tuned. */
-#define DRIVER_MAX_PAGEABLE_SIZE ((gsize) 1 << 20)
+/* Beyond these, ordinary memory is not left to the driver. Microseconds by the driver and without it, for rows of 1,000
+ * bytes: 45 and 49 for 256 KiB down, 221 and 98 for 512 KiB down, 231 and 75 for 512 KiB up. Uploads of aligned rows
+ * suit it longer. Of 4,096 bytes: 60 and 67 for 512 KiB, 108 and 111 for 1 MiB, 193 and 134 for 2 MiB. */
+#define DRIVER_MAX_PAGEABLE_SIZE ((gsize) 256 << 10)
+#define DRIVER_MAX_ALIGNED_UPLOAD_SIZE ((gsize) 1 << 20)
+#define DRIVER_ROW_ALIGNMENT 16
 
-/* A fill copies one run to all the others, unless they are so long that a fill for each costs nothing more. An
- * estimate, not tuned. */
-#define MAX_COPIED_RUN_SIZE ((gsize) 16 << 20)
+/* A fill copies one run to all the others, unless they are so long that a fill for each costs nothing more. 192 MiB
+ * of device memory, copied and filled, in microseconds: 113 and 223 in runs of 4 MiB, 117 and 95 in runs of 16. */
+#define MAX_COPIED_RUN_SIZE ((gsize) 8 << 20)
 
 /* Whether the driver can express one side, as rows a pitch apart in slices a whole number of rows apart. */
 static gboolean
@@ -44,12 +48,14 @@ choose_driver (const CumemLattice *lattice, const CumemScatter *scatter)
   const CumemSpan *near = to_host ? &lattice->source : &lattice->destination;
   const CumemSpan *far = to_host ? &lattice->destination : &lattice->source;
   gsize min_row_size = DRIVER_MIN_ROW_SIZE;
+  gboolean is_aligned_upload = from_host && lattice->run_size % DRIVER_ROW_ALIGNMENT == 0;
+  gsize max_pageable_size = is_aligned_upload ? DRIVER_MAX_ALIGNED_UPLOAD_SIZE : DRIVER_MAX_PAGEABLE_SIZE;
 
   if (lattice->n_axes < 1 || lattice->n_axes > 2 || scatter->overlaps || (to_host && from_host))
     return NULL;
 
   CumemGpu *gpu = near->block->gpu;
-  if (cumem_span_get_kind (far) == CUMEM_MEMORY_KIND_HOST ? lattice->size > DRIVER_MAX_PAGEABLE_SIZE
+  if (cumem_span_get_kind (far) == CUMEM_MEMORY_KIND_HOST ? lattice->size > max_pageable_size
                                                           : cumem_span_get_device_address (far, gpu) == 0)
     return NULL;
 
