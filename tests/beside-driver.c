@@ -351,8 +351,7 @@ int
 main (int argc, char **argv)
 {
   test_init (&argc, &argv);
-  if (g_get_num_processors () < 4)
-    g_setenv ("CUMEM_THREADS", "4", FALSE);
+  test_use_threads ();
 
   test_add_for_kinds ("/beside-driver/foreign-threads", test_foreign_threads);
   g_test_add_func ("/beside-driver/context-stack", test_context_stack);

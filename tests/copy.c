@@ -261,9 +261,7 @@ main (int argc, char **argv)
 
   test_init (&argc, &argv);
   test_random_fill (bytes, LARGEST + 64 * KIB, 1);
-  /* A machine with few cores takes the threaded routes too. */
-  if (g_get_num_processors () < 4)
-    g_setenv ("CUMEM_THREADS", "4", FALSE);
+  test_use_threads ();
 
   test_add_for_pairs ("/copy/sizes", test_sizes);
   test_add_isolated ("/copy/one-thread", test_one_thread);

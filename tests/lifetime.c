@@ -239,8 +239,7 @@ int
 main (int argc, char **argv)
 {
   test_init (&argc, &argv);
-  if (g_get_num_processors () < 4)
-    g_setenv ("CUMEM_THREADS", "4", FALSE);
+  test_use_threads ();
 
   g_test_add_func ("/lifetime/drop-orders", test_drop_orders);
   test_add_isolated ("/lifetime/drop-orders-leak-nothing", test_drop_orders_emulated);

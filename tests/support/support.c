@@ -28,6 +28,13 @@ test_parse_options (const GOptionEntry *entries, int *argc, char ***argv)
 }
 
 void
+test_use_threads (void)
+{
+  if (g_get_num_processors () < 4)
+    g_setenv ("CUMEM_THREADS", "4", FALSE);
+}
+
+void
 test_use_emulator (const char *settings)
 {
   g_setenv ("CUMEM_DRIVER", "emulated", TRUE);

@@ -19,6 +19,8 @@ void test_init (int *argc, char ***argv);
 
 /* For the program's own options, after test_init(). */
 void test_parse_options (const GOptionEntry *entries, int *argc, char ***argv);
+/* Before the first call: a machine with few cores takes the threaded routes too. */
+void test_use_threads (void);
 /* For an isolated test, before its first call: all devices are emulated, with these settings. */
 void test_use_emulator (const char *settings);
 
