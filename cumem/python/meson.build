@@ -1,9 +1,9 @@
 overrides_dir = python.get_install_dir(pure: false) / 'gi' / 'overrides'
 
 helper_sources = files(
+  'helper/buffers.c',
   'helper/convert.c',
   'helper/dlpack.c',
-  'helper/lending.c',
   'helper/main-context.c',
   'helper/memory.c',
   'helper/module.c',

@@ -5,13 +5,13 @@ from gi.overrides._cumem import (  # noqa: F401
     brackets,
     constructors,
     containers,
-    describing,
     exporting,
     importing,
     memory,
+    reprs,
     tensor,
 )
-from gi.overrides._cumem.patching import Cumem as _namespace
+from gi.overrides._cumem.extend import Cumem as _namespace
 
 # A name that is not listed here is found through a Python __getattr__ on each use, which costs as much as an
 # allocation.

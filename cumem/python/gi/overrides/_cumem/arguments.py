@@ -9,7 +9,7 @@ from typing import Any
 from gi.repository import Gio, GLib, GObject
 
 from . import _helper
-from .patching import Cumem, _
+from .extend import Cumem, _
 
 Progress = Callable[..., object] | None
 

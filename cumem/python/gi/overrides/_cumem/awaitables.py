@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from .arguments import Progress, as_file, copy_bytes, share_bytes
-from .patching import Cumem, extends, plain
+from .extend import Cumem, extends, plain
 
 # The default of each `callback`.
 _AWAIT: Any = ...
@@ -18,7 +18,7 @@ def _run(
 ) -> _Outcome:
     if callback is _AWAIT:
         # Only now: asyncio takes longer to import than all the rest of the override.
-        from .mainloop import Call
+        from .asyncio_bridge import Call
 
         return Call(start, finish, cancellable)
     start(cancellable, callback, *user_data)

@@ -8,7 +8,7 @@ import ctypes
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
-from .patching import Cumem, _, extends, plain
+from .extend import Cumem, _, extends, plain
 
 T = TypeVar("T")
 

@@ -6,7 +6,7 @@ from gi.repository import Gio, GObject
 
 from . import _helper
 from .arguments import as_file, as_owner, freeze_bytes
-from .patching import CLASSES, MEMORY_CLASSES, Cumem, extends, plain
+from .extend import CLASSES, MEMORY_CLASSES, Cumem, extends, plain
 
 Cumem.DeviceMemory.new = _helper.new_device
 Cumem.PinnedMemory.new = _helper.new_pinned

@@ -3,7 +3,7 @@
 from typing import Any
 
 from .arguments import copy_elements, freeze_bytes
-from .patching import Cumem, extends, plain
+from .extend import Cumem, extends, plain
 
 
 @extends(Cumem.Memory, Cumem.Buffer, Cumem.Tensor, Cumem.Array, Cumem.Export)

@@ -8,7 +8,7 @@ from typing import Any
 from gi.repository import GLib
 
 from . import _helper
-from .patching import Cumem, _, extends
+from .extend import Cumem, _, extends
 from .tensor import copy_to_host
 
 # DLPack's word for a consumer that needs no stream ordered.

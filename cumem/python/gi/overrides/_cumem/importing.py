@@ -5,7 +5,7 @@ from typing import Any
 from . import _helper
 from .arguments import as_owner, find_dtype
 from .exporting import as_tensor
-from .patching import Cumem, _, extends, plain
+from .extend import Cumem, _, extends, plain
 
 # DLPack's kDLCUDA and kDLCUDAManaged: the devices whose producers take a stream.
 _DEVICES_WITH_STREAMS = (2, 13)

@@ -6,7 +6,7 @@ from gi.repository import GLib
 
 from . import _helper
 from .arguments import Progress, as_file, as_ranges, copy_bytes
-from .patching import Cumem, _, extends, plain
+from .extend import Cumem, _, extends, plain
 
 _helper.add_memory_methods(Cumem.Memory)
 

@@ -4,7 +4,7 @@ import operator
 from typing import Any
 
 from .arguments import copy_elements
-from .patching import Cumem, _, extends, plain
+from .extend import Cumem, _, extends, plain
 
 
 def _expand(key: Any, rank: int) -> list[Any]:

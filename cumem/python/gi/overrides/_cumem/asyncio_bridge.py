@@ -12,7 +12,7 @@ from typing import Any
 from gi.repository import Gio, GObject
 
 from . import _helper
-from .patching import _
+from .extend import _
 
 # Starts a call, given its cancellable and its Gio.AsyncReadyCallback.
 Start = Callable[[Any, Callable[..., None]], object]

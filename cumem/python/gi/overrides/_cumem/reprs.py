@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .patching import MEMORY_CLASSES, Cumem, extends
+from .extend import MEMORY_CLASSES, Cumem, extends
 
 
 def _locate(context: Any) -> str:
