@@ -18,7 +18,7 @@
 
 static const gint64 shape[] = { HEIGHT, WIDTH, CHANNELS };
 
-/* One frame on its way. While one slot's stream works, the other slot is checked and filled. */
+/* One frame in flight. While one slot's stream works, the other slot is checked and filled. */
 typedef struct
 {
   CumemStream *stream;
@@ -83,7 +83,7 @@ slot_start (Slot *self, GstSample *sample, GError **error)
          cumem_tensor_copy_from (self->result, self->image, self->stream, error);
 }
 
-/* Counts the slot's frame, if it has one and that came back equal. */
+/* Waits for the slot's frame, if it has one, and counts it if it came back unchanged. */
 static gboolean
 slot_finish (Slot *self, guint *n_equal, GError **error)
 {

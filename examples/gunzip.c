@@ -1,8 +1,8 @@
-/* Unpacks a gzip file straight into GPU memory, without knowing its size or holding it in RAM.
+/* Decompresses a gzip file straight into GPU memory, without knowing its size or holding it in RAM.
  *
  *   gunzip [FILE.gz]
  *
- * With no file it packs one of its own first, and checks what arrives. */
+ * With no file it compresses a sample first, and checks the result. */
 
 #include <cumem/cumem.h>
 #include <locale.h>
@@ -14,26 +14,26 @@ gunzip (CumemContext *context, GFile *file, GError **error)
 {
   g_autoptr (GZlibDecompressor) decompressor = g_zlib_decompressor_new (G_ZLIB_COMPRESSOR_FORMAT_GZIP);
   g_autoptr (CumemStream) stream = cumem_stream_new (context, error);
-  g_autoptr (GFileInputStream) packed = stream != NULL ? g_file_read (file, NULL, error) : NULL;
-  g_autoptr (GInputStream) unpacked = NULL;
+  g_autoptr (GFileInputStream) compressed = stream != NULL ? g_file_read (file, NULL, error) : NULL;
+  g_autoptr (GInputStream) decompressed = NULL;
   g_autoptr (CumemBuffer) buffer = NULL;
   g_autoptr (GOutputStream) output = NULL;
 
-  if (packed == NULL)
+  if (compressed == NULL)
     return NULL;
 
-  /* On a stream, each piece crosses the bus while the CPU unpacks the next. */
+  /* On a stream, each piece crosses the bus while the CPU decompresses the next. */
   buffer = cumem_buffer_new (cumem_context_get_pool (context, CUMEM_MEMORY_KIND_DEVICE), stream);
   output = cumem_output_stream_new_for_buffer (buffer);
-  unpacked = g_converter_input_stream_new (G_INPUT_STREAM (packed), G_CONVERTER (decompressor));
-  if (g_output_stream_splice (output, unpacked, SPLICE_AND_CLOSE, NULL, error) < 0)
+  decompressed = g_converter_input_stream_new (G_INPUT_STREAM (compressed), G_CONVERTER (decompressor));
+  if (g_output_stream_splice (output, decompressed, SPLICE_AND_CLOSE, NULL, error) < 0)
     return NULL;
 
   return cumem_buffer_get_memory (buffer, error);
 }
 
 static GBytes *
-unpack_and_report (GFile *file, GError **error)
+gunzip_and_report (GFile *file, GError **error)
 {
   CumemContext *context = cumem_context_get_default (error);
   g_autoptr (CumemMemory) memory = context != NULL ? gunzip (context, file, error) : NULL;
@@ -60,7 +60,7 @@ make_sample (void)
 }
 
 static gboolean
-pack (GBytes *bytes, GOutputStream *file, GError **error)
+gzip (GBytes *bytes, GOutputStream *file, GError **error)
 {
   g_autoptr (GZlibCompressor) compressor = g_zlib_compressor_new (G_ZLIB_COMPRESSOR_FORMAT_GZIP, 1);
   g_autoptr (GOutputStream) output = g_converter_output_stream_new (file, G_CONVERTER (compressor));
@@ -75,20 +75,20 @@ run_on_sample (GError **error)
   g_autoptr (GBytes) sample = make_sample ();
   g_autoptr (GFileIOStream) io = NULL;
   g_autoptr (GFile) file = g_file_new_tmp ("sample-XXXXXX.gz", &io, error);
-  g_autoptr (GBytes) arrived = NULL;
+  g_autoptr (GBytes) result = NULL;
 
   if (file == NULL)
     return FALSE;
-  if (pack (sample, g_io_stream_get_output_stream (G_IO_STREAM (io)), error))
-    arrived = unpack_and_report (file, error);
+  if (gzip (sample, g_io_stream_get_output_stream (G_IO_STREAM (io)), error))
+    result = gunzip_and_report (file, error);
   g_file_delete (file, NULL, NULL);
 
-  if (arrived == NULL)
+  if (result == NULL)
     return FALSE;
-  if (g_bytes_equal (arrived, sample))
+  if (g_bytes_equal (result, sample))
     return TRUE;
 
-  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_FAILED, "The bytes on the GPU are not the sample's");
+  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_FAILED, "The bytes on the GPU differ from the sample");
   return FALSE;
 }
 
@@ -96,9 +96,9 @@ static gboolean
 run_on_file (const char *argument, GError **error)
 {
   g_autoptr (GFile) file = g_file_new_for_commandline_arg (argument);
-  g_autoptr (GBytes) arrived = unpack_and_report (file, error);
+  g_autoptr (GBytes) result = gunzip_and_report (file, error);
 
-  return arrived != NULL;
+  return result != NULL;
 }
 
 int

@@ -14,8 +14,8 @@ greet (GError **error)
   if (gpu == NULL || !cumem_memory_write (gpu, 0, text, sizeof text, error))
     return FALSE;
 
-  g_autoptr (CumemMemory) stop = cumem_memory_view (gpu, 10, 1, error);
-  if (stop == NULL || !cumem_memory_set_uint8 (stop, '!', NULL, error) ||
+  g_autoptr (CumemMemory) period = cumem_memory_view (gpu, 10, 1, error);
+  if (period == NULL || !cumem_memory_set_uint8 (period, '!', NULL, error) ||
       !cumem_memory_read (gpu, 0, text, sizeof text, error))
     return FALSE;
 

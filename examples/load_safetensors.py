@@ -91,7 +91,7 @@ def _parse_entry(name: str, fields: Any) -> Entry:
 
 
 def _check_coverage(entries: dict[str, Entry], data_size: int) -> None:
-    """The format wants each byte of the data in exactly one tensor."""
+    """Check that each byte of the data belongs to exactly one tensor, as the format requires."""
     end = 0
     for name, entry in sorted(entries.items(), key=lambda item: (item[1].begin, item[1].end)):
         if entry.begin != end:

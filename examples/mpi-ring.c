@@ -15,7 +15,7 @@ mpi_is_cuda_aware (void)
   return query != NULL && query () == 1;
 }
 
-/* The ranks of a machine take its GPUs in turn. */
+/* The ranks of a machine are assigned to its GPUs round-robin. */
 static CumemContext *
 open_context (GError **error)
 {
@@ -46,7 +46,7 @@ send_and_receive (CumemMemory *outgoing, int to, CumemMemory *incoming, int from
   /* NOLINTEND(performance-no-int-to-ptr) */
 }
 
-/* MPI knows no streams. Brackets without one wait for the queued work, and keep other calls out until they end. */
+/* MPI has no streams. A guard without one waits for queued work, and makes conflicting calls fail until it ends. */
 static gboolean
 exchange (CumemMemory *outgoing, int to, CumemMemory *incoming, int from, GError **error)
 {
@@ -85,7 +85,7 @@ allocate (CumemContext *context, GError **error)
 }
 
 static guint32
-get_mark (int rank)
+get_fill_value (int rank)
 {
   return 0xc0de0000 + (guint32) rank;
 }
@@ -98,7 +98,7 @@ check (CumemMemory *memory, int sender, GError **error)
   if (!cumem_memory_read (memory, 0, words, SIZE, error))
     return FALSE;
   for (gsize i = 0; i < SIZE / sizeof *words; i++)
-    if (words[i] != get_mark (sender))
+    if (words[i] != get_fill_value (sender))
       {
         g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, "Word %zu from rank %d is 0x%x", i, sender, words[i]);
         return FALSE;
@@ -116,7 +116,7 @@ run (int rank, int n_ranks, GError **error)
   g_autoptr (CumemMemory) outgoing = stream != NULL ? allocate (context, error) : NULL;
   g_autoptr (CumemMemory) incoming = outgoing != NULL ? allocate (context, error) : NULL;
 
-  if (incoming == NULL || !cumem_memory_set_uint32 (outgoing, get_mark (rank), stream, error))
+  if (incoming == NULL || !cumem_memory_set_uint32 (outgoing, get_fill_value (rank), stream, error))
     return FALSE;
 
   /* No MPI can reach emulated device memory. */

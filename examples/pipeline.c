@@ -1,14 +1,14 @@
 /* A double-buffered pipeline around a kernel of the program's own.
  *
- * While one batch is being computed, the next is uploaded and the last is downloaded, on three streams. There is no
- * event and no synchronize call: Cumem orders everything that touches the same bytes, and a bracket tells it of
- * the kernel. */
+ * While one batch is being computed, the next is uploaded and the previous one is downloaded, on three streams.
+ * There is no event and no synchronize call: Cumem orders everything that touches the same bytes, and a
+ * CumemAccessGuard tells it which bytes the kernel uses. */
 
 #include <cumem/cumem.h>
 #include <dlfcn.h>
 
 #define N_BATCHES 16
-#define N_LANES 2
+#define N_SLOTS 2
 #define BATCH_LENGTH (1 << 18)
 #define BATCH_SIZE (BATCH_LENGTH * sizeof (guint32))
 #define BLOCK_LENGTH 256
@@ -35,7 +35,7 @@ static const char kernel_ptx[] = ".version 6.0\n"
                                  "  ret;\n"
                                  "}\n";
 
-/* On the emulator, a function in stream order reaches device memory and stands in for the kernel. */
+/* On the emulator, device memory is host memory, so a function queued on the stream replaces the kernel. */
 static void
 kernel_on_cpu (gpointer data)
 {
@@ -95,15 +95,16 @@ run_kernel (CumemMemory *values, CumemStream *stream, GError **error)
 
 /* The pipeline */
 
+/* The buffers of one batch in flight. */
 typedef struct
 {
   CumemMemory *input, *device, *output;
-} Lane;
+} Slot;
 
 typedef struct
 {
   CumemStream *upload, *compute, *download;
-  Lane lanes[N_LANES];
+  Slot slots[N_SLOTS];
 } Pipeline;
 
 static gboolean
@@ -113,10 +114,10 @@ pipeline_init (Pipeline *self, CumemContext *context, GError **error)
       !(self->download = cumem_stream_new (context, error)))
     return FALSE;
 
-  for (Lane *lane = self->lanes; lane < self->lanes + N_LANES; lane++)
-    if (!(lane->input = CUMEM_MEMORY (cumem_pinned_memory_new (context, BATCH_SIZE, error))) ||
-        !(lane->device = CUMEM_MEMORY (cumem_device_memory_new (context, BATCH_SIZE, error))) ||
-        !(lane->output = CUMEM_MEMORY (cumem_pinned_memory_new (context, BATCH_SIZE, error))))
+  for (Slot *slot = self->slots; slot < self->slots + N_SLOTS; slot++)
+    if (!(slot->input = CUMEM_MEMORY (cumem_pinned_memory_new (context, BATCH_SIZE, error))) ||
+        !(slot->device = CUMEM_MEMORY (cumem_device_memory_new (context, BATCH_SIZE, error))) ||
+        !(slot->output = CUMEM_MEMORY (cumem_pinned_memory_new (context, BATCH_SIZE, error))))
       return FALSE;
   return TRUE;
 }
@@ -128,11 +129,11 @@ pipeline_clear (Pipeline *self)
   g_clear_object (&self->upload);
   g_clear_object (&self->compute);
   g_clear_object (&self->download);
-  for (Lane *lane = self->lanes; lane < self->lanes + N_LANES; lane++)
+  for (Slot *slot = self->slots; slot < self->slots + N_SLOTS; slot++)
     {
-      g_clear_object (&lane->input);
-      g_clear_object (&lane->device);
-      g_clear_object (&lane->output);
+      g_clear_object (&slot->input);
+      g_clear_object (&slot->device);
+      g_clear_object (&slot->output);
     }
 }
 
@@ -141,34 +142,34 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Pipeline, pipeline_clear)
 static gboolean
 produce (Pipeline *self, guint batch, GError **error)
 {
-  Lane *lane = &self->lanes[batch % N_LANES];
-  /* Waits for this lane's last upload, and for nothing else. */
-  guint32 *values = cumem_memory_map (lane->input, CUMEM_ACCESS_WRITE, error);
+  Slot *slot = &self->slots[batch % N_SLOTS];
+  /* Waits for this slot's last upload, and for nothing else. */
+  guint32 *values = cumem_memory_map (slot->input, CUMEM_ACCESS_WRITE, error);
 
   if (values == NULL)
     return FALSE;
   for (guint i = 0; i < BATCH_LENGTH; i++)
     values[i] = batch * BATCH_LENGTH + i;
-  cumem_memory_unmap (lane->input, CUMEM_ACCESS_WRITE);
+  cumem_memory_unmap (slot->input, CUMEM_ACCESS_WRITE);
 
-  return cumem_memory_copy_from (lane->device, lane->input, self->upload, error) &&
-         run_kernel (lane->device, self->compute, error) &&
-         cumem_memory_copy_from (lane->output, lane->device, self->download, error);
+  return cumem_memory_copy_from (slot->device, slot->input, self->upload, error) &&
+         run_kernel (slot->device, self->compute, error) &&
+         cumem_memory_copy_from (slot->output, slot->device, self->download, error);
 }
 
 static gboolean
 consume (Pipeline *self, guint batch, GError **error)
 {
-  Lane *lane = &self->lanes[batch % N_LANES];
+  Slot *slot = &self->slots[batch % N_SLOTS];
   /* Waits for this batch's download. */
-  const guint32 *values = cumem_memory_map (lane->output, CUMEM_ACCESS_READ, error);
+  const guint32 *values = cumem_memory_map (slot->output, CUMEM_ACCESS_READ, error);
   guint wrong = 0;
 
   if (values == NULL)
     return FALSE;
   for (guint i = 0; i < BATCH_LENGTH; i++)
     wrong += values[i] != 3 * (batch * BATCH_LENGTH + i) + 1;
-  cumem_memory_unmap (lane->output, CUMEM_ACCESS_READ);
+  cumem_memory_unmap (slot->output, CUMEM_ACCESS_READ);
 
   if (wrong > 0)
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, "Batch %u has %u wrong values", batch, wrong);

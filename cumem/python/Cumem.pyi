@@ -1,4 +1,4 @@
-"""The types of gi.repository.Cumem, with the override's additions. A test holds them against the typelib."""
+"""The types of gi.repository.Cumem, with the override's additions. A test compares them with the typelib."""
 
 import enum
 import os

@@ -29,7 +29,7 @@ const Logging = GObject.registerClass({Implements: [Cumem.Memory]}, class Loggin
 });
 
 await run({
-    'the storage brings every method'() {
+    'get_storage is enough for every method'() {
         const memory = new Logging(newMemory('abcd')), other = newMemory('....');
         other.copy_from(memory, null);
         assertEqual([memory.get_size(), contents(memory.view(1, 2)), contents(other)], [4, 'bc', 'abcd']);

@@ -74,11 +74,11 @@ await run({
         assertEqual(contents(memory), 'ok');
     },
 
-    async 'abandoned memory gives an error, and closed memory no growth'() {
+    async 'closed memory is reused, and unclosed memory reaches the pool limit'() {
         const pool = Cumem.Pool.new(context, Cumem.MemoryKind.DEVICE);
         const allocate = () => pool.alloc(MIB, Cumem.AllocFlags.NONE, null);
         pool.limit = 8 * MIB;
-        for (let turn = 0; turn < 100; turn++) {
+        for (let i = 0; i < 100; i++) {
             const memory = allocate();
             memory.close();
             memory.close();
@@ -88,18 +88,18 @@ await run({
         await assertFails(() => Array.from({length: 100}, allocate), Cumem.Error.OUT_OF_MEMORY);
     },
 
-    async 'across the 2 and 4 GiB marks'() {
+    async 'across the 2 and 4 GiB boundaries'() {
         const memory = Cumem.DeviceMemory.new(context, 4 * GIB + 1);
         assertEqual(memory.get_size(), 4 * GIB + 1);
-        for (const mark of [2 * GIB, 4 * GIB]) {
+        for (const boundary of [2 * GIB, 4 * GIB]) {
             await withFile((file, stream) => {
-                stream.seek(mark - 1, GLib.SeekType.SET, null);
+                stream.seek(boundary - 1, GLib.SeekType.SET, null);
                 stream.get_output_stream().write_bytes(encode('ok'), null);
-                memory.write_bytes(mark - 7, encode('abcdefgh'));
-                memory.view(mark - 5, 2).set(encode('-'), null);
-                memory.view(mark - 1, 2).load_file(file, mark - 1, null, null);
-                memory.copy_ranges_bytes(memory, packRanges([[mark - 7, mark, 1]]), null);
-                assertEqual(decode(memory.read_bytes(mark - 7, 8)), 'kb--efok');
+                memory.write_bytes(boundary - 7, encode('abcdefgh'));
+                memory.view(boundary - 5, 2).set(encode('-'), null);
+                memory.view(boundary - 1, 2).load_file(file, boundary - 1, null, null);
+                memory.copy_ranges_bytes(memory, packRanges([[boundary - 7, boundary, 1]]), null);
+                assertEqual(decode(memory.read_bytes(boundary - 7, 8)), 'kb--efok');
             });
         }
         memory.close();

@@ -18,12 +18,12 @@ try {
     print(error.code, error.message.includes('libcuda.so.1'));
 }`;
 
-const LEAVE_THINGS_BEHIND = `
+const LEAVE_OBJECTS_ALIVE = `
 var context = Cumem.Context.get_default(), stream = Cumem.Stream.new(context);
 var pool = Cumem.Pool.new(context, Cumem.MemoryKind.PINNED), pinned = pool.alloc(4096, 0, null);
 var gpu = Cumem.DeviceMemory.new(context, 4096);
 var registered = Cumem.RegisteredMemory.new_for_bytes(context, new GLib.Bytes(new Uint8Array(4096)));
-for (let turn = 0; turn < 10; turn++) {
+for (let i = 0; i < 10; i++) {
     gpu.copy_from(registered, stream);
     pinned.copy_from(gpu, stream);
 }`;
@@ -45,12 +45,12 @@ await run({
         assertEqual([successful, output], [true, noDevice ? output : `0\n${Cumem.Error.NO_DRIVER} true\n`]);
     },
 
-    async '100 quiet exits'() {
+    async '100 exits with live objects print nothing'() {
         const environment = {CUMEM_DRIVER: context.is_emulated() ? 'emulated' : 'cuda'};
         let remaining = 100;
         const work = async () => {
             while (remaining-- > 0)
-                assertEqual(await runScript(LEAVE_THINGS_BEHIND, environment), [true, '']);
+                assertEqual(await runScript(LEAVE_OBJECTS_ALIVE, environment), [true, '']);
         };
         await Promise.all(Array.from({length: Math.min(GLib.get_num_processors(), 10)}, work));
     },

@@ -1,11 +1,11 @@
-// What the JavaScript suites share: assertions, and a runner that reports in TAP.
+// Helpers for the JavaScript suites: assertions, and a runner that reports in TAP.
 
 import Cumem from 'gi://Cumem?version=1.0';
 import Gio from 'gi://Gio';
 import GLib from 'gi://GLib';
 import System from 'system';
 
-// Holding queued work back is what shows a missing wait.
+// The emulator delays queued work, so that a missing wait gives a wrong result.
 GLib.setenv('CUMEM_EMULATOR', 'delay-us=200', false);
 GLib.setenv('LANGUAGE', 'C', true);
 

@@ -1,4 +1,4 @@
-"""What the Python suites share."""
+"""Helpers for the Python suites."""
 
 import contextlib
 import gc
@@ -13,7 +13,7 @@ from pathlib import Path
 
 import gi
 
-# Holding queued work back is what shows a missing wait.
+# The emulator delays queued work, so that a missing wait gives a wrong result.
 os.environ.setdefault("CUMEM_EMULATOR", "delay-us=200")
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 os.environ["LANGUAGE"] = "C"
@@ -25,7 +25,7 @@ MIB = 1 << 20
 GIB = 1 << 30
 
 HERE = Path(__file__).resolve().parent
-# Once installed, the examples lie beside this folder.
+# Once installed, the examples are next to this folder.
 EXAMPLES = next(path for path in (HERE.parent / "examples", HERE.parents[1] / "examples") if path.is_dir())
 
 # With CUMEM_DRIVER=cuda and no GPU this raises, and so every suite fails.
@@ -55,14 +55,14 @@ def new_memory(kind, contents):
 
 
 def stall(stream):
-    """Hold the stream's later work back for some tens of milliseconds."""
+    """Delay the stream's later work by some tens of milliseconds."""
     if context.is_emulated():
         stream.call(time.sleep, 0.03)
         return
     # Not a Python function here: another library might wait for the GPU while it holds the GIL.
-    ballast = context.get_pool(Cumem.MemoryKind.DEVICE).alloc(GIB, stream=stream)
+    scratch = context.get_pool(Cumem.MemoryKind.DEVICE).alloc(GIB, stream=stream)
     for _ in range(200):
-        ballast.set_uint32(0, stream)
+        scratch.set_uint32(0, stream)
 
 
 def run_python(*arguments, **environment):
@@ -80,11 +80,11 @@ class TestCase(unittest.TestCase):
         quark = Cumem.error_quark() if domain == "cumem" else GLib.quark_from_string("g-io-error-quark")
         self.assertTrue(caught.exception.matches(quark, code), caught.exception)
 
-    def assertDies(self, reference):
+    def assertFreed(self, reference):
         gc.collect()
         self.assertIsNone(reference())
 
-    def assertLives(self, reference):
+    def assertAlive(self, reference):
         gc.collect()
         self.assertIsNotNone(reference())
 

@@ -38,7 +38,7 @@ class Awaiting(TestCase, unittest.IsolatedAsyncioTestCase):
         else:
             self.assertEqual((await Cumem.Context.new_async(0)).get_device().get_ordinal(), 0)
 
-    async def test_the_loop_runs_meanwhile(self):
+    async def test_the_loop_runs_during_a_wait(self):
         gate = threading.Event()
         opened = []
         self.stream.call(lambda: opened.append(gate.wait(20)))
@@ -53,7 +53,7 @@ class Awaiting(TestCase, unittest.IsolatedAsyncioTestCase):
         await first
         self.assertEqual(bytes(self.memory), b"2222")
 
-    async def test_many_at_once_share_one_descriptor(self):
+    async def test_concurrent_calls_share_one_descriptor(self):
         await self.memory.synchronize_async()
         memory = new_memory("device", 250)
         before = len(os.listdir("/proc/self/fd"))
@@ -108,7 +108,7 @@ class Awaiting(TestCase, unittest.IsolatedAsyncioTestCase):
             await self.memory.set_async(b"x", cancellable)
         self.assertEqual(bytes(self.memory), bytes(4))
 
-    async def test_nothing_is_kept_for_the_collector(self):
+    async def test_buffers_are_released_without_the_garbage_collector(self):
         gc.disable()
         self.addCleanup(gc.enable)
         data = bytearray(4)
@@ -124,13 +124,13 @@ class Loops(TestCase):
         asyncio.run(memory.set_async(b"ok"))
         self.assertEqual(bytes(memory), b"ok")
 
-    def test_a_closed_loop_is_let_go(self):
+    def test_a_closed_loop_is_freed(self):
         loop = asyncio.new_event_loop()
         loop.run_until_complete(new_memory("device", 2).set_async(b"ok"))
         loop.close()
         reference = weakref.ref(loop)
         del loop
-        self.assertDies(reference)
+        self.assertFreed(reference)
 
     def test_loops_and_stream_functions_on_many_threads(self):
         results = []

@@ -37,11 +37,11 @@ class PyTorch(GpuTestCase):
     def setUp(self):
         super().setUp()
         self.torch = require("torch")
-        # A kernel's first launch loads its module, which waits for every stream and would hide a missing order.
+        # A kernel's first launch loads its module, which waits for every stream and would hide a missing wait.
         (self.torch.ones(4, 6, device="cuda").mul_(2) + 1).clone().cpu()
         self.torch.cuda._sleep(1)
 
-    def test_it_takes_ours(self):
+    def test_export(self):
         for convert in (
             self.torch.from_dlpack,
             lambda value: self.torch.as_tensor(only_cuda_interface(value), device="cuda"),
@@ -50,7 +50,7 @@ class PyTorch(GpuTestCase):
             self.assertEqual((theirs.is_cuda, theirs.data_ptr()), (True, self.tensor[1:].get_address()))
             self.assertEqual(theirs.tolist(), VALUES[1:, ::2].tolist())
 
-    def test_it_gives_its_own(self):
+    def test_import(self):
         theirs = self.torch.from_numpy(VALUES).cuda()
         self.assertImports(theirs, theirs.data_ptr())
         self.assertImports(only_cuda_interface(theirs), theirs.data_ptr())
@@ -64,7 +64,7 @@ class PyTorch(GpuTestCase):
                 self.assertEqual(ours.dtype, getattr(Cumem.DType, name))
                 self.assertEqual((back.dtype, back.data_ptr()), (theirs.dtype, theirs.data_ptr()))
 
-    def test_its_pinned_memory(self):
+    def test_import_of_pinned_memory(self):
         theirs = self.torch.from_numpy(VALUES).pin_memory()
         ours = Cumem.Tensor.from_object(theirs)
         self.assertEqual((ours.get_address(), bytes(ours)), (theirs.data_ptr(), VALUES.tobytes()))
@@ -90,7 +90,7 @@ class PyTorch(GpuTestCase):
             theirs.mul_(2)
         self.assertEqual(bytes(self.tensor), numpy.full(24, 42, numpy.float32).tobytes())
 
-    def test_its_tensor_outlives_ours(self):
+    def test_an_export_outlives_the_cumem_tensor(self):
         theirs = self.torch.from_dlpack(self.tensor)
         self.tensor.get_memory().close()
         del self.tensor
@@ -105,17 +105,17 @@ class CuPy(GpuTestCase):
 
     def read_on(self, handle):
         """Read the tensor with the runtime's own copy on that stream, so that only the export can have ordered it."""
-        runtime, pinned = self.cupy.cuda.runtime, numpy.asarray(self.landing)
+        runtime, pinned = self.cupy.cuda.runtime, numpy.asarray(self.readback)
         runtime.memcpyAsync(pinned.ctypes.data, self.tensor.get_address(), 96, runtime.memcpyDeviceToHost, handle)
         runtime.streamSynchronize(handle)
         return set(pinned.view(numpy.float32).tolist())
 
-    def test_it_takes_ours(self):
+    def test_export(self):
         for convert in self.cupy.from_dlpack, lambda value: self.cupy.asarray(only_cuda_interface(value)):
             theirs = convert(self.tensor)
             self.assertEqual((theirs.data.ptr, theirs.get().tolist()), (self.tensor.get_address(), VALUES.tolist()))
 
-    def test_it_gives_its_own(self):
+    def test_import(self):
         theirs = self.cupy.asarray(VALUES)
         self.assertImports(theirs, theirs.data.ptr)
         self.assertImports(only_cuda_interface(theirs), theirs.data.ptr)
@@ -126,7 +126,7 @@ class CuPy(GpuTestCase):
         self.assertEqual((theirs.data.ptr, theirs.get().tobytes()), (memory.get_address(), b"1234"))
 
     def test_every_stream_value_is_ordered_after_a_fill(self):
-        self.landing = new_memory("pinned", 96)
+        self.readback = new_memory("pinned", 96)
         side = self.cupy.cuda.Stream(non_blocking=True)
         for value, (stream, handle) in enumerate([(None, 1), (0, 1), (1, 1), (2, 2), (side.ptr, side.ptr)]):
             with self.subTest(stream=stream):
@@ -135,14 +135,14 @@ class CuPy(GpuTestCase):
                 self.assertEqual(self.read_on(handle), {value + 100})
                 del capsule
 
-    def test_minus_one_does_not_wait(self):
+    def test_stream_minus_one_does_not_wait(self):
         self.queue_fill(100)
         capsule = self.tensor.__dlpack__(stream=-1)
         self.assertFalse(self.stream.query())
         self.assertEqual(bytes(Cumem.Tensor.from_object(capsule)[0, 0]), numpy.float32(100).tobytes())
 
     def test_the_cuda_interface_names_a_stream_that_is_ordered_after_a_fill(self):
-        self.landing = new_memory("pinned", 96)
+        self.readback = new_memory("pinned", 96)
         self.queue_fill(100)
         self.assertEqual(self.read_on(self.tensor.__cuda_array_interface__["stream"]), {100})
 
@@ -160,19 +160,19 @@ class Jax(GpuTestCase):
         super().setUp()
         self.jax = require("jax")
 
-    def test_it_takes_ours(self):
+    def test_export(self):
         self.queue_fill(5)
         theirs = self.jax.numpy.from_dlpack(self.tensor)
         self.assertEqual(theirs.unsafe_buffer_pointer(), self.tensor.get_address())
         self.assertEqual(numpy.asarray(theirs).tolist(), [[5] * 6] * 4)
 
-    def test_it_gives_its_own(self):
+    def test_import(self):
         theirs = self.jax.device_put(VALUES)
         self.assertImports(theirs, theirs.unsafe_buffer_pointer())
 
 
 class CudaInterface(GpuTestCase):
-    def test_its_entries(self):
+    def test_entries(self):
         expected = {"version": 3, "shape": (4, 6), "typestr": "<f4", "strides": None, "stream": 1}
         self.assertEqual(self.tensor.__cuda_array_interface__, expected | {"data": (self.tensor.get_address(), False)})
         self.assertEqual(self.tensor[:, ::2].__cuda_array_interface__["strides"], (24, 8))
@@ -187,7 +187,7 @@ class CudaInterface(GpuTestCase):
         del owner
         self.assertEqual(memory.__cuda_array_interface__["data"], (address, True))
         del memory
-        self.assertDies(reference)
+        self.assertFreed(reference)
 
     def test_bad_interfaces(self):
         for entries in {"stream": 0}, {"mask": self.tensor}:

@@ -39,7 +39,7 @@ class Logging(GObject.Object, Cumem.Memory):
 
 
 class Interface(TestCase):
-    def test_storage_brings_every_method(self):
+    def test_get_storage_is_enough_for_every_method(self):
         path = self.new_folder() / "file"
         with Plain(new_memory("pinned", 4)) as memory:
             memory.write(b"abcd")
@@ -77,9 +77,9 @@ class Interface(TestCase):
                 Logging(new_memory("device", 4), outcome).set_uint8(1)
 
     def test_a_missing_storage_is_an_error(self):
-        class Hollow(GObject.Object, Cumem.Memory):
+        class WithoutStorage(GObject.Object, Cumem.Memory):
             pass
 
-        for memory in Hollow(), Plain(None):
+        for memory in WithoutStorage(), Plain(None):
             with self.assertFails(Cumem.Error.FAILED):
                 memory.write(b"")

@@ -1,4 +1,4 @@
-"""Cumem.Memory as the override shows it."""
+"""Cumem.Memory with the override's additions."""
 
 import array
 import mmap
@@ -47,7 +47,7 @@ class Buffers(TestCase):
             self.assertRaises(TypeError, memory.set, wrong)
         self.assertEqual(bytes(memory), DATA)
 
-    def test_glib_bytes_and_python_bytes_are_alike(self):
+    def test_glib_bytes_and_python_bytes_are_both_accepted(self):
         memory = new_memory("device", 8)
         memory.set(GLib.Bytes.new(b"ab"))
         memory.write_bytes(0, GLib.Bytes.new(b"12"))
@@ -116,7 +116,7 @@ class Sequence(TestCase):
             self.assertEqual((len(memory), bytes(memory[:]), bool(memory)), (0, b"", True))
             self.assertEqual(Cumem.Tensor.from_object(memory.__dlpack__(), context).shape, (0,))
 
-    def test_with_closes_and_views_live_on(self):
+    def test_with_closes_and_views_stay_valid(self):
         with new_memory("device", DATA) as memory:
             view = memory[:4]
             self.assertRegex(repr(memory), r"^<Cumem.DeviceMemory of 1024 bytes at 0x[0-9a-f]+ on .+>$")
@@ -162,7 +162,7 @@ class BadInput(TestCase):
 
 
 class Construction(TestCase):
-    def test_properties_initialise(self):
+    def test_construction_from_properties(self):
         for cls in Cumem.DeviceMemory, Cumem.PinnedMemory, Cumem.ManagedMemory, Cumem.HostMemory:
             memory = cls(context=context, size=4)
             memory.write(b"1234")
@@ -171,7 +171,7 @@ class Construction(TestCase):
             with self.assertFails(Cumem.Error.OUT_OF_MEMORY):
                 cls(context=context, size=2**60)
 
-    def test_objects_describe_themselves(self):
+    def test_repr(self):
         own = Cumem.Context.new_emulated(64 << 20)
         name = own.get_device().get_name()
         pool = Cumem.Pool.new(own, Cumem.MemoryKind.PINNED)
@@ -206,11 +206,11 @@ class Borrowing(TestCase):
             view.set_uint32(7)
             self.assertEqual((values[1], view.get_address()), (7, values.ctypes.data + 4))
             del values
-            self.assertLives(reference)
+            self.assertAlive(reference)
             view.close()
-            self.assertDies(reference)
+            self.assertFreed(reference)
 
-    def test_the_buffer_cannot_be_resized_meanwhile(self):
+    def test_the_buffer_cannot_be_resized_while_borrowed(self):
         for borrow in self.BORROWERS:
             data = bytearray(8)
             with borrow(context, data):
@@ -224,7 +224,7 @@ class Borrowing(TestCase):
                 memory.set(b"x")
         self.assertRaises(BufferError, Cumem.RegisteredMemory.new, context, DATA, Cumem.Access.READ_WRITE)
 
-    def test_a_refused_buffer_is_let_go(self):
+    def test_a_refused_buffer_is_released(self):
         data = bytearray(8192)
         with Cumem.RegisteredMemory.new(context, memoryview(data)[:4096]):  # noqa: SIM117
             with self.assertFails(Cumem.Error.ALREADY_REGISTERED):
@@ -236,12 +236,12 @@ class Borrowing(TestCase):
         reference = weakref.ref(values)
         memory = Cumem.HostMemory.new_for_address(context, values.ctypes.data, 4, Cumem.Access.READ, values)
         del values
-        self.assertLives(reference)
+        self.assertAlive(reference)
         self.assertEqual(bytes(memory), b"\0\1\2\3")
         thread = threading.Thread(target=memory.close)
         thread.start()
         thread.join()
-        self.assertDies(reference)
+        self.assertFreed(reference)
 
 
 class Brackets(TestCase):
@@ -348,28 +348,28 @@ class Files(TestCase):
 class Large(TestCase):
     SIZE = 4 * GIB + 1
 
-    def test_across_the_2_and_4_gib_marks(self):
+    def test_across_the_2_and_4_gib_boundaries(self):
         path = self.new_folder() / "sparse"
         pages = mmap.mmap(-1, self.SIZE, flags=mmap.MAP_PRIVATE)
         with Cumem.DeviceMemory.new(context, self.SIZE) as gpu, Cumem.HostMemory.new_for_buffer(context, pages) as host:
             self.assertEqual((len(gpu), len(host)), (self.SIZE, self.SIZE))
-            for mark in 2 * GIB, 4 * GIB:
-                start, end = mark - 7, mark + 1
+            for boundary in 2 * GIB, 4 * GIB:
+                start, end = boundary - 7, boundary + 1
                 with path.open("wb") as file:
-                    file.seek(mark - 1)
+                    file.seek(boundary - 1)
                     file.write(b"ok")
                 gpu.write(b"abcdefgh", start)
                 gpu[start + 2 : start + 4].set(b"-")
-                gpu[mark - 1 : end].load_file(path, mark - 1)
+                gpu[boundary - 1 : end].load_file(path, boundary - 1)
                 host.copy_ranges(gpu, [[start, start, 8]])
-                self.assertEqual((pages[start:end], gpu[mark]), (b"ab--efok", ord("k")))
+                self.assertEqual((pages[start:end], gpu[boundary]), (b"ab--efok", ord("k")))
 
     @needs_gpu
     def test_one_buffer_of_over_4_gib(self):
         data = numpy.zeros(self.SIZE, numpy.uint8)
-        marks = [2 * GIB - 1, 2 * GIB, 4 * GIB - 1, 4 * GIB]
-        data[marks] = 1, 2, 3, 4
+        boundaries = [2 * GIB - 1, 2 * GIB, 4 * GIB - 1, 4 * GIB]
+        data[boundaries] = 1, 2, 3, 4
         with Cumem.DeviceMemory.new(context, self.SIZE) as gpu:
             gpu.write(data)
             back = numpy.frombuffer(bytes(gpu), numpy.uint8)
-        self.assertEqual((back[marks].tolist(), numpy.count_nonzero(back)), ([1, 2, 3, 4], 4))
+        self.assertEqual((back[boundaries].tolist(), numpy.count_nonzero(back)), ([1, 2, 3, 4], 4))

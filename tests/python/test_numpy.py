@@ -24,14 +24,14 @@ class Exchange(TestCase):
         self.assertEqual((values.strides, DTYPES[values.dtype]), (tensor.strides, tensor.dtype))
         self.assertEqual(values.tobytes(), bytes(tensor))
 
-    def test_every_type_comes_in(self):
+    def test_every_type_is_imported(self):
         for dtype in DTYPES:
             values = numpy.arange(24).reshape(4, 6).astype(dtype)[::-1, 1::2]
             with self.subTest(dtype=dtype):
                 self.assertAliases(values, Cumem.Tensor.from_object(values))
                 self.assertAliases(values, Cumem.Tensor.from_object(memoryview(values), context))
 
-    def test_every_type_goes_out(self):
+    def test_every_type_is_exported(self):
         for dtype in DTYPES:
             expected = numpy.arange(24).reshape(4, 6).astype(dtype)
             tensor = new_tensor("host", expected)[1:, ::-2]
@@ -48,7 +48,7 @@ class Exchange(TestCase):
                 numpy.testing.assert_array_equal(numpy.from_dlpack(tensor), values, strict=True)
                 numpy.testing.assert_array_equal(numpy.asarray(tensor), values, strict=True)
 
-    def test_read_only_stays_so(self):
+    def test_an_import_stays_read_only(self):
         for source in numpy.frombuffer(b"1234", numpy.uint8), b"1234":
             tensor = Cumem.Tensor.from_object(source)
             self.assertFalse(numpy.asarray(tensor).flags.writeable)
@@ -56,12 +56,12 @@ class Exchange(TestCase):
             with self.assertFails(Cumem.Error.READ_ONLY):
                 tensor.set(b"x")
 
-    def test_what_cannot_come_in(self):
+    def test_unsupported_objects_are_refused(self):
         for wrong in [1, 2], None, numpy.zeros(2, ">f4"), numpy.zeros(2, "i4,f4"), numpy.array([None]):
             self.assertRaises(TypeError, Cumem.Tensor.from_object, wrong)
         self.assertRaises(TypeError, Cumem.Tensor.from_object, numpy.zeros(2), stream=1)
 
-    def test_a_refusal_is_not_evaded_through_the_cuda_interface(self):
+    def test_a_dlpack_error_does_not_fall_back_to_the_cuda_interface(self):
         def refuse(**options):
             raise BufferError("The conjugate bit is set")
 
@@ -82,9 +82,9 @@ class Exchange(TestCase):
             reference = weakref.ref(values)
             view = Cumem.Tensor.from_object(wrap(values))[1:]
             del values
-            self.assertLives(reference)
+            self.assertAlive(reference)
             del view
-            self.assertDies(reference)
+            self.assertFreed(reference)
 
 
 class AsArray(TestCase):
@@ -133,21 +133,21 @@ class Capsules(TestCase):
             self.assertEqual(bytes(Cumem.Tensor.new_from_dlpack(None, capsule)), b"1234")
             self.assertRaisesRegex(ValueError, "used already", Cumem.Tensor.from_object, capsule)
 
-    def test_an_export_that_nobody_took_is_deleted_even_during_an_exception(self):
+    def test_an_unused_export_is_deleted_even_during_an_exception(self):
         values = numpy.arange(4)
         reference = weakref.ref(values)
         tensors = [Cumem.Tensor.from_object(values)]
         del values
         with self.assertRaises(ZeroDivisionError):
             print(tensors.pop().to_dlpack(), 1 / 0)
-        self.assertDies(reference)
+        self.assertFreed(reference)
 
     def test_a_failed_import_deletes_the_structure(self):
         values = numpy.zeros([1] * (Cumem.TENSOR_MAX_RANK + 1))
         reference = weakref.ref(values)
         self.assertRaises(GLib.Error, Cumem.Tensor.from_object, values.__dlpack__())
         del values
-        self.assertDies(reference)
+        self.assertFreed(reference)
 
     def test_another_device_is_a_buffer_error(self):
         self.assertRaises(BufferError, new_memory("device", 4).__dlpack__, dl_device=(10, 0))
@@ -160,7 +160,7 @@ class Capsules(TestCase):
         self.assertEqual(numpy.from_dlpack(memory).tolist(), [9] * 4)
         self.assertFalse(hasattr(memory, "__cuda_array_interface__"))
 
-    def test_every_stream_value_is_taken_with_a_fill_pending(self):
+    def test_every_stream_value_is_accepted_with_a_fill_pending(self):
         memory, stream, other = new_memory("device", 4), Cumem.Stream.new(context), Cumem.Stream.new(context)
         for value, handle in enumerate([None, -1, 0, 1, 2, other.get_handle()]):
             with self.subTest(stream=handle):
@@ -176,7 +176,7 @@ class Capsules(TestCase):
 class Indexing(TestCase):
     VALUES = numpy.arange(60, dtype=numpy.int16).reshape(3, 4, 5)
 
-    def test_it_equals_numpys(self):
+    def test_indexing_matches_numpy(self):
         tensor, index = new_tensor("device", self.VALUES), numpy.s_
         keys = [
             1,
@@ -237,8 +237,8 @@ class Indexing(TestCase):
 
 
 class StridedCopies(TestCase):
-    def new_side(self, generator, dtype, shape):
-        """Return a random whole as a tensor and as an array, and the same view of that shape into each."""
+    def new_random_view(self, generator, dtype, shape):
+        """Return random data as a tensor and as a NumPy array, and the same view of that shape into each."""
         order = generator.sample(range(len(shape)), len(shape))
         steps = [generator.choice([1, 1, 2, 3, -1, -2]) for _ in shape]
         whole_shape = [shape[axis] * abs(steps[axis]) + generator.randrange(3) for axis in order]
@@ -255,14 +255,14 @@ class StridedCopies(TestCase):
             tensor_view, array_view = tensor_view[(*key, ...)], array_view[(*key, ...)]
         return tensor, values, tensor_view, array_view
 
-    def test_they_equal_numpys(self):
+    def test_random_copies_match_numpy(self):
         streams = [None, Cumem.Stream.new(context)]
         for seed in range(200):
             generator = random.Random(seed)
             dtype = generator.choice([dtype for dtype in DTYPES if dtype.kind != "b"])
             shape = [generator.choice([0, *[1, 2, 3, 5] * 5]) for _ in range(generator.randrange(5))]
-            _, _, source, source_model = self.new_side(generator, dtype, shape)
-            whole, whole_model, destination, destination_model = self.new_side(generator, dtype, shape)
+            _, _, source, source_model = self.new_random_view(generator, dtype, shape)
+            whole, whole_model, destination, destination_model = self.new_random_view(generator, dtype, shape)
             destination.copy_from(source, generator.choice(streams))
             destination_model[...] = source_model
             self.assertEqual(bytes(whole.get_memory()), whole_model.tobytes(), f"seed {seed}")

@@ -10,7 +10,7 @@ from gi.repository import Cumem, GLib
 
 # Forking saves starting Python 100 times. Each child ends through the interpreter's own shutdown.
 EXIT = """
-def leave_things_behind():
+def leave_objects_alive():
     global context, pool, stream, memories, capsule, tensor, bracket
     context = Cumem.Context.get_default()
     pool = Cumem.Pool.new(context, Cumem.MemoryKind.PINNED)
@@ -28,7 +28,7 @@ statuses = []
 for batch in range(10):
     for _ in range(10):
         if os.fork() == 0:
-            leave_things_behind()
+            leave_objects_alive()
             sys.exit()
     statuses += [os.wait()[1] for _ in range(10)]
 print(statuses.count(0))
@@ -71,6 +71,6 @@ class Process(TestCase):
     def test_a_forked_child_is_refused(self):
         self.assertPrints(run_python("-c", PRELUDE + FORK), "True\n0\n")
 
-    def test_100_quiet_exits(self):
+    def test_100_exits_with_live_objects_print_nothing(self):
         result = run_python("-c", PRELUDE + EXIT, CUMEM_DRIVER="emulated" if context.is_emulated() else "cuda")
         self.assertEqual((result.returncode, result.stdout, result.stderr), (0, "100\n", ""))

@@ -1,4 +1,4 @@
-"""The type stubs against the typelib and the override."""
+"""Compares the type stubs with the typelib and the override."""
 
 import ast
 import inspect
@@ -13,7 +13,7 @@ AUTOMATIC = {"__module__", "__doc__", "__info__", "__gtype__", "__dict__", "__we
 
 TREE = ast.parse(STUBS.read_text())
 
-# The stubs' own bases, which hold what several classes have alike.
+# Base classes that exist only in the stubs, for members that several classes share.
 SHARED = {node.name: node for node in TREE.body if isinstance(node, ast.ClassDef) and node.name.startswith("_")}
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from support import TestCase, run_python
 
 # gettext translates nothing in the C locales, so the one that every glibc has is loaded under the language's name.
-STAND_IN = Path("/usr/lib/locale/C.utf8")
+C_LOCALE = Path("/usr/lib/locale/C.utf8")
 
-PROVOKE = """
+RAISE_ERRORS = """
 import locale, os, gi
 os.environ.update(LOCPATH={folder!r}, LANGUAGE="")
 locale.setlocale(locale.LC_ALL, "zh_CN.UTF-8")
@@ -26,12 +26,12 @@ for call in (lambda: memory[99], lambda: memory.write(b"x", -77), lambda: memory
 
 
 class Translation(TestCase):
-    def test_exceptions_keep_their_type_and_their_figures(self):
-        if not STAND_IN.exists():
-            self.skipTest(f"There is no {STAND_IN} to stand in for the locale")
+    def test_exceptions_keep_their_type_and_their_values(self):
+        if not C_LOCALE.exists():
+            self.skipTest(f"There is no {C_LOCALE} to stand in for the locale")
         with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "zh_CN.UTF-8").symlink_to(STAND_IN)
-            script = PROVOKE.format(folder=folder, catalogues=os.environ.get("CUMEM_TEST_LOCALEDIR"))
+            Path(folder, "zh_CN.UTF-8").symlink_to(C_LOCALE)
+            script = RAISE_ERRORS.format(folder=folder, catalogues=os.environ.get("CUMEM_TEST_LOCALEDIR"))
             result = run_python("-c", script)
         self.assertEqual(
             result.stdout.splitlines(),

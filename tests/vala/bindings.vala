@@ -1,4 +1,4 @@
-// What is particular to Vala: the VAPI's defaults, sizes, error domain and virtual methods; and loading and exiting.
+// What is specific to Vala: the VAPI's defaults, sizes, error domain and virtual methods; and loading and exiting.
 
 // Implements only what it must.
 class Plain : Object, Cumem.Memory {
@@ -31,7 +31,7 @@ class Counting : Object, Cumem.Memory {
     }
 }
 
-void assert_holds (Cumem.Memory memory, string expected) throws Error {
+void assert_contents (Cumem.Memory memory, string expected) throws Error {
     assert_true (memory.read_bytes (0, memory.get_size ()).compare (new Bytes (expected.data)) == 0);
 }
 
@@ -42,7 +42,7 @@ void test_own_classes () throws Error {
     counting.set_uint8 ('a');
     plain.copy_from (counting);
     assert_true (counting.fills == 1);
-    assert_holds (plain, "aaaa");
+    assert_contents (plain, "aaaa");
 }
 
 void test_ranges_on_a_stream () throws Error {
@@ -52,7 +52,7 @@ void test_ranges_on_a_stream () throws Error {
 
     source.write_bytes (0, new Bytes ("abcd".data));
     destination.copy_ranges (source, { { 0, 2, 2 }, { 2, 0, 2 } }, stream);
-    assert_holds (destination, "cdab");
+    assert_contents (destination, "cdab");
 }
 
 void test_arrays () throws Error {
@@ -69,7 +69,7 @@ void test_arrays () throws Error {
     pinned.copy_from (buffer.get_memory ());
     ((uint8*) pinned.map (WRITE))[0] = '-';
     pinned.unmap (WRITE);
-    assert_holds (pinned, "-bxy");
+    assert_contents (pinned, "-bxy");
 }
 
 void test_guard_ends_with_its_scope () throws Error {
@@ -83,7 +83,7 @@ void test_guard_ends_with_its_scope () throws Error {
     } catch (Cumem.Error.BUSY error) {
         gpu.set_uint8 ('b');
     }
-    assert_holds (gpu, "bb");
+    assert_contents (gpu, "bb");
 }
 
 void test_errors () throws Error {
@@ -95,7 +95,7 @@ void test_errors () throws Error {
     }
 }
 
-// Object.set () must not hide the fill, nor the constructor the async one.
+// Object.set () must not hide Memory.set (), and Context's constructor must not hide Context.new_async ().
 void test_names () throws Error {
     AsyncResult? result = null;
 
@@ -105,23 +105,23 @@ void test_names () throws Error {
     }
     var gpu = new Cumem.DeviceMemory (Cumem.Context.new_async.end (result), 4);
     gpu.set (new Bytes ("ab".data));
-    assert_holds (gpu, "abab");
+    assert_contents (gpu, "abab");
 }
 
-void test_marks () throws Error {
+void test_gib_boundaries () throws Error {
     size_t gib = 1 << 30;
     var memory = new Plain (4 * gib + 1);
     FileIOStream io;
     var file = File.new_tmp (null, out io);
 
-    for (size_t mark = 2 * gib; mark <= 4 * gib; mark *= 2) {
-        io.seek ((int64) mark - 1, SeekType.SET);
+    for (size_t boundary = 2 * gib; boundary <= 4 * gib; boundary *= 2) {
+        io.seek ((int64) boundary - 1, SeekType.SET);
         io.output_stream.write ("ok".data);
-        memory.write_bytes (mark - 7, new Bytes ("abcdefgh".data));
-        memory.view (mark - 5, 2).set_uint8 ('-');
-        memory.view (mark - 1, 2).load_file (file, (int64) mark - 1);
-        memory.copy_ranges (memory, { { mark - 7, mark, 1 } });
-        assert_holds (memory.view (mark - 7, 8), "kb--efok");
+        memory.write_bytes (boundary - 7, new Bytes ("abcdefgh".data));
+        memory.view (boundary - 5, 2).set_uint8 ('-');
+        memory.view (boundary - 1, 2).load_file (file, (int64) boundary - 1);
+        memory.copy_ranges (memory, { { boundary - 7, boundary, 1 } });
+        assert_contents (memory.view (boundary - 7, 8), "kb--efok");
     }
     file.delete ();
 }
@@ -136,21 +136,21 @@ int ask_for_a_gpu () {
     return 1;
 }
 
-Object[] left_behind;
+Object[] live_objects;
 
-void leave_things_behind () throws Error {
+void leave_objects_alive () throws Error {
     var context = Cumem.Context.get_default ();
     var stream = new Cumem.Stream (context);
     var pool = new Cumem.Pool (context, Cumem.MemoryKind.PINNED);
     var pinned = pool.alloc (4096, Cumem.AllocFlags.NONE);
     var gpu = new Cumem.DeviceMemory (context, 4096);
 
-    for (int turn = 0; turn < 10; turn++)
+    for (int i = 0; i < 10; i++)
         gpu.copy_from (pinned, stream);
-    left_behind = { stream, pool, pinned, gpu };
+    live_objects = { stream, pool, pinned, gpu };
 }
 
-// Runs this program again, which must succeed in silence.
+// Runs this program again, which must succeed and print nothing.
 void run_again (string mode, string[] environment) throws Error {
     string output, errors;
     int status;
@@ -172,7 +172,7 @@ void test_exits () throws Error {
     int runs = Test.slow () || Cumem.Context.get_default ().is_emulated () ? 100 : 4;
 
     while (runs-- > 0)
-        run_again ("--leave-things-behind", Environ.get ());
+        run_again ("--leave-objects-alive", Environ.get ());
 }
 
 delegate void Body () throws Error;
@@ -190,9 +190,9 @@ void add (string path, owned Body body) {
 int main (string[] arguments) {
     if ("--ask-for-a-gpu" in arguments)
         return ask_for_a_gpu ();
-    if ("--leave-things-behind" in arguments) {
+    if ("--leave-objects-alive" in arguments) {
         try {
-            leave_things_behind ();
+            leave_objects_alive ();
         } catch (Error failure) {
             error ("%s", failure.message);
         }
@@ -208,7 +208,7 @@ int main (string[] arguments) {
     add ("/vala/guard-ends-with-its-scope", test_guard_ends_with_its_scope);
     add ("/vala/errors", test_errors);
     add ("/vala/names", test_names);
-    add ("/vala/marks", test_marks);
+    add ("/vala/gib-boundaries", test_gib_boundaries);
     add ("/vala/without-a-gpu", test_without_a_gpu);
     add ("/vala/exits", test_exits);
     return Test.run ();

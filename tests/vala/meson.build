@@ -4,7 +4,7 @@ hello = configure_file(input: '../../examples/hello.vala', output: 'hello.vala',
 foreach name, source : {'vala-bindings': files('bindings.vala'), 'vala-hello': hello}
   program = executable(name, source,
     dependencies: [cumem_dep, cumem_vapi],
-    # The C that valac writes is not ours to keep free of warnings.
+    # The C that valac generates has warnings that cannot be fixed here.
     c_args: '-w',
     install: get_option('installed_tests'),
     install_dir: installed_tests_dir,

@@ -1,14 +1,14 @@
-/* Lends Python's objects and buffers to C, which may give them back on any thread. */
+/* Keeps Python objects and buffers alive for C code, which may release them on any thread. */
 #include "config.h"
 
-#include "helper.h"
+#include "cumem/python/helper/helper.h"
 
 static void
 release_object (gpointer object)
 {
   PyGILState_STATE state;
 
-  /* Once the interpreter is ending, taking its lock would end or hang this thread. */
+  /* Once the interpreter is shutting down, taking the GIL would end or hang this thread. */
   if (!Py_IsInitialized ())
     return;
 
@@ -36,7 +36,7 @@ release_view (PyObject *capsule)
 }
 
 static PyObject *
-hold_view (Py_buffer **view)
+new_view_holder (Py_buffer **view)
 {
   Py_buffer *empty = g_new0 (Py_buffer, 1);
   PyObject *capsule = PyCapsule_New (empty, NULL, release_view);
@@ -48,12 +48,12 @@ hold_view (Py_buffer **view)
 }
 
 static PyObject *
-lend_buffer (PyObject *module, PyObject *args)
+hold_buffer (PyObject *module, PyObject *args)
 {
   PyObject *object;
   int writable;
   Py_buffer *view;
-  g_autoptr (PyObject) holder = hold_view (&view);
+  g_autoptr (PyObject) holder = new_view_holder (&view);
 
   if (holder == NULL || !PyArg_ParseTuple (args, "Op", &object, &writable) ||
       !helper_get_buffer (object, writable, view))
@@ -70,12 +70,12 @@ get_address (PyObject *module, PyObject *object)
   return PyObject_GetBuffer (object, &view, PyBUF_STRIDED_RO) == 0 ? PyLong_FromVoidPtr (view.buf) : NULL;
 }
 
-/* Only a GObject can be handed to PyGObject from here, and a GBytesIcon is GIO's plainest one that holds a GBytes. */
+/* Only a GObject can be handed to PyGObject from here, and a GBytesIcon is GIO's simplest one that holds a GBytes. */
 static PyObject *
 box_bytes (PyObject *module, PyObject *object)
 {
   Py_buffer *view;
-  g_autoptr (PyObject) holder = hold_view (&view);
+  g_autoptr (PyObject) holder = new_view_holder (&view);
   g_autoptr (GBytes) bytes = NULL;
 
   if (holder == NULL || !helper_get_buffer (object, FALSE, view))
@@ -85,9 +85,9 @@ box_bytes (PyObject *module, PyObject *object)
   return helper_return_object (g_bytes_icon_new (bytes), NULL);
 }
 
-PyMethodDef helper_lending_functions[] = {
+PyMethodDef helper_buffer_functions[] = {
   { "new_owner", new_owner, METH_O },
-  { "lend_buffer", lend_buffer, METH_VARARGS },
+  { "hold_buffer", hold_buffer, METH_VARARGS },
   { "get_address", get_address, METH_O },
   { "box_bytes", box_bytes, METH_O },
   { NULL },

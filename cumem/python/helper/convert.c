@@ -1,10 +1,10 @@
-/* Arguments and results, between Python and C. */
+/* Converts arguments and results between Python and C. */
 #include "config.h"
 
-#include "helper.h"
+#include "cumem/python/helper/helper.h"
 
-/* The starts of two structures of PyGObject's C interface, whose layouts it keeps. Declaring them here spares the
- * build its development files. */
+/* The first fields of PyGObject and struct _PyGObject_Functions, from pygobject.h, whose layouts are stable. They are
+ * declared here so that the build does not need PyGObject's development files. */
 typedef struct
 {
   PyObject parent;
@@ -56,24 +56,24 @@ helper_import_pygobject (void)
 }
 
 gboolean
-helper_sort_arguments (PyObject *const *args, Py_ssize_t n_args, PyObject *keywords, const char *first,
-                       const char *second, gboolean second_is_optional, PyObject *values[2])
+helper_parse_arguments (PyObject *const *args, Py_ssize_t n_args, PyObject *keywords, const char *first,
+                        const char *second, gboolean second_is_optional, PyObject *values[2])
 {
   Py_ssize_t n_keywords = keywords != NULL ? PyTuple_Size (keywords) : 0;
-  gboolean fits = n_args + n_keywords <= 2;
+  gboolean valid = n_args + n_keywords <= 2;
 
-  for (Py_ssize_t i = 0; fits && i < n_args; i++)
+  for (Py_ssize_t i = 0; valid && i < n_args; i++)
     values[i] = args[i];
-  for (Py_ssize_t i = 0; fits && i < n_keywords; i++)
+  for (Py_ssize_t i = 0; valid && i < n_keywords; i++)
     {
       PyObject *keyword = PyTuple_GetItem (keywords, i);
-      int place = PyUnicode_CompareWithASCIIString (keyword, first) != 0;
+      int slot = PyUnicode_CompareWithASCIIString (keyword, first) != 0;
 
-      fits = values[place] == NULL && (place == 0 || PyUnicode_CompareWithASCIIString (keyword, second) == 0);
-      values[place] = args[n_args + i];
+      valid = values[slot] == NULL && (slot == 0 || PyUnicode_CompareWithASCIIString (keyword, second) == 0);
+      values[slot] = args[n_args + i];
     }
 
-  if (fits && values[0] != NULL && (values[1] != NULL || second_is_optional))
+  if (valid && values[0] != NULL && (values[1] != NULL || second_is_optional))
     return TRUE;
 
   helper_raise_message (PyExc_TypeError,
@@ -85,7 +85,7 @@ helper_sort_arguments (PyObject *const *args, Py_ssize_t n_args, PyObject *keywo
 }
 
 static void
-refuse_type (PyObject *object, const char *expected)
+raise_type_error (PyObject *object, const char *expected)
 {
   g_autoptr (PyObject) name = PyType_GetName (Py_TYPE (object));
 
@@ -102,7 +102,7 @@ unwrap (PyObject *object, GType type, const char *type_name)
   if (G_TYPE_CHECK_INSTANCE_TYPE (instance, type))
     return instance;
 
-  refuse_type (object, type_name);
+  raise_type_error (object, type_name);
   return NULL;
 }
 
@@ -153,14 +153,15 @@ helper_to_stream_or_null (PyObject *object, CumemStream **stream)
   return object == Py_None || *stream != NULL;
 }
 
-/* NumPy lends out arrays of object pointers too, and overwriting those would crash the interpreter. */
+/* Asks for the format of a buffer that will be written: NumPy also exports arrays of object pointers, and overwriting
+ * those would crash the interpreter. */
 static gboolean
 get_any_buffer (PyObject *object, gboolean writable, Py_buffer *view)
 {
   if (writable && PyObject_GetBuffer (object, view, PyBUF_RECORDS_RO) == 0)
     return TRUE;
 
-  /* Dates and bfloat16 have no format, but their bytes are as good as any. */
+  /* Arrays of dates or bfloat16 cannot give a format, so ask for their bytes without one. */
   PyErr_Clear ();
   return PyObject_GetBuffer (object, view, PyBUF_STRIDED_RO) == 0;
 }

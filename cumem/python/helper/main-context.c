@@ -1,7 +1,7 @@
 /* A GMainContext that another event loop polls. PyGObject cannot call g_main_context_query(). */
 #include "config.h"
 
-#include "helper.h"
+#include "cumem/python/helper/helper.h"
 
 #define CAPSULE_NAME "GMainContext"
 
@@ -42,22 +42,22 @@ call_in_main_context (PyObject *module, PyObject *args)
   return result;
 }
 
-/* Dispatches what is ready, then says what to wait for. Returns the timeout in milliseconds, or -1. */
+/* Dispatches what is ready, then fills `fds` with what to poll. Returns the timeout in milliseconds, or -1. */
 static int
 iterate (GMainContext *context, GArray *fds)
 {
   int priority, timeout;
-  guint room;
+  guint capacity;
 
   g_main_context_push_thread_default (context);
   g_main_context_iteration (context, FALSE);
   g_main_context_prepare (context, &priority);
   do
     {
-      room = fds->len;
-      g_array_set_size (fds, g_main_context_query (context, priority, &timeout, (GPollFD *) fds->data, (int) room));
+      capacity = fds->len;
+      g_array_set_size (fds, g_main_context_query (context, priority, &timeout, (GPollFD *) fds->data, (int) capacity));
     }
-  while (fds->len > room);
+  while (fds->len > capacity);
   g_main_context_pop_thread_default (context);
 
   return timeout;

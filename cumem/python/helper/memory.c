@@ -1,7 +1,7 @@
 /* The methods of Cumem.Memory that take buffers or are called most often. */
 #include "config.h"
 
-#include "helper.h"
+#include "cumem/python/helper/helper.h"
 
 #include <sys/mman.h>
 
@@ -18,7 +18,7 @@ allocate (NewFunc new_memory, PyObject *const *args, Py_ssize_t n_args, PyObject
   gpointer memory;
   GError *error = NULL;
 
-  if (!helper_sort_arguments (args, n_args, keywords, "context", "size", FALSE, values) ||
+  if (!helper_parse_arguments (args, n_args, keywords, "context", "size", FALSE, values) ||
       !helper_to_context (values[0], &context) || !helper_to_size (values[1], &size))
     return NULL;
 
@@ -46,7 +46,7 @@ memory_write (PyObject *self, PyObject *const *args, Py_ssize_t n_args, PyObject
   gsize offset = 0;
   GError *error = NULL;
 
-  if (!helper_sort_arguments (args, n_args, keywords, "data", "offset", TRUE, values) ||
+  if (!helper_parse_arguments (args, n_args, keywords, "data", "offset", TRUE, values) ||
       !helper_to_memory (self, &memory) || (values[1] != NULL && !helper_to_size (values[1], &offset)) ||
       !helper_get_buffer (values[0], FALSE, &view))
     return NULL;
@@ -64,7 +64,7 @@ memory_read_into (PyObject *self, PyObject *const *args, Py_ssize_t n_args, PyOb
   gsize offset = 0;
   GError *error = NULL;
 
-  if (!helper_sort_arguments (args, n_args, keywords, "buffer", "offset", TRUE, values) ||
+  if (!helper_parse_arguments (args, n_args, keywords, "buffer", "offset", TRUE, values) ||
       !helper_to_memory (self, &memory) || (values[1] != NULL && !helper_to_size (values[1], &offset)) ||
       !helper_get_buffer (values[0], TRUE, &view))
     return NULL;
@@ -73,7 +73,7 @@ memory_read_into (PyObject *self, PyObject *const *args, Py_ssize_t n_args, PyOb
   return helper_return_true (error);
 }
 
-/* Faulting fresh pages in costs more than the copy that fills them, and huge ones take far fewer faults. */
+/* Page faults on new memory cost more than the copy that fills it, and huge pages need far fewer faults. */
 static void
 prefer_huge_pages (char *data, gsize size)
 {
@@ -114,7 +114,7 @@ memory_copy_from (PyObject *self, PyObject *const *args, Py_ssize_t n_args, PyOb
   CumemStream *stream = NULL;
   GError *error = NULL;
 
-  if (!helper_sort_arguments (args, n_args, keywords, "source", "stream", TRUE, values) ||
+  if (!helper_parse_arguments (args, n_args, keywords, "source", "stream", TRUE, values) ||
       !helper_to_memory (self, &memory) || !helper_to_memory (values[0], &source) ||
       (values[1] != NULL && !helper_to_stream_or_null (values[1], &stream)))
     return NULL;
@@ -133,7 +133,7 @@ memory_set_from_bytes (PyObject *self, PyObject *const *args, Py_ssize_t n_args,
   CumemStream *stream = NULL;
   GError *error = NULL;
 
-  if (!helper_sort_arguments (args, n_args, keywords, "pattern", "stream", TRUE, values) ||
+  if (!helper_parse_arguments (args, n_args, keywords, "pattern", "stream", TRUE, values) ||
       !helper_to_memory (self, &memory) || (values[1] != NULL && !helper_to_stream_or_null (values[1], &stream)) ||
       !helper_get_buffer (values[0], FALSE, &view))
     return NULL;
@@ -154,7 +154,7 @@ static PyMethodDef methods[] = {
   { "copy_from", WITH_KEYWORDS (memory_copy_from),
     "copy_from($self, /, source, stream=None)\n--\n\n"
     "Copy a memory of the same size into this one: queued on `stream`, or finished on return." },
-  { "_set_from_bytes", WITH_KEYWORDS (memory_set_from_bytes), "The short way for set()." },
+  { "_set_from_bytes", WITH_KEYWORDS (memory_set_from_bytes), "The fast path of set(), for a bytes object." },
   { "__bytes__", memory_to_bytes, METH_NOARGS, "__bytes__($self, /)\n--\n\nReturn a copy of the contents." },
   { NULL },
 };

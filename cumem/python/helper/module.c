@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "helper.h"
+#include "cumem/python/helper/helper.h"
 
 static PyModuleDef definition = {
   PyModuleDef_HEAD_INIT,
@@ -14,7 +14,7 @@ PyMODINIT_FUNC PyInit__helper (void); /* NOLINT(bugprone-reserved-identifier): P
 PyMODINIT_FUNC
 PyInit__helper (void)
 {
-  PyMethodDef *tables[] = { helper_memory_functions, helper_sequence_functions, helper_lending_functions,
+  PyMethodDef *tables[] = { helper_memory_functions, helper_sequence_functions, helper_buffer_functions,
                             helper_dlpack_functions, helper_main_context_functions };
   g_autoptr (PyObject) module = helper_import_pygobject () ? PyModule_Create (&definition) : NULL;
 

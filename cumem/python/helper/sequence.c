@@ -1,7 +1,7 @@
 /* Cumem.Memory as a sequence of bytes: its length, views and indices. */
 #include "config.h"
 
-#include "helper.h"
+#include "cumem/python/helper/helper.h"
 
 static gboolean
 locate_slice (PyObject *key, Py_ssize_t length, gsize *offset, gsize *size)
@@ -26,7 +26,7 @@ locate_slice (PyObject *key, Py_ssize_t length, gsize *offset, gsize *size)
 static gboolean
 locate_index (PyObject *key, Py_ssize_t length, gsize *offset, gsize *size)
 {
-  /* What does not fit is clipped, and so is outside as well. */
+  /* An index too large for Py_ssize_t is clamped, and then fails the range check. */
   Py_ssize_t index = PyNumber_AsSsize_t (key, NULL);
 
   if (index == -1 && PyErr_Occurred ())
@@ -76,7 +76,7 @@ memory_view (PyObject *self, PyObject *const *args, Py_ssize_t n_args, PyObject 
   CumemMemory *memory;
   gsize offset, size;
 
-  if (!helper_sort_arguments (args, n_args, keywords, "offset", "size", FALSE, values) ||
+  if (!helper_parse_arguments (args, n_args, keywords, "offset", "size", FALSE, values) ||
       !helper_to_memory (self, &memory) || !helper_to_size (values[0], &offset) || !helper_to_size (values[1], &size))
     return NULL;
   return view (memory, offset, size);

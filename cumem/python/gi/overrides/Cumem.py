@@ -1,4 +1,4 @@
-"""Makes Cumem's classes at home in Python. PyGObject loads this with `from gi.repository import Cumem`."""
+"""Adds Python's protocols to Cumem's classes. PyGObject loads this on `from gi.repository import Cumem`."""
 
 from gi.overrides._cumem import (  # noqa: F401
     awaitables,
@@ -13,7 +13,7 @@ from gi.overrides._cumem import (  # noqa: F401
 )
 from gi.overrides._cumem.extend import Cumem as _namespace
 
-# A name that is not listed here is found through a Python __getattr__ on each use, which costs as much as an
-# allocation.
+# A name that is not listed here is looked up through a Python __getattr__ on each use, which takes as long as
+# allocating a memory.
 __all__ = [name for name in dir(_namespace) if name[0].isupper()]
 globals().update((name, getattr(_namespace, name)) for name in __all__)

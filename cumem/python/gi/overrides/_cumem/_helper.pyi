@@ -10,18 +10,18 @@ def locate(memory: Any, key: Any, /) -> tuple[int, int]: ...
 def new_owner(value: object, /) -> Any:
     """Return a GObject that keeps `value` alive."""
 
-def lend_buffer(buffer: object, writable: bool, /) -> tuple[int, int, bool, object]:
-    """Return a contiguous buffer's address, its size, whether it is read-only, and an object that keeps it there."""
+def hold_buffer(buffer: object, writable: bool, /) -> tuple[int, int, bool, object]:
+    """Return a contiguous buffer's address, its size, whether it is read-only, and an object that keeps it exported."""
 
 def get_address(view: memoryview, /) -> int:
     """Return the address of the element whose indices are all 0."""
 
 def box_bytes(buffer: object, /) -> Any:
-    """Return an object whose get_bytes() is a GLib.Bytes on the buffer's own bytes."""
+    """Return an object whose get_bytes() is a GLib.Bytes that shares the buffer's bytes."""
 
 def new_dlpack_capsule(address: int, legacy: bool, /) -> object: ...
 def take_dlpack_capsule(capsule: object, context: Any, stream: Any, /) -> Any: ...
 def new_main_context() -> object: ...
 def call_in_main_context(context: object, function: Callable[[], object], /) -> object: ...
 def iterate_main_context(context: object, /) -> tuple[int, set[int]]:
-    """Dispatch what is ready; return the time to the next turn (milliseconds, or -1) and the descriptors to watch."""
+    """Dispatch what is ready. Return the poll timeout (milliseconds, or -1) and the file descriptors to watch."""

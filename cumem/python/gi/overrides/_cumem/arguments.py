@@ -1,4 +1,4 @@
-"""Turns what a Python caller has into what the C functions take."""
+"""Converts Python arguments to the types that the C functions take."""
 
 import array
 import os
@@ -30,12 +30,12 @@ def as_file(file: Any) -> Any:
 
 
 def share_bytes(data: Any) -> Any:
-    """Return a GLib.Bytes on a buffer's own bytes, which must not change while it is in use."""
+    """Return a GLib.Bytes that shares a buffer's bytes, which must not change while it is in use."""
     return data if isinstance(data, GLib.Bytes) else _helper.box_bytes(data).get_bytes()
 
 
 def copy_bytes(data: Any) -> Any:
-    """Return a GLib.Bytes with what a buffer holds now."""
+    """Return a GLib.Bytes with a copy of a buffer's contents."""
     if isinstance(data, GLib.Bytes):
         return data
     # PyGObject converts any other type element by element.
@@ -43,7 +43,7 @@ def copy_bytes(data: Any) -> Any:
 
 
 def freeze_bytes(data: Any) -> Any:
-    """Like copy_bytes(), for data of any size: Python's own bytes cannot change, and so need no copy."""
+    """Like copy_bytes(), for large data: a `bytes` object is immutable, so it is shared and not copied."""
     return share_bytes(data if isinstance(data, GLib.Bytes | bytes) else memoryview(data).tobytes())
 
 
@@ -56,11 +56,11 @@ def find_dtype(view: memoryview) -> Any:
 
 
 def copy_elements(data: Any, dtype: Any) -> Any:
-    """Like copy_bytes(), for elements of that type. Plain bytes are taken as they are."""
+    """Like copy_bytes(), but check that the elements are of type `dtype`. Untyped bytes always pass."""
     if not isinstance(data, GLib.Bytes | bytes | bytearray):
         view = memoryview(data)
-        is_plain = isinstance(data, memoryview) and view.format == "B"
-        if not is_plain and find_dtype(view) != dtype:
+        is_untyped = isinstance(data, memoryview) and view.format == "B"
+        if not is_untyped and find_dtype(view) != dtype:
             raise TypeError(
                 _("Expected elements of the type %(type)s, but their format is %(format)r. Convert them, or pass bytes")
                 % {"type": Cumem.dtype_get_name(dtype), "format": view.format}

@@ -18,8 +18,8 @@ from .extend import _
 Start = Callable[[Any, Callable[..., None]], object]
 
 
-class _Pump:
-    """One loop's GMainContext. It is the key's value in a weak dictionary, so it holds no loop while idle."""
+class _Poller:
+    """Polls one event loop's GMainContext. While idle it must not refer to the loop, which is its weak key."""
 
     def __init__(self) -> None:
         self._context = _helper.new_main_context()
@@ -37,7 +37,7 @@ class _Pump:
         if self._pending == 1:
             self._schedule(0)
 
-    def _turn(self) -> None:
+    def _iterate(self) -> None:
         loop = asyncio.get_running_loop()
         timeout, readers = _helper.iterate_main_context(self._context)
         if not self._pending:
@@ -45,7 +45,7 @@ class _Pump:
         for fd in self._readers - readers:
             loop.remove_reader(fd)
         for fd in readers - self._readers:
-            loop.add_reader(fd, self._turn)
+            loop.add_reader(fd, self._iterate)
         self._readers = readers
         self._schedule(timeout)
 
@@ -53,24 +53,25 @@ class _Pump:
         if self._timer is not None and (timer := self._timer()) is not None:
             timer.cancel()
         if milliseconds >= 0:
-            self._timer = weakref.ref(asyncio.get_running_loop().call_later(milliseconds / 1000, self._turn))
+            self._timer = weakref.ref(asyncio.get_running_loop().call_later(milliseconds / 1000, self._iterate))
 
 
-_pumps: weakref.WeakKeyDictionary[asyncio.AbstractEventLoop, _Pump] = weakref.WeakKeyDictionary()
+_pollers: weakref.WeakKeyDictionary[asyncio.AbstractEventLoop, _Poller] = weakref.WeakKeyDictionary()
 
 
 def _begin(start: Start, own: Any, given: Any) -> asyncio.Future[Any]:
     """Start the call, and return a future for its Gio.AsyncResult.
 
-    Cancelling a task cancels `own`. That must not reach `given`, which other calls may share.
+    The call uses the cancellable `own`, which cancelling the task or the caller's cancellable `given` cancels.
+    Cancelling the task must not cancel `given`, which other calls may share.
     """
     loop = asyncio.get_running_loop()
     future = loop.create_future()
-    if loop not in _pumps:
-        _pumps[loop] = _Pump()
+    if loop not in _pollers:
+        _pollers[loop] = _Poller()
     if given is not None and given.is_cancelled():
         own.cancel()
-    _pumps[loop].start(start, own, future.set_result)
+    _pollers[loop].start(start, own, future.set_result)
     if given is not None:
         handler = GObject.Object.connect(given, "cancelled", lambda _: own.cancel())
         future.add_done_callback(lambda _: GObject.signal_handler_disconnect(given, handler))
@@ -117,7 +118,7 @@ def _steps(start: Start, finish: Callable[[Any], Any], given: Any) -> Generator[
 
 
 class Call(Coroutine[Any, None, Any]):
-    """An asynchronous call, to await or to make a task of.
+    """An asynchronous call, which can be awaited or wrapped in a task.
 
     Inside a running loop it starts at once, and so keeps its place in call order. Elsewhere it starts when awaited.
     """

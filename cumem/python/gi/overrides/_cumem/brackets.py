@@ -1,5 +1,6 @@
-"""The brackets around a caller's own access, as context managers.
+"""Brackets as context managers.
 
+A bracket is a pair of calls around the caller's direct access to the bytes, which tells Cumem of that access.
 Like open(), each method opens its bracket at once, so it also pairs with unmap() or end_access() as in C.
 """
 
@@ -8,7 +9,7 @@ import ctypes
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
-from .extend import Cumem, _, extends, plain
+from .extend import Cumem, _, extends, original
 
 T = TypeVar("T")
 
@@ -31,7 +32,7 @@ class Bracket(Generic[T]):
 
 
 def _view_bytes(address: int, holder: Any, writable: bool) -> memoryview:
-    """Return a memoryview that keeps its bytes alive, so that a slice kept past the bracket is stale but harmless."""
+    """Return a memoryview that keeps its bytes alive, so a slice kept after unmap() never points to freed memory."""
     array: Any = (ctypes.c_ubyte * holder.get_size()).from_address(address) if holder.get_size() else bytearray()
     if holder.get_size():
         array.holder = holder
@@ -42,7 +43,7 @@ def _view_bytes(address: int, holder: Any, writable: bool) -> memoryview:
 @extends(Cumem.Memory)
 class Memory:
     def map(self: Any, access: Any = Cumem.Access.READ_WRITE) -> Bracket[memoryview]:
-        """Wait for conflicting work and open the CPU's bracket. `with memory.map() as view:` gives a memoryview."""
+        """Wait for conflicting work and begin CPU access. `with memory.map() as view:` gives a memoryview."""
         holder = self.view(0, self.get_size())
         view = _view_bytes(self.map_address(access), holder, bool(access & Cumem.Access.WRITE))
 
@@ -55,7 +56,7 @@ class Memory:
         return Bracket(view, close)
 
     def begin_access(self: Any, access: Any, stream: Any = None) -> Bracket[int]:
-        """Open the bracket around your own kernels on `stream`. In a `with` statement it gives the address."""
+        """Begin access by your own kernels on `stream`. In a `with` statement it gives the address."""
         address = self.get_address()
-        plain.Memory.begin_access(self, access, stream)
+        original.Memory.begin_access(self, access, stream)
         return Bracket(address, lambda: self.end_access(access, stream))

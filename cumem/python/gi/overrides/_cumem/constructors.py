@@ -1,4 +1,4 @@
-"""Constructors that take Python's buffers, paths and owners, and calling a class with properties."""
+"""Constructors that take Python's buffers, paths and owners, and construction from properties."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from gi.repository import Gio, GObject
 
 from . import _helper
 from .arguments import as_file, as_owner, freeze_bytes
-from .extend import CLASSES, MEMORY_CLASSES, Cumem, extends, plain
+from .extend import CLASSES, MEMORY_CLASSES, Cumem, extends, original
 
 Cumem.DeviceMemory.new = _helper.new_device
 Cumem.PinnedMemory.new = _helper.new_pinned
@@ -15,11 +15,11 @@ Cumem.HostMemory.new = _helper.new_host
 
 
 def _borrow(cls: Any, context: Any, buffer: Any, access: Any) -> Any:
-    address, size, read_only, holder = _helper.lend_buffer(buffer, False)
+    address, size, read_only, holder = _helper.hold_buffer(buffer, False)
     if access is None:
         access = Cumem.Access.READ if read_only else Cumem.Access.READ_WRITE
     if access & Cumem.Access.WRITE:
-        address, size, _, holder = _helper.lend_buffer(buffer, True)
+        address, size, _, holder = _helper.hold_buffer(buffer, True)
     return cls.new_for_address(context, address, size, access, holder)
 
 
@@ -36,7 +36,7 @@ class BuiltInMemory:
     @classmethod
     def new_for_address(cls, context: Any, address: int, size: int, access: Any, owner: object = None) -> Any:
         """Borrow the bytes at an address, keeping `owner`, which may be any object, alive meanwhile."""
-        return getattr(plain, cls.__name__).new_for_address(context, address, size, access, as_owner(owner))
+        return getattr(original, cls.__name__).new_for_address(context, address, size, access, as_owner(owner))
 
 
 @extends(Cumem.RegisteredMemory, Cumem.HostMemory)
@@ -44,14 +44,14 @@ class BorrowingMemory:
     @classmethod
     def new_for_bytes(cls, context: Any, bytes: Any) -> Any:
         """Borrow a GLib.Bytes or Python bytes, read-only. Any other buffer is copied first."""
-        return getattr(plain, cls.__name__).new_for_bytes(context, freeze_bytes(bytes))
+        return getattr(original, cls.__name__).new_for_bytes(context, freeze_bytes(bytes))
 
 
 @extends(Cumem.RegisteredMemory)
 class RegisteredMemory:
     @classmethod
     def new(cls, context: Any, buffer: Any, access: Any = None) -> Any:
-        """Page-lock a C-contiguous buffer where it lies, and keep it alive. By default `access` is all it allows."""
+        """Page-lock a C-contiguous buffer in place, and keep it alive. `access` defaults to all that it allows."""
         return _borrow(cls, context, buffer, access)
 
 
@@ -59,7 +59,7 @@ class RegisteredMemory:
 class HostMemory:
     @classmethod
     def new_for_buffer(cls, context: Any, buffer: Any, access: Any = None) -> Any:
-        """Borrow a C-contiguous buffer where it lies, and keep it alive. By default `access` is all it allows."""
+        """Borrow a C-contiguous buffer without a copy, and keep it alive. `access` defaults to all that it allows."""
         return _borrow(cls, context, buffer, access)
 
 
@@ -68,7 +68,7 @@ class DeviceMemory:
     @staticmethod
     def new_from_file(context: Any, file: Any, cancellable: Any = None) -> Any:
         """Allocate device memory and load a whole file, given as a path or a Gio.File, into it."""
-        return plain.DeviceMemory.new_from_file(context, as_file(file), cancellable)
+        return original.DeviceMemory.new_from_file(context, as_file(file), cancellable)
 
 
 @extends(Cumem.Context)
@@ -76,7 +76,7 @@ class Context:
     @staticmethod
     def new_wrapped(cu_context: int, owner: object = None) -> Any:
         """Use another library's CUcontext, keeping `owner`, which may be any object, alive meanwhile."""
-        return plain.Context.new_wrapped(cu_context, as_owner(owner))
+        return original.Context.new_wrapped(cu_context, as_owner(owner))
 
 
 @extends(Cumem.Stream)
@@ -84,7 +84,7 @@ class Stream:
     @staticmethod
     def new_wrapped(context: Any, handle: int, owner: object = None) -> Any:
         """Use another library's CUstream, keeping `owner`, which may be any object, alive meanwhile."""
-        return plain.Stream.new_wrapped(context, handle, as_owner(owner))
+        return original.Stream.new_wrapped(context, handle, as_owner(owner))
 
 
 @extends(Cumem.Array)
@@ -100,11 +100,11 @@ class Array:
         flags: Any = Cumem.ArrayFlags.NONE,
     ) -> Any:
         """Allocate a CUDA array: 1D without `height` and `depth`, and 2D without `depth`."""
-        return plain.Array.new(context, dtype, channels, width, height, depth, flags)
+        return original.Array.new(context, dtype, channels, width, height, depth, flags)
 
 
 @extends(Cumem.Pool)
 class Pool:
     def alloc(self: Any, size: int, flags: Any = Cumem.AllocFlags.NONE, stream: Any = None) -> Any:
-        """Allocate `size` bytes of the pool's kind, for use on `stream` or, without one, anywhere."""
-        return plain.Pool.alloc(self, size, flags, stream)
+        """Allocate `size` bytes of the pool's kind, for use on `stream` or, without one, on any stream."""
+        return original.Pool.alloc(self, size, flags, stream)

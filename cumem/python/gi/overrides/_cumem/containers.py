@@ -1,9 +1,9 @@
-"""What memories, buffers, tensors and arrays have in common, and the methods of buffers and arrays."""
+"""`with` and truth testing for the classes that have close(), and the methods of Cumem.Buffer and Cumem.Array."""
 
 from typing import Any
 
 from .arguments import copy_elements, freeze_bytes
-from .extend import Cumem, extends, plain
+from .extend import Cumem, extends, original
 
 
 @extends(Cumem.Memory, Cumem.Buffer, Cumem.Tensor, Cumem.Array, Cumem.Export)
@@ -17,7 +17,7 @@ class Closeable:
         self.close()
 
     def __bool__(self: Any) -> bool:
-        """Be true even when empty, so that `if memory:` tells a memory from None."""
+        """Return True even when empty, so that `if memory:` tells a memory from None."""
         return True
 
 
@@ -33,23 +33,23 @@ class Buffer:
 
     def append(self: Any, source: Any) -> Any:
         """Add a memory, a GLib.Bytes or a buffer at the end."""
-        return plain.Buffer.append(self, source) if isinstance(source, Cumem.Memory) else self.append_bytes(source)
+        return original.Buffer.append(self, source) if isinstance(source, Cumem.Memory) else self.append_bytes(source)
 
     def append_bytes(self: Any, bytes: Any) -> Any:
         """Add a GLib.Bytes or a buffer at the end."""
-        return plain.Buffer.append_bytes(self, freeze_bytes(bytes))
+        return original.Buffer.append_bytes(self, freeze_bytes(bytes))
 
 
 @extends(Cumem.Array)
 class Array:
     def copy_from(self: Any, source: Any, stream: Any = None) -> Any:
         """Copy a tensor, or anything that Tensor.from_object() takes, into the array."""
-        return plain.Array.copy_from(self, Cumem.Tensor.from_object(source, self.get_context()), stream)
+        return original.Array.copy_from(self, Cumem.Tensor.from_object(source, self.get_context()), stream)
 
     def copy_to(self: Any, destination: Any, stream: Any = None) -> Any:
         """Copy the array into a tensor, or into anything that Tensor.from_object() takes."""
-        return plain.Array.copy_to(self, Cumem.Tensor.from_object(destination, self.get_context()), stream)
+        return original.Array.copy_to(self, Cumem.Tensor.from_object(destination, self.get_context()), stream)
 
     def set(self: Any, pattern: Any, stream: Any = None) -> Any:
         """Fill the array with copies of bytes, or of a buffer of the array's type."""
-        return plain.Array.set(self, copy_elements(pattern, self.get_dtype()), stream)
+        return original.Array.set(self, copy_elements(pattern, self.get_dtype()), stream)

@@ -1,4 +1,4 @@
-"""Hands tensors and memories to other libraries: DLPack, the CUDA array interface and NumPy's."""
+"""Exports tensors and memories through DLPack, the CUDA array interface and NumPy's array interface."""
 
 import contextlib
 import operator
@@ -11,7 +11,7 @@ from . import _helper
 from .extend import Cumem, _, extends
 from .tensor import copy_to_host
 
-# DLPack's word for a consumer that needs no stream ordered.
+# The `stream` value by which a DLPack consumer asks for no synchronisation.
 _NO_STREAM = -1
 
 
@@ -24,7 +24,7 @@ def as_tensor(value: Any) -> Any:
 
 
 @contextlib.contextmanager
-def _raising(exception: type[Exception], *codes: Any) -> Iterator[None]:
+def _convert_errors(exception: type[Exception], *codes: Any) -> Iterator[None]:
     """Raise the exception that a protocol prescribes in place of these errors."""
     try:
         yield
@@ -34,7 +34,7 @@ def _raising(exception: type[Exception], *codes: Any) -> Iterator[None]:
         raise
 
 
-def _describe(tensor: Any, export: Any) -> dict[str, Any]:
+def _get_interface_entries(tensor: Any, export: Any) -> dict[str, Any]:
     """Return the entries that NumPy's array interface and CUDA's have in common."""
     return {
         "version": 3,
@@ -55,7 +55,7 @@ class _ArrayBase:
 
     def __init__(self, tensor: Any) -> None:
         self._export = Cumem.Export.new_for_cpu(tensor)
-        self.__array_interface__ = _describe(tensor, self._export)
+        self.__array_interface__ = _get_interface_entries(tensor, self._export)
         if tensor.get_n_elements() == 0:
             # NumPy 1 takes a null pointer to mean that this object is a scalar.
             self.__array_interface__ |= {"data": bytearray(), "strides": None}
@@ -95,22 +95,22 @@ class Exporter:
         if copy is not None:
             flags |= Cumem.DlpackFlags.COPY if copy else Cumem.DlpackFlags.NO_COPY
         consumer_stream = 0 if stream is None else operator.index(stream)
-        with _raising(BufferError, Cumem.Error.NOT_SUPPORTED, Cumem.Error.READ_ONLY):
+        with _convert_errors(BufferError, Cumem.Error.NOT_SUPPORTED, Cumem.Error.READ_ONLY):
             return _to_capsule(as_tensor(self), flags, dl_device, consumer_stream, None)
 
     @property
     def __cuda_array_interface__(self: Any) -> dict[str, Any]:
         """Version 3 of the CUDA array interface. Only device and managed memory on a real GPU has the attribute."""
-        with _raising(AttributeError, Cumem.Error.NOT_SUPPORTED, Cumem.Error.CLOSED):
+        with _convert_errors(AttributeError, Cumem.Error.NOT_SUPPORTED, Cumem.Error.CLOSED):
             tensor = as_tensor(self)
             _require_typestr(tensor, AttributeError)
             export = Cumem.Export.new_for_cuda(tensor, None)
-        # A consumer holds this object and never says that it is done, so the export lasts as long, even past close().
+        # A consumer never says when it is done, so the export lives as long as this object, even after close().
         self._cuda_export = export
-        return _describe(tensor, export) | {"stream": export.get_stream_handle()}
+        return _get_interface_entries(tensor, export) | {"stream": export.get_stream_handle()}
 
     def __array__(self: Any, dtype: Any = None, copy: bool | None = None) -> Any:
-        """Wait for the queued work and return a NumPy array on the same bytes. Device memory can only be copied."""
+        """Wait for the queued work and return a NumPy array that shares the bytes. Device memory needs a copy."""
         import numpy
 
         tensor = as_tensor(self)

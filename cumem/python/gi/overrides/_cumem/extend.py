@@ -1,7 +1,10 @@
 """Adds methods to the introspected classes.
 
-The classes are changed in place. The usual subclass would not do: the memory classes are final, and a method of the
-Cumem.Memory interface has to reach the classes that users write as well.
+The classes are changed in place, not subclassed with PyGObject's @override, because most additions belong to the
+Cumem.Memory interface. The introspected memory classes inherit from the introspected interface, not from its override.
+In `class DeviceMemory(Cumem.DeviceMemory, Memory)` the introspected set() therefore hides the override's, and with the
+bases swapped PyGObject takes the class for the interface. Changing the interface itself reaches every class that
+implements it, and leaves one Python class for each C type.
 """
 
 import types
@@ -16,11 +19,11 @@ Cumem: Any = get_introspection_module("Cumem")
 CLASSES = [value for name in dir(Cumem) if name[0].isupper() and isinstance(value := getattr(Cumem, name), type)]
 MEMORY_CLASSES = [cls for cls in CLASSES if Cumem.Memory in cls.__bases__]
 
-# plain.Memory.set is the introspected function, whatever has taken its place since.
-plain = types.SimpleNamespace()
+# original.Memory.set is the introspected function, even after `extends` has replaced Cumem.Memory.set.
+original = types.SimpleNamespace()
 for _class in CLASSES:
     _functions = {name: getattr(_class, name) for name in vars(_class) if not name.startswith("_")}
-    setattr(plain, _class.__name__, types.SimpleNamespace(**_functions))
+    setattr(original, _class.__name__, types.SimpleNamespace(**_functions))
 
 
 def _(message: str) -> str:

@@ -1,11 +1,11 @@
-"""Makes tensors of other libraries' arrays: DLPack, the CUDA array interface and the buffer protocol."""
+"""Imports other libraries' arrays as tensors, through DLPack, the CUDA array interface and the buffer protocol."""
 
 from typing import Any
 
 from . import _helper
 from .arguments import as_owner, find_dtype
 from .exporting import as_tensor
-from .extend import Cumem, _, extends, plain
+from .extend import Cumem, _, extends, original
 
 # DLPack's kDLCUDA and kDLCUDAManaged: the devices whose producers take a stream.
 _DEVICES_WITH_STREAMS = (2, 13)
@@ -56,12 +56,12 @@ def _from_buffer(view: memoryview, context: Any) -> Any:
 class Tensor:
     @staticmethod
     def from_object(value: Any, context: Any = None, stream: Any = None) -> Any:
-        """Return a tensor on the bytes of `value`, which stay alive with it.
+        """Return a tensor that shares the bytes of `value`, and keeps them alive.
 
         `value` offers DLPack, the CUDA array interface or a buffer, tried in that order, or is a DLPack capsule.
-        What its library refuses to export with DLPack is taken only as a buffer.
-        `context` defaults to that of the array's GPU, or the default one. `stream` is where its library works on it;
-        the default is the legacy default stream.
+        If its DLPack export fails, only the buffer protocol is tried next.
+        `context` defaults to that of the array's GPU, or the default one. `stream` is the stream on which the other
+        library uses the array; it defaults to the legacy default stream.
         """
         if isinstance(value, Cumem.Tensor | Cumem.Memory):
             return as_tensor(value)
@@ -70,21 +70,22 @@ class Tensor:
         if type(value).__name__ == "PyCapsule":
             return _helper.take_dlpack_capsule(value, context, stream)
 
-        refusal = None
+        dlpack_error = None
         if hasattr(value, "__dlpack__"):
             try:
                 return _helper.take_dlpack_capsule(_export_capsule(value, stream), context, stream)
             except (BufferError, TypeError) as error:
                 # NumPy 1 refuses booleans and read-only arrays, which its buffers can describe.
-                refusal = str(error)
-        # Never after a refusal: PyTorch's interface describes a conjugate view as the values that it is a view of.
+                dlpack_error = str(error)
+        # Not tried after DLPack has failed: PyTorch refuses a conjugate view there, but its CUDA array interface would
+        # give the unconjugated values.
         elif (interface := getattr(value, "__cuda_array_interface__", None)) is not None:
             return _from_cuda_interface(value, interface, context, stream)
         try:
             view = memoryview(value)
         except TypeError:
-            if refusal is not None:
-                raise BufferError(refusal) from None
+            if dlpack_error is not None:
+                raise BufferError(dlpack_error) from None
             raise TypeError(
                 _("%s offers neither DLPack, the CUDA array interface nor a buffer") % type(value).__name__
             ) from None
@@ -100,7 +101,7 @@ class Tensor:
         context: Any, address: int, dtype: Any, shape: Any, strides: Any, access: Any, owner: object = None
     ) -> Any:
         """Borrow elements that the CPU can reach, keeping `owner`, which may be any object, alive meanwhile."""
-        return plain.Tensor.new_for_address(context, address, dtype, shape, strides or [], access, as_owner(owner))
+        return original.Tensor.new_for_address(context, address, dtype, shape, strides or [], access, as_owner(owner))
 
     @staticmethod
     def new_for_cuda_address(
@@ -115,6 +116,6 @@ class Tensor:
         foreign: Any = None,
     ) -> Any:
         """Borrow elements that a GPU can reach, keeping `owner`, which may be any object, alive meanwhile."""
-        return plain.Tensor.new_for_cuda_address(
+        return original.Tensor.new_for_cuda_address(
             context, address, dtype, shape, strides or [], access, as_owner(owner), producer_stream, foreign
         )

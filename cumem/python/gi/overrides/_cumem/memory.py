@@ -6,7 +6,7 @@ from gi.repository import GLib
 
 from . import _helper
 from .arguments import Progress, as_file, as_ranges, copy_bytes
-from .extend import Cumem, _, extends, plain
+from .extend import Cumem, _, extends, original
 
 _helper.add_memory_methods(Cumem.Memory)
 
@@ -23,7 +23,7 @@ class Memory:
             self.write(bytes([value]), offset)
         elif isinstance(value, Cumem.Memory):
             self.view(offset, size).copy_from(value)
-        elif (given := _helper.lend_buffer(value, False)[1]) != size:
+        elif (given := _helper.hold_buffer(value, False)[1]) != size:
             raise ValueError(_("Cannot assign {given} bytes to a slice of {size} bytes").format(given=given, size=size))
         else:
             self.write(value, offset)
@@ -32,28 +32,28 @@ class Memory:
         """Fill the memory with copies of a buffer whose length divides the size."""
         if type(pattern) is bytes:
             return self._set_from_bytes(pattern, stream)
-        return plain.Memory.set(self, copy_bytes(pattern), stream)
+        return original.Memory.set(self, copy_bytes(pattern), stream)
 
     def write_bytes(self: Any, offset: int, bytes: Any) -> Any:
         """Copy a GLib.Bytes, or a buffer, into the memory at `offset`."""
         if isinstance(bytes, GLib.Bytes):
-            return plain.Memory.write_bytes(self, offset, bytes)
+            return original.Memory.write_bytes(self, offset, bytes)
         return self.write(bytes, offset)
 
     def copy_ranges(self: Any, source: Any, ranges: Any, stream: Any = None) -> Any:
         """Copy many pieces of `source` at once.
 
-        `ranges` has rows of (offset, source_offset, size). An array of 64-bit integers is read where it lies; lists
+        `ranges` has rows of (offset, source_offset, size). An array of 64-bit integers is read in place; lists
         are converted first.
         """
-        return plain.Memory.copy_ranges_bytes(self, source, as_ranges(ranges), stream)
+        return original.Memory.copy_ranges_bytes(self, source, as_ranges(ranges), stream)
 
     def load_file(
         self: Any, file: Any, file_offset: int = 0, cancellable: Any = None, progress: Progress = None, *user_data: Any
     ) -> Any:
         """Fill the memory from a path or a Gio.File, calling progress(done, total, *user_data) on this thread."""
-        return plain.Memory.load_file(self, as_file(file), file_offset, cancellable, progress, *user_data)
+        return original.Memory.load_file(self, as_file(file), file_offset, cancellable, progress, *user_data)
 
     def save_file(self: Any, file: Any, cancellable: Any = None, progress: Progress = None, *user_data: Any) -> Any:
         """Replace a path or a Gio.File with the contents, calling progress(done, total, *user_data) on this thread."""
-        return plain.Memory.save_file(self, as_file(file), cancellable, progress, *user_data)
+        return original.Memory.save_file(self, as_file(file), cancellable, progress, *user_data)

@@ -1,16 +1,16 @@
-"""What repr() says of each object. None of it reads the bytes or waits."""
+"""The __repr__ methods. None of them reads the bytes or waits for the GPU."""
 
 from typing import Any
 
 from .extend import MEMORY_CLASSES, Cumem, extends
 
 
-def _locate(context: Any) -> str:
+def _describe_device(context: Any) -> str:
     device = context.get_device()
     return f"on {device.get_name()}" if device is not None else "that was never initialised"
 
 
-# GObject.Object comes before the interface among the bases, so this goes into each class.
+# GObject.Object comes before the interface among the bases, so its __repr__ would hide one on Cumem.Memory.
 @extends(*MEMORY_CLASSES)
 class BuiltInMemory:
     def __repr__(self: Any) -> str:
@@ -18,7 +18,7 @@ class BuiltInMemory:
         if self.is_closed():
             return f"<Cumem.{type(self).__name__}, closed>"
         read_only = ", read-only" if self.is_read_only() else ""
-        place = f"at {self.get_address():#x} {_locate(self.get_context())}"
+        place = f"at {self.get_address():#x} {_describe_device(self.get_context())}"
         return f"<Cumem.{type(self).__name__} of {self.get_size()} bytes {place}{read_only}>"
 
 
@@ -64,4 +64,4 @@ class Device:
 class Context:
     def __repr__(self: Any) -> str:
         """Describe the context."""
-        return f"<Cumem.Context {_locate(self)}>"
+        return f"<Cumem.Context {_describe_device(self)}>"

@@ -4,27 +4,27 @@ import operator
 from typing import Any
 
 from .arguments import copy_elements
-from .extend import Cumem, _, extends, plain
+from .extend import Cumem, _, extends, original
 
 
-def _expand(key: Any, rank: int) -> list[Any]:
+def _expand_key(key: Any, rank: int) -> list[Any]:
     """Return one index or slice for each axis."""
     keys = list(key) if isinstance(key, tuple) else [key]
-    gaps = [position for position, item in enumerate(keys) if item is Ellipsis]
-    if len(gaps) > 1:
+    ellipses = [position for position, item in enumerate(keys) if item is Ellipsis]
+    if len(ellipses) > 1:
         raise IndexError(_("An index can hold only one ellipsis"))
-    given = len(keys) - len(gaps)
+    given = len(keys) - len(ellipses)
     if given > rank:
         raise IndexError(_("{given} indices are too many for a tensor of {rank} axes").format(given=given, rank=rank))
-    gap = gaps[0] if gaps else given
-    keys[gap : gap + 1] = [slice(None)] * (rank - given)
+    start = ellipses[0] if ellipses else given
+    keys[start : start + 1] = [slice(None)] * (rank - given)
     return keys
 
 
-def _take(tensor: Any, axis: int, length: int, key: Any) -> Any:
+def _index_axis(tensor: Any, axis: int, length: int, key: Any) -> Any:
     if isinstance(key, slice):
         start, stop, step = key.indices(length)
-        # Python allows steps beyond 64 bits. All that are longer than the axis take the same element.
+        # Python allows steps beyond 64 bits. Every step longer than the axis selects the same one element.
         return tensor.slice(axis, start, stop, max(-length - 1, min(step, length + 1)))
     if isinstance(key, bool) or not hasattr(key, "__index__"):
         raise TypeError(_("A tensor's indices are integers, slices and one ellipsis, not %s") % type(key).__name__)
@@ -39,7 +39,7 @@ def _take(tensor: Any, axis: int, length: int, key: Any) -> Any:
 
 
 def copy_to_host(tensor: Any) -> Any:
-    """Return a copy of a tensor in ordinary memory, in C order."""
+    """Return a copy of a tensor in host memory, in C order."""
     size = tensor.get_n_elements() * Cumem.dtype_get_size(tensor.get_dtype())
     memory = Cumem.HostMemory.new(tensor.get_memory().get_context(), size)
     copy = Cumem.Tensor.new(memory, tensor.get_dtype(), tensor.get_shape())
@@ -77,13 +77,13 @@ class Tensor:
     def __getitem__(self: Any, key: Any) -> Any:
         """Return a view. Integers, slices and an ellipsis work as in NumPy, but one element is still a tensor."""
         shape = self.shape
-        keys = _expand(key, len(shape))
+        keys = _expand_key(key, len(shape))
         if not shape:
             return Cumem.Tensor.new_strided(self.get_memory(), self.dtype, [], [], self.get_offset())
         view = self
         # From the last axis back, so that dropping an axis renumbers none that are still to come.
         for axis in reversed(range(len(shape))):
-            view = _take(view, axis, shape[axis], keys[axis])
+            view = _index_axis(view, axis, shape[axis], keys[axis])
         return view
 
     def __setitem__(self: Any, key: Any, value: Any) -> None:
@@ -93,14 +93,14 @@ class Tensor:
     @staticmethod
     def new_strided(memory: Any, dtype: Any, shape: Any, strides: Any, offset: int = 0) -> Any:
         """Describe a memory with strides in bytes, and the offset of the element whose indices are all 0."""
-        return plain.Tensor.new_strided(memory, dtype, shape, strides, offset)
+        return original.Tensor.new_strided(memory, dtype, shape, strides, offset)
 
     def copy_from(self: Any, source: Any, stream: Any = None) -> Any:
         """Copy a tensor, or anything that from_object() takes, of the same type and shape and of any strides."""
         if not isinstance(source, Cumem.Tensor):
             source = Cumem.Tensor.from_object(source, self.get_memory().get_context())
-        return plain.Tensor.copy_from(self, source, stream)
+        return original.Tensor.copy_from(self, source, stream)
 
     def set(self: Any, pattern: Any, stream: Any = None) -> Any:
         """Fill the tensor with copies of bytes, or of a buffer of the tensor's type, such as a NumPy scalar."""
-        return plain.Tensor.set(self, copy_elements(pattern, self.dtype), stream)
+        return original.Tensor.set(self, copy_elements(pattern, self.dtype), stream)
