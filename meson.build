@@ -86,15 +86,25 @@ endif
 if get_option('tests') and not meson.is_subproject()
   # Each test that can run once installed adds its name and its command line, with absolute paths.
   installed_tests = {}
+  # Each test that this build cannot run adds its name, its suite and what it needs.
+  skipped_tests = []
 
   subdir('tests')
   subdir('examples')
   subdir('tests/sanitizers')
-  if vapigen.found() and add_languages('vala', required: false, native: false)
-    subdir('tests/vala')
-  endif
+  subdir('tests/vala')
   if get_option('fuzzers')
     subdir('tests/fuzz')
   endif
   subdir('tests/packaging')
+
+  # `verbose` puts the reason on the console, and not only in the log.
+  foreach skipped : skipped_tests
+    test(skipped['name'], find_program('echo'),
+      args: '1..0 # SKIP needs ' + skipped['needs'],
+      protocol: 'tap',
+      suite: skipped['suite'],
+      verbose: true,
+    )
+  endforeach
 endif

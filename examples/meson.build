@@ -53,6 +53,6 @@ foreach name, example : optional_examples
     endif
     installed_tests += {'example-' + name: command}
   else
-    test('example-' + name, find_program('sh'), args: ['-c', 'echo "1..0 # SKIP needs @0@"'.format(example['needs'])], protocol: 'tap', suite: 'examples')
+    skipped_tests += {'name': 'example-' + name, 'suite': 'examples', 'needs': example['needs']}
   endif
 endforeach

@@ -98,7 +98,7 @@ if ptxas.found()
     test('ptx-' + arch, ptxas, args: ['--warning-as-error', '-arch', arch, '-o', meson.current_build_dir() / arch + '.cubin', kernels_ptx], suite: 'c')
   endforeach
 else
-  test('ptx', find_program('sh'), args: ['-c', 'echo "1..0 # SKIP ptxas was not found"'], protocol: 'tap', suite: 'c')
+  skipped_tests += {'name': 'ptx', 'suite': 'c', 'needs': 'ptxas'}
 endif
 
 if build_gir
@@ -109,10 +109,10 @@ if build_gir
   script_env.prepend('GI_TYPELIB_PATH', meson.project_build_root() / 'cumem')
   script_env.prepend('PYTHONPATH', meson.project_build_root() / 'cumem' / 'python')
   script_env.prepend('PATH', fs.parent(cumem_tool.full_path()))
+endif
 
-  subdir('js')
-  if build_override
-    subdir('bench')
-    subdir('python')
-  endif
+subdir('js')
+subdir('python')
+if build_override
+  subdir('bench')
 endif

@@ -1,4 +1,13 @@
+if not build_gir
+  skipped_tests += {'name': 'js', 'suite': 'js', 'needs': 'introspection'}
+  subdir_done()
+endif
+
 gjs = find_program('gjs', required: false)
+if not gjs.found()
+  skipped_tests += {'name': 'js', 'suite': 'js', 'needs': 'gjs'}
+endif
+
 js_tests_dir = installed_tests_dir / 'js'
 
 foreach name : ['async', 'interface', 'memory', 'process']

@@ -9,6 +9,8 @@ if build_override
     suite: 'packaging',
     timeout: 300,
   )
+else
+  skipped_tests += {'name': 'manual', 'suite': 'packaging', 'needs': 'the Python override'}
 endif
 
 if not get_option('installed_tests')

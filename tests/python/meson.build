@@ -1,3 +1,9 @@
+if not build_override
+  needs = build_gir ? 'Python 3.11 or later, with PyGObject and the Python headers' : 'introspection'
+  skipped_tests += {'name': 'python', 'suite': 'python', 'needs': needs}
+  subdir_done()
+endif
+
 python_suites = [
   'async', 'bench', 'examples', 'gpu_libraries', 'interface', 'memory', 'numpy', 'process', 'stubs', 'translation',
 ]

@@ -1,3 +1,9 @@
+if not (vapigen.found() and add_languages('vala', required: false, native: false))
+  needs = build_gir ? 'valac, vapigen and the vapi option' : 'introspection'
+  skipped_tests += {'name': 'vala', 'suite': 'vala', 'needs': needs}
+  subdir_done()
+endif
+
 # Meson would write the C of a source from another folder outside the target's own, so the example is copied here.
 hello = configure_file(input: '../../examples/hello.vala', output: 'hello.vala', copy: true)
 
