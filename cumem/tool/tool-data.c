@@ -3,7 +3,7 @@
 
 #include <time.h>
 
-#include "tool.h"
+#include "cumem/tool/tool.h"
 
 #define MAX_THREADS 16
 #define BYTES_PER_THREAD (16 * MIB)

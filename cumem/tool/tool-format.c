@@ -1,7 +1,7 @@
 /* Figures as people read them. */
 #include "config.h"
 
-#include "tool.h"
+#include "cumem/tool/tool.h"
 
 char *
 tool_format_size (guint64 size)

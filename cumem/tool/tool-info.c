@@ -1,7 +1,7 @@
 /* cumem info: the driver and the devices, or why there are none. */
 #include "config.h"
 
-#include "tool.h"
+#include "cumem/tool/tool.h"
 
 static void
 print_field (const char *name, const char *value)

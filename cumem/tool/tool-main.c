@@ -4,7 +4,7 @@
 #include <locale.h>
 #include <stdio.h>
 
-#include "tool.h"
+#include "cumem/tool/tool.h"
 
 #define EXIT_USAGE 2
 

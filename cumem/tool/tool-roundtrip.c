@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-#include "tool.h"
+#include "cumem/tool/tool.h"
 
 #define RANDOM_SIZE (256 * MIB)
 #define CHECK_CHUNK (4 * MIB)

@@ -1,8 +1,8 @@
 /* The row that watches a main loop while a file loads. */
 #include "config.h"
 
-#include "bench-rows.h"
-#include "bench-scratch.h"
+#include "cumem/tool/bench/cases/cases.h"
+#include "cumem/tool/bench/temp-file.h"
 
 #define FILE_COPIES 4
 #define N_LOADS 3

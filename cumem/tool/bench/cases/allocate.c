@@ -1,7 +1,7 @@
 /* Rows that allocate. */
 #include "config.h"
 
-#include "bench-rows.h"
+#include "cumem/tool/bench/cases/cases.h"
 
 #define BLOCK_SIZE MIB
 

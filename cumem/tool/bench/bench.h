@@ -1,8 +1,8 @@
 /* cumem bench. A row is a piece of work; it has cases, in which Cumem and its baselines take turns. */
 #pragma once
 
-#include "bench-baseline.h"
-#include "tool.h"
+#include "cumem/tool/bench/baseline.h"
+#include "cumem/tool/tool.h"
 
 #define BENCH_MAX_SIDES 3
 #define BENCH_N_KINDS (CUMEM_MEMORY_KIND_MANAGED + 1)

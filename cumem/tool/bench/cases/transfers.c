@@ -3,7 +3,7 @@
 
 #include <sys/mman.h>
 
-#include "bench-rows.h"
+#include "cumem/tool/bench/cases/cases.h"
 
 #define MEDIUM_SIZE (16 * MIB)
 #define IDLE_MICROSECONDS 20000

@@ -1,7 +1,7 @@
 /* The row that copies images between pitched and packed layouts. */
 #include "config.h"
 
-#include "bench-rows.h"
+#include "cumem/tool/bench/cases/cases.h"
 
 #define PITCH_ALIGNMENT 512
 

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "bench-rows.h"
+#include "cumem/tool/bench/cases/cases.h"
 
 #define SIZE_NOT_GIVEN G_MININT
 #define FULL_MEBIBYTES 1024

@@ -1,7 +1,7 @@
 /* The row in which eight threads work at once. */
 #include "config.h"
 
-#include "bench-rows.h"
+#include "cumem/tool/bench/cases/cases.h"
 
 #define N_THREADS 8
 #define SMALL_SIZE (4 * KIB)

@@ -4,7 +4,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "bench.h"
+#include "cumem/tool/bench/bench.h"
 
 static const char *const show_names[] = { "rate", "time", "factor" };
 static const char *const target_names[] = { NULL, "speed", "close", "limit" };

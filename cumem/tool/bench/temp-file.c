@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "bench-scratch.h"
+#include "cumem/tool/bench/temp-file.h"
 
 #include <errno.h>
 #include <fcntl.h>

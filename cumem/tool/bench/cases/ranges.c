@@ -1,7 +1,7 @@
 /* Rows that copy many small ranges. */
 #include "config.h"
 
-#include "bench-rows.h"
+#include "cumem/tool/bench/cases/cases.h"
 
 #define N_RANGES 10000
 #define RANGE_SIZE (4 * KIB)

@@ -1,7 +1,7 @@
 /* The benchmark's results as a table. */
 #include "config.h"
 
-#include "bench.h"
+#include "cumem/tool/bench/bench.h"
 
 /* Of a row with more cases than this, only the worst are shown. */
 #define MAX_CASES 40

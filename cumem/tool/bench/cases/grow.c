@@ -1,7 +1,7 @@
 /* The row that grows a device buffer. */
 #include "config.h"
 
-#include "bench-rows.h"
+#include "cumem/tool/bench/cases/cases.h"
 
 #define N_STEPS 128
 #define STEPS_PER_SOURCE 16

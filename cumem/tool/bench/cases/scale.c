@@ -1,7 +1,7 @@
 /* The rows that ask whether cost grows faster than the work: each case beside a tenth of it, done ten times. */
 #include "config.h"
 
-#include "bench-rows.h"
+#include "cumem/tool/bench/cases/cases.h"
 
 #define FACTOR 10
 #define GOAL 0.8

@@ -1,7 +1,7 @@
 /* The row that times the first calls of a process. Each sample is a new run of this program. */
 #include "config.h"
 
-#include "bench-rows.h"
+#include "cumem/tool/bench/cases/cases.h"
 
 #define N_PROCESSES 3
 #define FILL_VALUE G_GUINT64_CONSTANT (0x0123456789abcdef)

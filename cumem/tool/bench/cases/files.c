@@ -1,8 +1,8 @@
 /* Rows that load and save files. */
 #include "config.h"
 
-#include "bench-rows.h"
-#include "bench-scratch.h"
+#include "cumem/tool/bench/cases/cases.h"
+#include "cumem/tool/bench/temp-file.h"
 
 typedef struct
 {

@@ -1,7 +1,7 @@
 /* Rows that fill device memory, and that fill and copy on the host. */
 #include "config.h"
 
-#include "bench-rows.h"
+#include "cumem/tool/bench/cases/cases.h"
 
 #define DRIVER_VALUE 0x12345678
 #define HOST_GOAL 3

@@ -1,7 +1,7 @@
 /* The memory that the rows share: a source and a destination of each kind. */
 #include "config.h"
 
-#include "bench.h"
+#include "cumem/tool/bench/bench.h"
 
 /* With a source and a destination, managed memory stays at half of the usual size. */
 #define MANAGED_CAPACITY (256 * MIB)

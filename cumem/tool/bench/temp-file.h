@@ -1,7 +1,7 @@
 /* The benchmark's temporary file. There is one at a time, and it is removed on a fatal signal too. */
 #pragma once
 
-#include "bench.h"
+#include "cumem/tool/bench/bench.h"
 
 typedef struct
 {

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "bench-baseline.h"
+#include "cumem/tool/bench/baseline.h"
 
 #include <dlfcn.h>
 #include <glib/gi18n.h>

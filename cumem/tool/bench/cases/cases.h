@@ -1,7 +1,7 @@
 /* The rows of cumem bench. */
 #pragma once
 
-#include "bench.h"
+#include "cumem/tool/bench/bench.h"
 
 /* Frames of four bytes a pixel. */
 #define BENCH_1080P ((gsize) 1920 * 1080 * 4)

@@ -1,7 +1,7 @@
 /* Rows of copy_from: every pair of kinds, and two copies at once. */
 #include "config.h"
 
-#include "bench-rows.h"
+#include "cumem/tool/bench/cases/cases.h"
 
 typedef struct
 {

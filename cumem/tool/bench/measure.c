@@ -3,7 +3,7 @@
 
 #include <time.h>
 
-#include "bench.h"
+#include "cumem/tool/bench/bench.h"
 
 #define MIN_SAMPLES 3
 #define MAX_SAMPLES 201
