@@ -52,6 +52,7 @@ config = configuration_data()
 config.set_quoted('GETTEXT_PACKAGE', meson.project_name())
 config.set_quoted('LOCALEDIR', get_option('prefix') / get_option('localedir'))
 config.set('HAVE_CUDA_H', have_cuda_header)
+config.set10('HAVE_BENCH', get_option('benchmark'))
 configure_file(output: 'config.h', configuration: config)
 
 add_project_arguments(

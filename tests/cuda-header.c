@@ -50,6 +50,10 @@ typedef struct
   COPY (CUDA_MEMCPY2D) COPY (CUDA_MEMCPY3D) FIELD (CUDA_MEMCPY3D, Depth) \
   FIELD (CUDA_MEMCPY3D, srcZ) FIELD (CUDA_MEMCPY3D, srcLOD) FIELD (CUDA_MEMCPY3D, srcHeight) \
   FIELD (CUDA_MEMCPY3D, dstZ) FIELD (CUDA_MEMCPY3D, dstLOD) FIELD (CUDA_MEMCPY3D, dstHeight)
+
+#define BATCH_FACTS \
+  VALUE (CU_MEMCPY_SRC_ACCESS_ORDER_STREAM) LAYOUT (CUmemcpyAttributes) FIELD (CUmemcpyAttributes, srcAccessOrder) \
+  FIELD (CUmemcpyAttributes, srcLocHint) FIELD (CUmemcpyAttributes, dstLocHint) FIELD (CUmemcpyAttributes, flags)
 /* clang-format on */
 
 /* The scope of a function keeps our declarations apart from the Toolkit's, which have the same names. */
@@ -57,7 +61,9 @@ static Fact *
 list_own_facts (void)
 {
 #include "cumem/driver/cumem-cuda-subset.h"
-  const Fact facts[] = { FACTS };
+
+#include "cumem/driver/cumem-cuda-batch.h"
+  const Fact facts[] = { FACTS BATCH_FACTS };
 
   return g_memdup2 (facts, sizeof facts);
 }
@@ -67,11 +73,19 @@ list_own_facts (void)
 #include <cuda.h>
 #include <cudaTypedefs.h>
 
+/* An older Toolkit has no batches to compare with. */
+#if CUDA_VERSION < 12080
+#undef BATCH_FACTS
+#define BATCH_FACTS
+#undef CUMEM_BATCH_ENTRIES
+#define CUMEM_BATCH_ENTRIES(X)
+#endif
+
 static void
 test_declarations (void)
 {
   g_autofree Fact *own = list_own_facts ();
-  const Fact facts[] = { FACTS };
+  const Fact facts[] = { FACTS BATCH_FACTS };
 
   for (gsize i = 0; i < G_N_ELEMENTS (facts); i++)
     if (own[i].value != facts[i].value)
@@ -84,7 +98,7 @@ test_prototypes (void)
 {
 #define PROTOTYPE(name, version, parameters)                                                                           \
   { #name, __builtin_types_compatible_p (PFN_cu##name##_v##version, CUresult (*) parameters) },
-  const Fact matches[] = { CUMEM_ALL_ENTRIES (PROTOTYPE) };
+  const Fact matches[] = { CUMEM_ALL_ENTRIES (PROTOTYPE) CUMEM_BATCH_ENTRIES (PROTOTYPE) };
 
   for (gsize i = 0; i < G_N_ELEMENTS (matches); i++)
     if (!matches[i].value)

@@ -1,7 +1,9 @@
 /* The cumem command, run as a user runs it. No timing is asserted. */
 #include "config.h"
 
+#include <dlfcn.h>
 #include <glib/gstdio.h>
+#include <libgen.h>
 
 #include "support/support.h"
 
@@ -33,7 +35,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Run, run_clear)
 
 /* The settings are names and values in turn. */
 static Run
-run_with (const char *const *settings, const char *const *arguments)
+run_program (const char *program, const char *const *settings, const char *const *arguments)
 {
   g_autoptr (GSubprocessLauncher) launcher =
       g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE);
@@ -42,7 +44,7 @@ run_with (const char *const *settings, const char *const *arguments)
   g_auto (GStrv) words = NULL;
   Run run;
 
-  g_strv_builder_add (builder, "cumem");
+  g_strv_builder_add (builder, program);
   g_strv_builder_addv (builder, (const char **) arguments);
   words = g_strv_builder_end (builder);
 
@@ -57,6 +59,12 @@ run_with (const char *const *settings, const char *const *arguments)
     g_error ("The command was killed: %s", run.errors);
   run.status = g_subprocess_get_exit_status (process);
   return run;
+}
+
+static Run
+run_with (const char *const *settings, const char *const *arguments)
+{
+  return run_program ("cumem", settings, arguments);
 }
 
 static void
@@ -80,40 +88,23 @@ test_version_and_help (void)
 {
   g_auto (Run) version = run_tool ("--version");
   g_auto (Run) help = run_tool ("--help");
-  g_auto (Run) bench_help = run_tool ("bench", "--help");
 
   assert_success (&version);
   g_assert_cmpstr (version.output, ==, "cumem " CUMEM_VERSION_STRING "\n");
   assert_success (&help);
   assert_matches (help.output, "*info*roundtrip*bench*--version*");
-  assert_success (&bench_help);
-  assert_matches (bench_help.output, "*ROW*--json*--directory*");
 }
 
-static void
-test_usage (void)
+typedef struct
 {
-  static const struct
-  {
-    const char *arguments[4];
-    const char *message;
-  } cases[] = {
-    { { NULL }, "*No command*" },
-    { { "dance" }, "*no command “dance”*" },
-    { { "\xff" }, "*no command*" },
-    { { "--dance" }, "*--dance*" },
-    { { "info", "more" }, "*Unexpected argument “more”*" },
-    { { "roundtrip", "one", "two" }, "*Unexpected argument “two”*" },
-    { { "bench", "16" }, "*no row “16”*" },
-    { { "bench", "0" }, "*no row “0”*" },
-    { { "bench", "--size=0" }, "*from 1 to 1024 MiB, not 0*" },
-    { { "bench", "--size=1025" }, "*not 1025*" },
-    { { "bench", "--size=big" }, "*big*" },
-    { { "bench", "--directory=/dev/null" }, "*“/dev/null” is not a folder*" },
-    { { "bench", "--save=/dev/null/file" }, "*“/dev/null” is not a folder*" },
-  };
+  const char *arguments[4];
+  const char *message;
+} WrongUsage;
 
-  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+static void
+assert_refused (const WrongUsage *cases, gsize n_cases)
+{
+  for (gsize i = 0; i < n_cases; i++)
     {
       g_auto (Run) run = run_with (NULL, cases[i].arguments);
 
@@ -121,6 +112,21 @@ test_usage (void)
       g_assert_cmpstr (run.output, ==, "");
       assert_matches (run.errors, cases[i].message);
     }
+}
+
+static void
+test_usage (void)
+{
+  static const WrongUsage cases[] = {
+    { { NULL }, "*No command*" },
+    { { "dance" }, "*no command “dance”*" },
+    { { "\xff" }, "*no command*" },
+    { { "--dance" }, "*--dance*" },
+    { { "info", "more" }, "*Unexpected argument “more”*" },
+    { { "roundtrip", "one", "two" }, "*Unexpected argument “two”*" },
+  };
+
+  assert_refused (cases, G_N_ELEMENTS (cases));
 }
 
 static void
@@ -216,6 +222,52 @@ test_roundtrip_failures (void)
 }
 
 static void
+test_bench_usage (void)
+{
+  static const WrongUsage cases[] = {
+    { { "bench", "16" }, "*no row “16”*" },
+    { { "bench", "0" }, "*no row “0”*" },
+    { { "bench", "--size=0" }, "*from 1 to 1024 MiB, not 0*" },
+    { { "bench", "--size=1025" }, "*not 1025*" },
+    { { "bench", "--size=big" }, "*big*" },
+    { { "bench", "--directory=/dev/null" }, "*“/dev/null” is not a folder*" },
+    { { "bench", "--save=/dev/null/file" }, "*“/dev/null” is not a folder*" },
+  };
+  g_auto (Run) help = run_tool ("bench", "--help");
+
+  assert_success (&help);
+  assert_matches (help.output, "*cumem * bench *ROW*--json*--directory*");
+  assert_refused (cases, G_N_ELEMENTS (cases));
+}
+
+/* A copy of the command with no benchmark near it must say so, and not start one from elsewhere. */
+static void
+test_bench_missing (void)
+{
+  g_autofree char *folder = make_folder ();
+  g_autofree char *original = g_find_program_in_path ("cumem");
+  g_autofree char *path = g_build_filename (folder, "cumem", NULL);
+  g_autoptr (GFile) from = g_file_new_for_path (original);
+  g_autoptr (GFile) to = g_file_new_for_path (path);
+  g_autofree char *libraries = NULL;
+  g_auto (Run) run = { 0 };
+  Dl_info library;
+
+  /* The copy's own search path no longer leads to the library. */
+  g_assert_true (dladdr (cumem_error_quark, &library));
+  libraries = g_strjoin (":", dirname (strdupa (library.dli_fname)), g_getenv ("LD_LIBRARY_PATH"), NULL);
+  test_ok (g_file_copy (from, to, G_FILE_COPY_NONE, NULL, NULL, NULL, &error));
+
+  run = run_program (path, ARGUMENTS ("LD_LIBRARY_PATH", libraries), ARGUMENTS ("bench", "--list"));
+  g_assert_cmpint (run.status, ==, 1);
+  g_assert_cmpstr (run.output, ==, "");
+  assert_matches (run.errors, HAVE_BENCH ? "cumem: Cannot start the benchmark “/*/cumem-bench”: No such file*"
+                                         : "cumem: *built without the benchmark*-Dbenchmark=true*");
+  g_assert_no_errno (g_unlink (path));
+  g_assert_no_errno (g_rmdir (folder));
+}
+
+static void
 test_bench_every_row (void)
 {
   g_autofree char *folder = make_folder ();
@@ -270,6 +322,18 @@ test_bench_failing_row (void)
   assert_matches (run.errors, "*“grow” failed*");
 }
 
+static void
+skip_bench (void)
+{
+  g_test_skip ("Built with -Dbenchmark=false");
+}
+
+static void
+add_bench_test (const char *path, GTestFunc test)
+{
+  g_test_add_func (path, HAVE_BENCH ? test : skip_bench);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -281,8 +345,10 @@ main (int argc, char **argv)
   g_test_add_func ("/tool/roundtrip/file", test_roundtrip_file);
   g_test_add_func ("/tool/roundtrip/random", test_roundtrip_random);
   g_test_add_func ("/tool/roundtrip/failures", test_roundtrip_failures);
-  g_test_add_func ("/tool/bench/every-row", test_bench_every_row);
-  g_test_add_func ("/tool/bench/choice", test_bench_choice);
-  g_test_add_func ("/tool/bench/failing-row", test_bench_failing_row);
+  g_test_add_func ("/tool/bench/missing", test_bench_missing);
+  add_bench_test ("/tool/bench/usage", test_bench_usage);
+  add_bench_test ("/tool/bench/every-row", test_bench_every_row);
+  add_bench_test ("/tool/bench/choice", test_bench_choice);
+  add_bench_test ("/tool/bench/failing-row", test_bench_failing_row);
   return g_test_run ();
 }

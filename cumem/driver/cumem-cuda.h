@@ -6,3 +6,7 @@
 #else
 #include "cumem-cuda-subset.h"
 #endif
+
+#if !defined(HAVE_CUDA_H) || CUDA_VERSION < 12080
+#include "cumem/driver/cumem-cuda-batch.h"
+#endif

@@ -9,7 +9,8 @@
 
 #define LIBRARY "libcuda.so.1"
 
-/* Asking for any later version would change the prototypes of some entry points. */
+/* Asking for any later version would change the prototypes of some entry points. An entry point that
+ * is newer than this is asked for at its own version. */
 #define TABLE_VERSION 12000
 
 typedef CUresult (*GetProcAddress) (const char *, void **, int, guint64, int *);
@@ -18,12 +19,15 @@ typedef struct
 {
   const char *name;
   gsize offset;
+  int version; /* to ask the driver for */
 } Entry;
 
-#define ENTRY(name, version, parameters) { "cu" #name, G_STRUCT_OFFSET (CumemDriver, name) },
+#define ENTRY(name, version, parameters)                                                                               \
+  { "cu" #name, G_STRUCT_OFFSET (CumemDriver, name), MAX (version, TABLE_VERSION) },
 static const Entry basic_entries[] = { CUMEM_BASIC_ENTRIES (ENTRY) };
 static const Entry pool_entries[] = { CUMEM_POOL_ENTRIES (ENTRY) };
 static const Entry virtual_entries[] = { CUMEM_VIRTUAL_ENTRIES (ENTRY) };
+static const Entry batch_entries[] = { CUMEM_BATCH_ENTRIES (ENTRY) };
 
 /* Fills in all of a group or none of it. Returns the name of a missing entry, or NULL. */
 static const char *
@@ -35,7 +39,8 @@ resolve (CumemDriver *driver, GetProcAddress get, const Entry *entries, gsize n_
     {
       void *function = NULL;
 
-      if (get (entries[i].name, &function, TABLE_VERSION, CU_GET_PROC_ADDRESS_LEGACY_STREAM, NULL) != CUDA_SUCCESS ||
+      if (get (entries[i].name, &function, entries[i].version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, NULL) !=
+              CUDA_SUCCESS ||
           function == NULL)
         return entries[i].name;
       G_STRUCT_MEMBER (void *, &filled, entries[i].offset) = function;
@@ -114,6 +119,7 @@ load (CumemDriver *driver, gboolean *absent, GError **error)
 
   resolve (driver, get, pool_entries, G_N_ELEMENTS (pool_entries));
   resolve (driver, get, virtual_entries, G_N_ELEMENTS (virtual_entries));
+  resolve (driver, get, batch_entries, G_N_ELEMENTS (batch_entries));
   return TRUE;
 }
 

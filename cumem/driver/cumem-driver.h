@@ -12,6 +12,7 @@ typedef struct
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are parts of a declarator. */
 #define CUMEM_DECLARE_ENTRY(name, version, parameters) CUresult (*name) parameters;
   CUMEM_ALL_ENTRIES (CUMEM_DECLARE_ENTRY)
+  CUMEM_BATCH_ENTRIES (CUMEM_DECLARE_ENTRY)
 #undef CUMEM_DECLARE_ENTRY
 
   /* Where the CPU can touch live device memory, or NULL if none is at the address. libcuda has no such entry. */

@@ -93,6 +93,12 @@
   X (MemExportToShareableHandle, 10020, (void *, CUmemGenericAllocationHandle, CUmemAllocationHandleType, \
                                          unsigned long long)) \
   X (MemImportFromShareableHandle, 10020, (CUmemGenericAllocationHandle *, void *, CUmemAllocationHandleType))
+
+/* Optional, and with its CUDA 12.8 prototype. Only the benchmark calls it, so the emulator leaves it NULL and
+ * CUMEM_ALL_ENTRIES leaves it out. */
+#define CUMEM_BATCH_ENTRIES(X) \
+  X (MemcpyBatchAsync, 12080, (CUdeviceptr *, CUdeviceptr *, size_t *, size_t, CUmemcpyAttributes *, size_t *, \
+                               size_t, size_t *, CUstream))
 /* clang-format on */
 
 #define CUMEM_ALL_ENTRIES(X) CUMEM_BASIC_ENTRIES (X) CUMEM_POOL_ENTRIES (X) CUMEM_VIRTUAL_ENTRIES (X)

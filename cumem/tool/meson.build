@@ -1,34 +1,40 @@
-tool_sources = files(
-  'bench/baseline.c',
-  'bench/buffers.c',
-  'bench/cases/allocate.c',
-  'bench/cases/files.c',
-  'bench/cases/fills.c',
-  'bench/cases/first-call.c',
-  'bench/cases/grow.c',
-  'bench/cases/main-loop.c',
-  'bench/cases/pairs.c',
-  'bench/cases/pitched.c',
-  'bench/cases/ranges.c',
-  'bench/cases/scale.c',
-  'bench/cases/threads.c',
-  'bench/cases/transfers.c',
-  'bench/command.c',
-  'bench/measure.c',
-  'bench/report-json.c',
-  'bench/report-table.c',
-  'bench/temp-file.c',
-  'tool-data.c',
-  'tool-format.c',
-  'tool-info.c',
-  'tool-main.c',
-  'tool-roundtrip.c',
+libtool_common = static_library('tool-common', 'tool-command-line.c', 'tool-data.c', 'tool-format.c',
+  dependencies: cumem_dep,
 )
 
-# The baselines take the driver's types from the Toolkit's header, where there is one.
-cumem_tool = executable('cumem', tool_sources,
-  c_args: cuda_args,
-  dependencies: [cumem_dep, dl_dep],
+bench_dir = get_option('prefix') / get_option('libexecdir') / api_name
+cumem_bench = []
+if get_option('benchmark')
+  subdir('bench')
+endif
+
+# The relative path from bindir to bench_dir: up to the folder that holds both, then down.
+up = (get_option('prefix') / get_option('bindir')).strip('/').split('/')
+down = bench_dir.strip('/').split('/')
+n_common = 0
+foreach part : up
+  if n_common == down.length() or part != down[n_common]
+    break
+  endif
+  n_common += 1
+endforeach
+bench_dir_from_bindir = '.'
+foreach i : range(n_common, up.length())
+  bench_dir_from_bindir = bench_dir_from_bindir / '..'
+endforeach
+foreach i : range(n_common, down.length())
+  bench_dir_from_bindir = bench_dir_from_bindir / down[i]
+endforeach
+
+cumem_tool = executable('cumem', 'tool-bench.c', 'tool-info.c', 'tool-main.c', 'tool-roundtrip.c',
+  c_args: [
+    '-DBENCH_IN_BUILD_TREE="bench/cumem-bench"',
+    '-DBENCH_INSTALLED="@0@"'.format(bench_dir_from_bindir / 'cumem-bench'),
+  ],
+  link_with: libtool_common,
+  # Whatever builds the command builds the benchmark too.
+  link_depends: cumem_bench,
+  dependencies: cumem_dep,
   install: true,
 )
 meson.override_find_program('cumem', cumem_tool)

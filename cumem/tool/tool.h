@@ -1,4 +1,4 @@
-/* What the subcommands share. */
+/* What the subcommands and the benchmark share. */
 #pragma once
 
 #include <cumem/cumem.h>
@@ -12,6 +12,10 @@
 gboolean tool_info (char ***arguments, GError **error);
 gboolean tool_roundtrip (char ***arguments, GError **error);
 gboolean tool_bench (char ***arguments, GError **error);
+
+/* Sets up the locale, calls the function, prints its error, and returns the exit status. */
+typedef gboolean (*ToolMainFunc) (int argc, char **argv, GError **error);
+int tool_main (int argc, char **argv, ToolMainFunc run);
 
 /* Takes the options out of the arguments, and refuses more than max_operands others. */
 gboolean tool_parse_options (char ***arguments, const char *operands, guint max_operands, const char *summary,

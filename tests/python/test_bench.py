@@ -16,8 +16,12 @@ sys.path.append(str(SCRIPTS))
 from measure import Side, take_turns
 
 
+def start(*words):
+    return subprocess.run(words, capture_output=True, text=True, env=dict(os.environ, LC_ALL="C.UTF-8", LANGUAGE=""))
+
+
 def run(*words, status=0):
-    process = subprocess.run(words, capture_output=True, text=True, env=dict(os.environ, LC_ALL="C.UTF-8"))
+    process = start(*words)
     assert process.returncode == status, process.stdout + process.stderr
     return process
 
@@ -26,6 +30,7 @@ def run_script(name, *words, status=0):
     return run(sys.executable, "-B", SCRIPTS / name, *words, status=status)
 
 
+@unittest.skipIf("built without" in start("cumem", "bench", "--list").stderr, "built with -Dbenchmark=false")
 class Scripts(unittest.TestCase):
     @classmethod
     def setUpClass(cls):

@@ -2,66 +2,15 @@
 
 #include "cumem/tool/bench/baseline.h"
 
-#include <dlfcn.h>
-#include <glib/gi18n.h>
+#include <cumem/cumem.h>
 
-#include "cumem/driver/cumem-cuda.h"
+#include "cumem/driver/cumem-driver.h"
 
-/* The versions whose prototypes are declared here. */
-#define BASE_VERSION 12000
-#define BATCH_VERSION 12080
-
-#define LEGACY_STREAM_ENTRIES 1
-#define READ_SOURCE_IN_STREAM_ORDER 1
-
-/* clang-format off */
-#define ENTRIES(X) \
-  X (Init, (unsigned int)) \
-  X (GetErrorName, (CUresult, const char **)) \
-  X (DeviceGet, (CUdevice *, int)) \
-  X (DevicePrimaryCtxRetain, (CUcontext *, CUdevice)) \
-  X (DevicePrimaryCtxRelease, (CUdevice)) \
-  X (CtxPushCurrent, (CUcontext)) \
-  X (CtxPopCurrent, (CUcontext *)) \
-  X (StreamCreateWithPriority, (CUstream *, unsigned int, int)) \
-  X (StreamDestroy, (CUstream)) \
-  X (StreamSynchronize, (CUstream)) \
-  X (MemGetInfo, (size_t *, size_t *)) \
-  X (MemAlloc, (CUdeviceptr *, size_t)) \
-  X (MemFree, (CUdeviceptr)) \
-  X (MemHostAlloc, (void **, size_t, unsigned int)) \
-  X (MemFreeHost, (void *)) \
-  X (MemcpyAsync, (CUdeviceptr, CUdeviceptr, size_t, CUstream)) \
-  X (Memcpy2DAsync, (const CUDA_MEMCPY2D *, CUstream)) \
-  X (MemsetD32Async, (CUdeviceptr, unsigned int, size_t, CUstream)) \
-  X (MemPoolCreate, (CUmemoryPool *, const CUmemPoolProps *)) \
-  X (MemPoolDestroy, (CUmemoryPool)) \
-  X (MemPoolSetAttribute, (CUmemoryPool, CUmemPool_attribute, void *)) \
-  X (MemAllocFromPoolAsync, (CUdeviceptr *, size_t, CUmemoryPool, CUstream)) \
-  X (MemFreeAsync, (CUdeviceptr, CUstream))
-/* clang-format on */
-
-#define CALL(self, error, name, ...) check (self, (self)->name (__VA_ARGS__), "cu" #name, error)
-
-/* Headers before 12.8 lack this type. */
-typedef struct
-{
-  int source_order;
-  CUmemLocation source_hint, destination_hint;
-  unsigned int flags;
-} BatchAttributes;
-
-typedef CUresult (*GetProcAddress) (const char *, void **, int, guint64, void *);
+#define CALL(self, error, name, ...) check (self, (self)->driver->name (__VA_ARGS__), "cu" #name, error)
 
 struct _Baseline
 {
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are parts of a declarator. */
-#define DECLARE_ENTRY(name, parameters) CUresult (*name) parameters;
-  ENTRIES (DECLARE_ENTRY)
-#undef DECLARE_ENTRY
-  CUresult (*MemcpyBatchAsync) (CUdeviceptr *, CUdeviceptr *, size_t *, size_t, BatchAttributes *, size_t *, size_t,
-                                size_t *, CUstream);
-
+  const CumemDriver *driver;
   CUdevice device;
   CUcontext context;
   CUstream stream, second_stream;
@@ -78,50 +27,8 @@ struct _BaselineBatch
 static gboolean
 check (Baseline *self, CUresult result, const char *call, GError **error)
 {
-  const char *name = NULL;
-
-  if (G_LIKELY (result == CUDA_SUCCESS))
-    return TRUE;
-
-  self->GetErrorName (result, &name);
-  g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, _ ("The baseline's call of %s failed with %s (%d)"), call,
-               name != NULL ? name : "?", (int) result);
-  return FALSE;
-}
-
-static gboolean
-fail_missing (const char *name, GError **error)
-{
-  g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED, _ ("The baseline needs %s, which was not found"), name);
-  return FALSE;
-}
-
-static gboolean
-load_entries (Baseline *self, GError **error)
-{
-#define LIST_ENTRY(name, parameters) { "cu" #name, (void **) &self->name },
-  const struct
-  {
-    const char *name;
-    void **slot;
-  } entries[] = { ENTRIES (LIST_ENTRY) };
-#undef LIST_ENTRY
-  /* Never closed: the driver does not survive that. */
-  void *library = dlopen ("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
-  GetProcAddress find = library != NULL ? (GetProcAddress) dlsym (library, "cuGetProcAddress_v2") : NULL;
-
-  if (find == NULL)
-    return fail_missing (library != NULL ? "cuGetProcAddress_v2" : "libcuda.so.1", error);
-
-  for (gsize i = 0; i < G_N_ELEMENTS (entries); i++)
-    if (find (entries[i].name, entries[i].slot, BASE_VERSION, LEGACY_STREAM_ENTRIES, NULL) != CUDA_SUCCESS ||
-        *entries[i].slot == NULL)
-      return fail_missing (entries[i].name, error);
-
-  if (find ("cuMemcpyBatchAsync", (void **) &self->MemcpyBatchAsync, BATCH_VERSION, LEGACY_STREAM_ENTRIES, NULL) !=
-      CUDA_SUCCESS)
-    self->MemcpyBatchAsync = NULL;
-  return TRUE;
+  return G_LIKELY (result == CUDA_SUCCESS) ||
+         cumem_driver_fail (self->driver, result, error, "The baseline's call of %s failed", call);
 }
 
 Baseline *
@@ -130,7 +37,8 @@ baseline_new (GError **error)
   g_autoptr (Baseline) self = g_new0 (Baseline, 1);
   gboolean ok;
 
-  if (!load_entries (self, error) || !CALL (self, error, Init, 0) || !CALL (self, error, DeviceGet, &self->device, 0) ||
+  self->driver = cumem_driver_load (NULL, error);
+  if (self->driver == NULL || !CALL (self, error, DeviceGet, &self->device, 0) ||
       !CALL (self, error, DevicePrimaryCtxRetain, &self->context, self->device) || !baseline_enter (self, error))
     return NULL;
 
@@ -145,16 +53,16 @@ baseline_free (Baseline *self)
 {
   if (self->stream != NULL && baseline_enter (self, NULL))
     {
-      self->StreamSynchronize (self->stream);
-      self->StreamDestroy (self->stream);
+      self->driver->StreamSynchronize (self->stream);
+      self->driver->StreamDestroy (self->stream);
       if (self->second_stream != NULL)
-        self->StreamDestroy (self->second_stream);
+        self->driver->StreamDestroy (self->second_stream);
       if (self->pool != NULL)
-        self->MemPoolDestroy (self->pool);
+        self->driver->MemPoolDestroy (self->pool);
       baseline_leave (self);
     }
   if (self->context != NULL)
-    self->DevicePrimaryCtxRelease (self->device);
+    self->driver->DevicePrimaryCtxRelease (self->device);
   g_free (self);
 }
 
@@ -169,7 +77,7 @@ baseline_leave (Baseline *self)
 {
   CUcontext context;
 
-  self->CtxPopCurrent (&context);
+  self->driver->CtxPopCurrent (&context);
 }
 
 gboolean
@@ -217,13 +125,13 @@ baseline_batch_free (BaselineBatch *batch)
 gboolean
 baseline_has_batch (Baseline *self)
 {
-  return self->MemcpyBatchAsync != NULL;
+  return self->driver->MemcpyBatchAsync != NULL;
 }
 
 gboolean
 baseline_copy_batch (Baseline *self, BaselineBatch *batch, GError **error)
 {
-  BatchAttributes attributes = { .source_order = READ_SOURCE_IN_STREAM_ORDER };
+  CUmemcpyAttributes attributes = { .srcAccessOrder = CU_MEMCPY_SRC_ACCESS_ORDER_STREAM };
   size_t first = 0;
   size_t failed = 0;
   gboolean ok = TRUE;
@@ -298,7 +206,7 @@ baseline_free_pinned (Baseline *self, gpointer data)
 {
   if (data == NULL || !baseline_enter (self, NULL))
     return;
-  self->MemFreeHost (data);
+  self->driver->MemFreeHost (data);
   baseline_leave (self);
 }
 
@@ -316,7 +224,7 @@ void
 baseline_free_device (Baseline *self, guint64 address)
 {
   if (address != 0)
-    self->MemFree (address);
+    self->driver->MemFree (address);
 }
 
 static gboolean
@@ -328,6 +236,12 @@ make_pool (Baseline *self, GError **error)
   };
   guint64 keep = G_MAXUINT64;
 
+  if (self->driver->MemPoolCreate == NULL)
+    {
+      g_set_error_literal (error, CUMEM_ERROR, CUMEM_ERROR_NOT_SUPPORTED,
+                           "The baseline needs memory pools, which this driver lacks");
+      return FALSE;
+    }
   return CALL (self, error, MemPoolCreate, &self->pool, &properties) &&
          CALL (self, error, MemPoolSetAttribute, self->pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keep);
 }

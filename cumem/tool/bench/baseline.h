@@ -1,4 +1,4 @@
-/* What Cumem is measured against: the driver's own calls on GPU 0. Nothing here goes through Cumem. */
+/* What Cumem is measured against: the driver's own calls on GPU 0. Nothing here goes through libcumem. */
 #pragma once
 
 #include <gio/gio.h>

@@ -1,4 +1,4 @@
-/* cumem bench: its options, and the choice and the running of rows. */
+/* cumem-bench, the program that `cumem bench` starts: parses the options and runs the chosen rows. */
 #include "config.h"
 
 #include <stdio.h>
@@ -12,35 +12,35 @@
 
 /* Names and numbers never change. */
 static const BenchRow rows[] = {
-  { "upload", 1, TRUE, bench_upload, N_ ("Ordinary memory to the GPU") },
-  { "download", 2, TRUE, bench_download, N_ ("The GPU to ordinary memory that is already touched") },
-  { "read-bytes", 3, TRUE, bench_read_bytes, N_ ("The GPU to fresh memory") },
-  { "load-file", 4, TRUE, bench_load_file, N_ ("A cached file to the GPU") },
-  { "medium", 5, TRUE, bench_medium, N_ ("A medium amount of ordinary memory, each way") },
-  { "pairs", 6, TRUE, bench_pairs, N_ ("Copies of every size between any two kinds") },
-  { "pin", 7, TRUE, bench_pin, N_ ("A first allocation of pinned memory, and its copy speed") },
-  { "alloc-device", 8, TRUE, bench_alloc_device, N_ ("Allocating and dropping device memory") },
-  { "alloc-pinned", 9, TRUE, bench_alloc_pinned, N_ ("Allocating and dropping pinned memory") },
-  { "alloc-python", 10, TRUE, bench_alloc_python, N_ ("The part of an allocation from Python that is spent in C") },
-  { "fill", 11, TRUE, bench_fill, N_ ("Filling device memory with a pattern") },
-  { "ranges", 12, TRUE, bench_ranges, N_ ("Many small ranges, device to device") },
-  { "ranges-pinned", 13, TRUE, bench_ranges_pinned, N_ ("Many small ranges, pinned to device") },
-  { "host", 14, TRUE, bench_host, N_ ("Filling and copying on the host") },
-  { "grow", 15, TRUE, bench_grow, N_ ("Growing a device buffer by appends") },
-  { "overlap", 0, TRUE, bench_overlap, N_ ("An upload and a download on two streams") },
-  { "main-loop", 0, TRUE, bench_main_loop, N_ ("A 1 ms main-loop timer while a file loads") },
-  { "pitched", 0, TRUE, bench_pitched, N_ ("Pitched images, by width in bytes and height") },
-  { "sizes", 0, FALSE, bench_sizes, N_ ("Ordinary memory each way, by size") },
-  { "unaligned", 0, FALSE, bench_unaligned, N_ ("Transfers at odd addresses") },
-  { "untouched", 0, FALSE, bench_untouched, N_ ("Downloads into pages that were never touched") },
-  { "cache-cold", 0, FALSE, bench_cache_cold, N_ ("Transfers of memory that is not in the CPU's cache") },
-  { "idle", 0, FALSE, bench_idle, N_ ("Transfers after a pause") },
-  { "first-call", 0, FALSE, bench_first_call, N_ ("The first calls of a process") },
-  { "threads", 0, FALSE, bench_threads, N_ ("Eight threads that allocate or copy at once") },
-  { "uncached-file", 0, FALSE, bench_uncached_file, N_ ("A file that is not cached to the GPU") },
-  { "save-file", 0, FALSE, bench_save_file, N_ ("The GPU to a file") },
-  { "scale", 0, FALSE, bench_tenfold, N_ ("Ten times the usual work") },
-  { "live-objects", 0, FALSE, bench_live_objects, N_ ("A million objects alive at once") },
+  { "upload", 1, TRUE, bench_upload, "Ordinary memory to the GPU" },
+  { "download", 2, TRUE, bench_download, "The GPU to ordinary memory that is already touched" },
+  { "read-bytes", 3, TRUE, bench_read_bytes, "The GPU to fresh memory" },
+  { "load-file", 4, TRUE, bench_load_file, "A cached file to the GPU" },
+  { "medium", 5, TRUE, bench_medium, "A medium amount of ordinary memory, each way" },
+  { "pairs", 6, TRUE, bench_pairs, "Copies of every size between any two kinds" },
+  { "pin", 7, TRUE, bench_pin, "A first allocation of pinned memory, and its copy speed" },
+  { "alloc-device", 8, TRUE, bench_alloc_device, "Allocating and dropping device memory" },
+  { "alloc-pinned", 9, TRUE, bench_alloc_pinned, "Allocating and dropping pinned memory" },
+  { "alloc-python", 10, TRUE, bench_alloc_python, "The part of an allocation from Python that is spent in C" },
+  { "fill", 11, TRUE, bench_fill, "Filling device memory with a pattern" },
+  { "ranges", 12, TRUE, bench_ranges, "Many small ranges, device to device" },
+  { "ranges-pinned", 13, TRUE, bench_ranges_pinned, "Many small ranges, pinned to device" },
+  { "host", 14, TRUE, bench_host, "Filling and copying on the host" },
+  { "grow", 15, TRUE, bench_grow, "Growing a device buffer by appends" },
+  { "overlap", 0, TRUE, bench_overlap, "An upload and a download on two streams" },
+  { "main-loop", 0, TRUE, bench_main_loop, "A 1 ms main-loop timer while a file loads" },
+  { "pitched", 0, TRUE, bench_pitched, "Pitched images, by width in bytes and height" },
+  { "sizes", 0, FALSE, bench_sizes, "Ordinary memory each way, by size" },
+  { "unaligned", 0, FALSE, bench_unaligned, "Transfers at odd addresses" },
+  { "untouched", 0, FALSE, bench_untouched, "Downloads into pages that were never touched" },
+  { "cache-cold", 0, FALSE, bench_cache_cold, "Transfers of memory that is not in the CPU's cache" },
+  { "idle", 0, FALSE, bench_idle, "Transfers after a pause" },
+  { "first-call", 0, FALSE, bench_first_call, "The first calls of a process" },
+  { "threads", 0, FALSE, bench_threads, "Eight threads that allocate or copy at once" },
+  { "uncached-file", 0, FALSE, bench_uncached_file, "A file that is not cached to the GPU" },
+  { "save-file", 0, FALSE, bench_save_file, "The GPU to a file" },
+  { "scale", 0, FALSE, bench_tenfold, "Ten times the usual work" },
+  { "live-objects", 0, FALSE, bench_live_objects, "A million objects alive at once" },
 };
 
 typedef struct
@@ -101,7 +101,7 @@ choose_rows (Options *options, const char *word, GError **error)
 
   if (!found)
     g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                 _ ("There is no row “%s”; “cumem bench --list” names them"), name);
+                 "There is no row “%s”; “cumem bench --list” names them", name);
   return found;
 }
 
@@ -113,7 +113,7 @@ check_folder (const char *path, GError **error)
   if (g_file_test (path, G_FILE_TEST_IS_DIR))
     return TRUE;
 
-  g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, _ ("“%s” is not a folder"), name);
+  g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, "“%s” is not a folder", name);
   return FALSE;
 }
 
@@ -125,7 +125,7 @@ check_options (const Options *options, GError **error)
 
   if (options->mebibytes != SIZE_NOT_GIVEN && (options->mebibytes < 1 || options->mebibytes > FULL_MEBIBYTES))
     {
-      g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, _ ("The size must be from 1 to %d MiB, not %d"),
+      g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, "The size must be from 1 to %d MiB, not %d",
                    FULL_MEBIBYTES, options->mebibytes);
       return FALSE;
     }
@@ -137,20 +137,19 @@ static gboolean
 parse_options (Options *options, char ***arguments, GError **error)
 {
   const GOptionEntry entries[] = {
-    { "list", 'l', 0, G_OPTION_ARG_NONE, &options->list, N_ ("List the rows"), NULL },
-    { "json", 'j', 0, G_OPTION_ARG_NONE, &options->json, N_ ("Print JSON instead of a table"), NULL },
-    { "save", 'o', 0, G_OPTION_ARG_FILENAME, &options->save, N_ ("Also write the JSON to FILE"), N_ ("FILE") },
-    { "size", 's', 0, G_OPTION_ARG_INT, &options->mebibytes, N_ ("Work on MIB mebibytes instead of 1024"), N_ ("MIB") },
-    { "tiny", 0, 0, G_OPTION_ARG_NONE, &options->tiny, N_ ("Only show that it works: 1 MiB and few samples"), NULL },
-    { "directory", 'd', 0, G_OPTION_ARG_FILENAME, &options->directory, N_ ("Put temporary files in FOLDER"),
-      N_ ("FOLDER") },
+    { "list", 'l', 0, G_OPTION_ARG_NONE, &options->list, "List the rows", NULL },
+    { "json", 'j', 0, G_OPTION_ARG_NONE, &options->json, "Print JSON instead of a table", NULL },
+    { "save", 'o', 0, G_OPTION_ARG_FILENAME, &options->save, "Also write the JSON to FILE", "FILE" },
+    { "size", 's', 0, G_OPTION_ARG_INT, &options->mebibytes, "Work on MIB mebibytes instead of 1024", "MIB" },
+    { "tiny", 0, 0, G_OPTION_ARG_NONE, &options->tiny, "Only show that it works: 1 MiB and few samples", NULL },
+    { "directory", 'd', 0, G_OPTION_ARG_FILENAME, &options->directory, "Put temporary files in FOLDER", "FOLDER" },
     { "first-call", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_STRING, &options->first_call, NULL, NULL },
     G_OPTION_ENTRY_NULL,
   };
 
-  if (!tool_parse_options (arguments, _ ("[ROW…]"), G_MAXUINT,
-                           _ ("Measures Cumem beside the driver's own calls. A row is a name or a number, or one of\n"
-                              "“default”, “extra” and “all”."),
+  if (!tool_parse_options (arguments, "[ROW…]", G_MAXUINT,
+                           "Measures Cumem beside the driver's own calls. A row is a name or a number, or one of\n"
+                           "“default”, “extra” and “all”.",
                            entries, error))
     return FALSE;
 
@@ -166,7 +165,7 @@ list_rows (gboolean by_default, const char *heading)
   g_print ("%s\n", heading);
   for (gsize i = 0; i < G_N_ELEMENTS (rows); i++)
     if (rows[i].by_default == by_default)
-      g_print ("%4.0u  %-15s%s\n", rows[i].number, rows[i].name, _ (rows[i].title));
+      g_print ("%4.0u  %-15s%s\n", rows[i].number, rows[i].name, rows[i].title);
 }
 
 static gsize
@@ -259,27 +258,37 @@ run_rows (Bench *bench, const Options *options, GError **error)
   if (!write_json (bench, reports, options, error))
     return FALSE;
   if (failed != NULL)
-    g_set_error (error, failed->error->domain, failed->error->code, _ ("The row “%s” failed: %s"), failed->row->name,
+    g_set_error (error, failed->error->domain, failed->error->code, "The row “%s” failed: %s", failed->row->name,
                  failed->error->message);
   return failed == NULL;
 }
 
-gboolean
-tool_bench (char ***arguments, GError **error)
+static gboolean
+run (int argc, char **argv, GError **error)
 {
+  g_auto (GStrv) arguments = g_strdupv (argv);
   g_auto (Options) options = { .mebibytes = SIZE_NOT_GIVEN };
   g_auto (Bench) bench = { 0 };
 
-  if (!parse_options (&options, arguments, error))
+  /* The usage line shows this after “cumem”. */
+  g_free (arguments[0]);
+  arguments[0] = g_strdup ("bench");
+  if (!parse_options (&options, &arguments, error))
     return FALSE;
 
   if (options.list)
     {
-      list_rows (TRUE, _ ("Default rows:"));
-      list_rows (FALSE, _ ("Extra rows:"));
+      list_rows (TRUE, "Default rows:");
+      list_rows (FALSE, "Extra rows:");
       return TRUE;
     }
   if (options.first_call != NULL)
     return bench_first_call_child (options.first_call, choose_size (&options, FALSE), error);
   return bench_init (&bench, &options, error) && run_rows (&bench, &options, error);
+}
+
+int
+main (int argc, char **argv)
+{
+  return tool_main (argc, argv, run);
 }

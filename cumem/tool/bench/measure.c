@@ -225,7 +225,7 @@ bench_add_note (Bench *bench, const char *format, ...)
 void
 bench_note_python_target (Bench *bench)
 {
-  bench_add_note (bench, "%s", _ ("The ratio to PyTorch comes from tests/bench/bench.py in Cumem's sources."));
+  bench_add_note (bench, "The ratio to PyTorch comes from tests/bench/bench.py in Cumem's sources.");
 }
 
 static void

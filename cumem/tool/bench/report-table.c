@@ -33,24 +33,22 @@ bench_print_heading (const Bench *bench)
   g_autofree char *driver = tool_format_driver (device);
   g_autofree char *size = tool_format_size (bench->size);
 
-  g_print (_ ("Cumem %s on %s (%s), CPUs: %u, size: %s\n"), CUMEM_VERSION_STRING, cumem_device_get_name (device),
-           bench->baseline != NULL ? driver : _ ("emulated"), g_get_num_processors (), size);
+  g_print ("Cumem %s on %s (%s), CPUs: %u, size: %s\n", CUMEM_VERSION_STRING, cumem_device_get_name (device),
+           bench->baseline != NULL ? driver : "emulated", g_get_num_processors (), size);
   if (bench->baseline == NULL)
-    g_print ("%s\n", _ ("All figures are emulated: they say nothing about a GPU, and have no baseline."));
+    g_print ("All figures are emulated: they say nothing about a GPU, and have no baseline.\n");
   else if (bench->size < GIB)
-    g_print ("%s\n", _ ("The targets are meant for a size of 1 GiB."));
+    g_print ("The targets are meant for a size of 1 GiB.\n");
 
   g_print ("\n");
-  tool_print_column (_ ("Case"), CASE_WIDTH);
-  tool_print_column (_ ("Size"), SIZE_WIDTH);
-  /* Translators: who did the work, Cumem or the driver. At most 6 columns; a CJK character takes 2. */
-  tool_print_column (_ ("By"), SIDE_WIDTH);
-  tool_print_column (_ ("Median"), VALUE_WIDTH);
-  /* Translators: how far the samples lie apart. At most 6 columns. */
-  tool_print_column (_ ("Spread"), SPREAD_WIDTH);
-  tool_print_column (_ ("CPU"), CPU_WIDTH);
-  tool_print_column (_ ("Ratio"), RATIO_WIDTH);
-  tool_print_column (_ ("Target"), TARGET_WIDTH);
+  tool_print_column ("Case", CASE_WIDTH);
+  tool_print_column ("Size", SIZE_WIDTH);
+  tool_print_column ("By", SIDE_WIDTH);
+  tool_print_column ("Median", VALUE_WIDTH);
+  tool_print_column ("Spread", SPREAD_WIDTH);
+  tool_print_column ("CPU", CPU_WIDTH);
+  tool_print_column ("Ratio", RATIO_WIDTH);
+  tool_print_column ("Target", TARGET_WIDTH);
   g_print ("\n");
 }
 
@@ -91,7 +89,7 @@ static void
 print_verdict (const BenchResult *result)
 {
   print_and_free (format_target (result), TARGET_WIDTH);
-  g_print (" %s", result->verdict == BENCH_MET ? _ ("met") : _ ("MISSED"));
+  g_print (" %s", result->verdict == BENCH_MET ? "met" : "MISSED");
 }
 
 /* A line for each side. A baseline's line has Cumem's speed over its own, and the target stands by what it is about. */
@@ -148,7 +146,7 @@ bench_print_report (const BenchReport *report)
   g_print ("\n");
   if (report->row->number > 0)
     g_print ("%u ", report->row->number);
-  g_print ("%s: %s\n", report->row->name, _ (report->row->title));
+  g_print ("%s: %s\n", report->row->name, report->row->title);
 
   if (n_shown < results->len)
     g_array_sort (results, compare_margins);
@@ -156,12 +154,12 @@ bench_print_report (const BenchReport *report)
     print_result (&g_array_index (results, BenchResult, i));
 
   if (n_shown < results->len)
-    g_print (_ (" The worst %u of %u cases are shown, and the JSON has them all. Targets missed: %u.\n"), n_shown,
+    g_print (" The worst %u of %u cases are shown, and the JSON has them all. Targets missed: %u.\n", n_shown,
              results->len, count_verdicts (report, BENCH_MISSED));
   for (guint i = 0; i < report->notes->len; i++)
     g_print (" %s\n", (const char *) g_ptr_array_index (report->notes, i));
   if (report->error != NULL)
-    g_print (_ (" FAILED: %s\n"), report->error->message);
+    g_print (" FAILED: %s\n", report->error->message);
 }
 
 void
@@ -185,9 +183,9 @@ bench_print_summary (const Bench *bench, const GPtrArray *reports)
 
   g_print ("\n");
   if (bench->baseline != NULL)
-    g_print (_ ("Targets met: %u of %u, in %.0f s.\n"), n_met, n_met + n_missed, seconds);
+    g_print ("Targets met: %u of %u, in %.0f s.\n", n_met, n_met + n_missed, seconds);
   else
-    g_print (_ ("Ran on the emulator in %.0f s; no target was judged.\n"), seconds);
+    g_print ("Ran on the emulator in %.0f s; no target was judged.\n", seconds);
   if (n_missed > 0)
-    g_print (_ ("Rows with a missed target:%s\n"), missed->str);
+    g_print ("Rows with a missed target:%s\n", missed->str);
 }

@@ -35,7 +35,7 @@ fail (const char *path, int number, GError **error)
   g_autofree char *name = g_filename_display_name (path);
 
   g_set_error (error, G_IO_ERROR, g_io_error_from_errno (number),
-               _ ("Cannot use the temporary file “%s”: %s. Choose another folder with --directory"), name,
+               "Cannot use the temporary file “%s”: %s. Choose another folder with --directory", name,
                g_strerror (number));
   return FALSE;
 }

@@ -222,8 +222,7 @@ bench_alloc_pinned (Bench *bench, GError **error)
   Allocation allocation = { bench, BLOCK_SIZE, cycle_pinned_by_driver, 1000 };
   gboolean ok;
 
-  bench_add_note (bench, "%s",
-                  _ ("“shared-chunk” is the driver's best case: another live block leaves room in its chunk."));
+  bench_add_note (bench, "“shared-chunk” is the driver's best case: another live block leaves room in its chunk.");
   ok = cycle_pinned (&allocation, error) && use_up_room (bench, held, error) &&
        measure_cycle (&allocation, "shared-chunk", cycle_pinned, BENCH_TARGET_NONE, error);
   release_held (bench, held, 1);

@@ -85,7 +85,7 @@ bench_uncached_file (Bench *bench, GError **error)
     .before = evict,
   };
 
-  bench_add_note (bench, "%s", _ ("A file system that lives in memory cannot drop a file from the cache."));
+  bench_add_note (bench, "A file system that lives in memory cannot drop a file from the cache.");
   return measure_load (bench, &spec, error);
 }
 

@@ -110,7 +110,7 @@ run_child (const Bench *bench, const char *side, guint index, double samples[N_S
 {
   g_autofree char *program = g_file_read_link ("/proc/self/exe", error);
   g_autofree char *size = g_strdup_printf ("%zu", bench->size / MIB);
-  const char *arguments[] = { program, "bench", "--size", size, "--first-call", side, NULL };
+  const char *arguments[] = { program, "--size", size, "--first-call", side, NULL };
   g_autofree char *output = NULL;
   g_autofree char *complaint = NULL;
   char *cursor;
@@ -153,7 +153,6 @@ bench_first_call (Bench *bench, GError **error)
         bench_add_figure (&result, side_names[side], samples[side][step], N_PROCESSES);
       bench_add_result (bench, &result);
     }
-  bench_add_note (bench, "%s",
-                  _ ("Cumem fills with eight bytes, which loads its kernels; the driver fills with four."));
+  bench_add_note (bench, "Cumem fills with eight bytes, which loads its kernels; the driver fills with four.");
   return TRUE;
 }

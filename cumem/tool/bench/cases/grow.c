@@ -185,8 +185,8 @@ bench_grow (Bench *bench, GError **error)
   };
   gboolean ok = source != NULL && bench_measure (bench, &spec, error) && measure_peak (&growth, &spec, error);
 
-  bench_add_note (bench, "%s",
-                  _ ("The peak is the fall in the driver's free memory, read after each append, over the contents."));
+  bench_add_note (bench,
+                  "The peak is the fall in the driver's free memory, read after each append, over the contents.");
   g_clear_object (&growth.buffer);
   return ok;
 }

@@ -103,6 +103,6 @@ bench_main_loop (Bench *bench, GError **error)
   bench_add_figure (&result, "cumem", &loading.lateness, 1);
   bench_add_figure (&result, "idle", &idle.lateness, 1);
   bench_add_result (bench, &result);
-  bench_add_note (bench, _ ("The worst of %d loads, beside the same timer with nothing loading."), N_LOADS);
+  bench_add_note (bench, "The worst of %d loads, beside the same timer with nothing loading.", N_LOADS);
   return TRUE;
 }

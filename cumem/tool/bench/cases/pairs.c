@@ -80,11 +80,10 @@ bench_pairs (Bench *bench, GError **error)
 {
   g_autofree char *cap = tool_format_size (bench_get_capacity (bench, CUMEM_MEMORY_KIND_MANAGED));
 
-  bench_add_note (bench, _ ("Pairs with managed memory stop at %s. Its pages start each run on the GPU."), cap);
+  bench_add_note (bench, "Pairs with managed memory stop at %s. Its pages start each run on the GPU.", cap);
   for (CumemMemoryKind kind = 0; kind < BENCH_N_KINDS; kind++)
     if (!has_kind (bench, kind))
-      /* Translators: %s is a kind of memory as the API names it, such as "managed". */
-      bench_add_note (bench, _ ("This device has no %s memory."), bench_get_kind_name (kind));
+      bench_add_note (bench, "This device has no %s memory.", bench_get_kind_name (kind));
 
   for (CumemMemoryKind from = 0; from < BENCH_N_KINDS; from++)
     for (CumemMemoryKind to = 0; to < BENCH_N_KINDS; to++)

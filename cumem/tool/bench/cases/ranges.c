@@ -97,7 +97,7 @@ measure_ranges (Bench *bench, CumemMemoryKind source, double goal, GError **erro
 
   job.batch = make_batch (&job);
   if (bench->baseline != NULL && !baseline_has_batch (bench->baseline))
-    bench_add_note (bench, "%s", _ ("This driver has no cuMemcpyBatchAsync: the baseline is a loop of copies."));
+    bench_add_note (bench, "This driver has no cuMemcpyBatchAsync: the baseline is a loop of copies.");
 
   return bench_measure (bench,
                         &(BenchCase){

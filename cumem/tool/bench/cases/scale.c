@@ -135,7 +135,7 @@ hold_objects (Load *load, gsize divisor, GError **error)
 static void
 note_baseline (Bench *bench)
 {
-  bench_add_note (bench, "%s", _ ("The baseline is Cumem itself, doing a tenth of the work ten times."));
+  bench_add_note (bench, "The baseline is Cumem itself, doing a tenth of the work ten times.");
 }
 
 gboolean
