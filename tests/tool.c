@@ -225,8 +225,8 @@ static void
 test_bench_usage (void)
 {
   static const WrongUsage cases[] = {
-    { { "bench", "16" }, "*no row “16”*" },
-    { { "bench", "0" }, "*no row “0”*" },
+    { { "bench", "16" }, "*no benchmark “16”*" },
+    { { "bench", "0" }, "*no benchmark “0”*" },
     { { "bench", "--size=0" }, "*from 1 to 1024 MiB, not 0*" },
     { { "bench", "--size=1025" }, "*not 1025*" },
     { { "bench", "--size=big" }, "*big*" },
@@ -236,7 +236,7 @@ test_bench_usage (void)
   g_auto (Run) help = run_tool ("bench", "--help");
 
   assert_success (&help);
-  assert_matches (help.output, "*cumem * bench *ROW*--json*--directory*");
+  assert_matches (help.output, "*cumem * bench *NAME*--json*--directory*");
   assert_refused (cases, G_N_ELEMENTS (cases));
 }
 
@@ -268,14 +268,14 @@ test_bench_missing (void)
 }
 
 static void
-test_bench_every_row (void)
+test_bench_all (void)
 {
   g_autofree char *folder = make_folder ();
   g_autoptr (GRegex) name = g_regex_new ("^ [ 0-9]{3}  (\\S+)", G_REGEX_MULTILINE, 0, NULL);
   g_autoptr (GMatchInfo) match = NULL;
   g_auto (Run) list = run_tool ("bench", "--list");
   g_auto (Run) run = run_tool ("bench", "--tiny", "--directory", folder, "all");
-  guint n_rows = 0;
+  guint n_benchmarks = 0;
 
   assert_success (&run);
   for (g_regex_match (name, list.output, 0, &match); g_match_info_matches (match); g_match_info_next (match, NULL))
@@ -283,12 +283,12 @@ test_bench_every_row (void)
       g_autofree char *heading = g_match_info_expand_references (match, "\\1: ", NULL);
 
       g_assert_nonnull (strstr (run.output, heading));
-      n_rows++;
+      n_benchmarks++;
     }
-  g_assert_cmpuint (n_rows, >=, 28);
+  g_assert_cmpuint (n_benchmarks, >=, 28);
 
   assert_matches (run.output,
-                  test_is_emulated () ? "*figures are emulated*no target was judged*" : "* bus *Targets met*");
+                  test_is_emulated () ? "*figures are emulated*no target was checked*" : "* bus *reached its target*");
   /* This fails if a temporary file was left. */
   g_assert_no_errno (g_rmdir (folder));
 }
@@ -312,7 +312,7 @@ test_bench_choice (void)
 }
 
 static void
-test_bench_failing_row (void)
+test_bench_failure (void)
 {
   g_auto (Run) run = run_with (ARGUMENTS ("CUMEM_DRIVER", "emulated", "CUMEM_EMULATOR", "memory=32M"),
                                ARGUMENTS ("bench", "--tiny", "--size=4", "grow", "overlap"));
@@ -347,8 +347,8 @@ main (int argc, char **argv)
   g_test_add_func ("/tool/roundtrip/failures", test_roundtrip_failures);
   g_test_add_func ("/tool/bench/missing", test_bench_missing);
   add_bench_test ("/tool/bench/usage", test_bench_usage);
-  add_bench_test ("/tool/bench/every-row", test_bench_every_row);
+  add_bench_test ("/tool/bench/every-row", test_bench_all);
   add_bench_test ("/tool/bench/choice", test_bench_choice);
-  add_bench_test ("/tool/bench/failing-row", test_bench_failing_row);
+  add_bench_test ("/tool/bench/failing-row", test_bench_failure);
   return g_test_run ();
 }

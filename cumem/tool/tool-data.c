@@ -22,8 +22,8 @@ typedef struct
   guint8 *target;
   const guint8 *actual, *expected;
   gsize size;
-  guint n_shares;
-} Span;
+  guint n_parts;
+} Parts;
 
 double
 tool_now (void)
@@ -79,13 +79,13 @@ count_threads (gsize size)
   return (guint) MIN (size / BYTES_PER_THREAD, MIN (g_get_num_processors (), MAX_THREADS));
 }
 
-/* Where a thread's share starts: at a whole word, and at the end for the one past the last. */
+/* Where a thread's part starts: at a whole word, and at the end for the one past the last. */
 static gsize
-share_start (const Span *span, guint index)
+part_start (const Parts *parts, guint index)
 {
-  if (index == span->n_shares)
-    return span->size;
-  return span->size / sizeof (guint64) / span->n_shares * index * sizeof (guint64);
+  if (index == parts->n_parts)
+    return parts->size;
+  return parts->size / sizeof (guint64) / parts->n_parts * index * sizeof (guint64);
 }
 
 /* A hash of the position, so that any part can be made alone. */
@@ -100,20 +100,20 @@ random_word (guint64 position)
 }
 
 static gboolean
-fill_share (guint index, gpointer data, GError **error)
+fill_part (guint index, gpointer data, GError **error)
 {
-  const Span *span = data;
-  gsize end = share_start (span, index + 1);
-  gsize at = share_start (span, index);
+  const Parts *parts = data;
+  gsize end = part_start (parts, index + 1);
+  gsize at = part_start (parts, index);
   guint64 word;
 
   for (; at + sizeof word <= end; at += sizeof word)
     {
       word = random_word (at);
-      memcpy (span->target + at, &word, sizeof word);
+      memcpy (parts->target + at, &word, sizeof word);
     }
   word = random_word (at);
-  memcpy (span->target + at, &word, end - at);
+  memcpy (parts->target + at, &word, end - at);
   return TRUE;
 }
 
@@ -139,11 +139,11 @@ tool_allocate (gsize size, GError **error)
 guint8 *
 tool_allocate_random (gsize size, GError **error)
 {
-  Span span = { .target = tool_allocate (size, error), .size = size, .n_shares = count_threads (size) };
+  Parts parts = { .target = tool_allocate (size, error), .size = size, .n_parts = count_threads (size) };
 
-  if (span.target != NULL)
-    tool_run_threads (span.n_shares, fill_share, &span, NULL);
-  return span.target;
+  if (parts.target != NULL)
+    tool_run_threads (parts.n_parts, fill_part, &parts, NULL);
+  return parts.target;
 }
 
 CumemMemory *
@@ -167,12 +167,12 @@ tool_fail_mismatch (GError **error)
 }
 
 static gboolean
-compare_share (guint index, gpointer data, GError **error)
+compare_part (guint index, gpointer data, GError **error)
 {
-  const Span *span = data;
-  gsize start = share_start (span, index);
+  const Parts *parts = data;
+  gsize start = part_start (parts, index);
 
-  if (memcmp (span->actual + start, span->expected + start, share_start (span, index + 1) - start) == 0)
+  if (memcmp (parts->actual + start, parts->expected + start, part_start (parts, index + 1) - start) == 0)
     return TRUE;
   return tool_fail_mismatch (error);
 }
@@ -180,7 +180,7 @@ compare_share (guint index, gpointer data, GError **error)
 gboolean
 tool_compare (const guint8 *actual, const guint8 *expected, gsize size, GError **error)
 {
-  Span span = { .actual = actual, .expected = expected, .size = size, .n_shares = count_threads (size) };
+  Parts parts = { .actual = actual, .expected = expected, .size = size, .n_parts = count_threads (size) };
 
-  return tool_run_threads (span.n_shares, compare_share, &span, error);
+  return tool_run_threads (parts.n_parts, compare_part, &parts, error);
 }

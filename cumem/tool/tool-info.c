@@ -43,7 +43,7 @@ print_device (CumemDevice *device)
   print_field (_ ("Features"), features);
 }
 
-/* An empty list has no reason, but asking for the first GPU has. */
+/* An empty list of devices comes with no error, so open the first GPU to learn why there is none. */
 static gboolean
 explain_absence (GError **error)
 {

@@ -12,19 +12,19 @@
 typedef struct
 {
   CumemContext *context;
-  GFile *file;            /* or NULL for */
-  GBytes *random;         /* these */
-  GInputStream *original; /* the same bytes, without Cumem */
+  GFile *file;            /* NULL if random bytes are sent */
+  GBytes *random;         /* NULL if a file is sent */
+  GInputStream *original; /* reads the same bytes without Cumem */
   gsize size;
   CumemMemory *device, *pinned, *registered;
 
   const char *step;
   double step_start, last_progress;
   gboolean on_terminal;
-} Trip;
+} RoundTrip;
 
 static void
-trip_clear (Trip *trip)
+trip_clear (RoundTrip *trip)
 {
   g_clear_object (&trip->registered);
   g_clear_object (&trip->pinned);
@@ -34,12 +34,12 @@ trip_clear (Trip *trip)
   g_clear_object (&trip->file);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Trip, trip_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (RoundTrip, trip_clear)
 
 static void
 show_progress (goffset done, goffset total, gpointer data)
 {
-  Trip *trip = data;
+  RoundTrip *trip = data;
 
   if (!trip->on_terminal || total <= 0 || tool_now () - trip->last_progress < PROGRESS_INTERVAL)
     return;
@@ -49,14 +49,14 @@ show_progress (goffset done, goffset total, gpointer data)
 }
 
 static void
-erase_progress (const Trip *trip)
+erase_progress (const RoundTrip *trip)
 {
   if (trip->on_terminal)
     g_printerr ("\r\033[K");
 }
 
 static void
-begin_step (Trip *trip, const char *step)
+begin_step (RoundTrip *trip, const char *step)
 {
   trip->step = step;
   trip->last_progress = 0;
@@ -65,7 +65,7 @@ begin_step (Trip *trip, const char *step)
 }
 
 static gboolean
-end_step (Trip *trip, gboolean ok)
+end_step (RoundTrip *trip, gboolean ok)
 {
   g_autofree char *rate = tool_format_rate (trip->size, tool_now () - trip->step_start);
 
@@ -83,7 +83,7 @@ end_step (Trip *trip, gboolean ok)
 }
 
 static gboolean
-open_file (Trip *trip, const char *path, GError **error)
+open_file (RoundTrip *trip, const char *path, GError **error)
 {
   g_autoptr (GFileInfo) info = NULL;
 
@@ -108,7 +108,7 @@ open_file (Trip *trip, const char *path, GError **error)
 }
 
 static gboolean
-make_random (Trip *trip, GError **error)
+make_random (RoundTrip *trip, GError **error)
 {
   guint8 *data = tool_allocate_random (RANDOM_SIZE, error);
 
@@ -122,7 +122,7 @@ make_random (Trip *trip, GError **error)
 }
 
 static gboolean
-allocate (Trip *trip, GError **error)
+allocate (RoundTrip *trip, GError **error)
 {
   g_autofree char *size = tool_format_size (trip->size);
   guint8 *data;
@@ -146,7 +146,7 @@ allocate (Trip *trip, GError **error)
 }
 
 static gboolean
-load (Trip *trip, GError **error)
+load (RoundTrip *trip, GError **error)
 {
   if (trip->file == NULL)
     {
@@ -158,9 +158,9 @@ load (Trip *trip, GError **error)
   return end_step (trip, cumem_memory_load_file (trip->device, trip->file, 0, NULL, show_progress, trip, error));
 }
 
-/* The destination is cleared first, so that a copy which does nothing is found out. */
+/* The destination is cleared first, so that a copy which does nothing is detected. */
 static gboolean
-copy (Trip *trip, const char *step, CumemMemory *destination, CumemMemory *source, GError **error)
+copy (RoundTrip *trip, const char *step, CumemMemory *destination, CumemMemory *source, GError **error)
 {
   if (!cumem_memory_set_uint8 (destination, 0, NULL, error))
     return FALSE;
@@ -171,7 +171,7 @@ copy (Trip *trip, const char *step, CumemMemory *destination, CumemMemory *sourc
 
 /* Hashing is the slow part, so only what came back is hashed, and the original is compared with it. */
 static gboolean
-hash_and_compare (Trip *trip, const guint8 *data, GChecksum *checksum, gboolean *same, GError **error)
+hash_and_compare (RoundTrip *trip, const guint8 *data, GChecksum *checksum, gboolean *same, GError **error)
 {
   g_autofree guint8 *chunk = g_malloc (CHECK_CHUNK);
   gsize done = 0;
@@ -196,7 +196,7 @@ hash_and_compare (Trip *trip, const guint8 *data, GChecksum *checksum, gboolean 
 }
 
 static gboolean
-verify (Trip *trip, GError **error)
+verify (RoundTrip *trip, GError **error)
 {
   g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
   g_autoptr (GError) map_error = NULL;
@@ -229,7 +229,7 @@ verify (Trip *trip, GError **error)
 gboolean
 tool_roundtrip (char ***arguments, GError **error)
 {
-  g_auto (Trip) trip = { .on_terminal = isatty (STDERR_FILENO) };
+  g_auto (RoundTrip) trip = { .on_terminal = isatty (STDERR_FILENO) };
   const char *path;
 
   if (!tool_parse_options (arguments, _ ("[FILE]"), 1,

@@ -8,7 +8,7 @@
 #define MIB (1024 * KIB)
 #define GIB (1024 * MIB)
 
-/* Each takes the arguments from its own name on. A G_OPTION_ERROR is a fault in them. */
+/* Each takes the arguments from its own name on. A G_OPTION_ERROR means that they are wrong. */
 gboolean tool_info (char ***arguments, GError **error);
 gboolean tool_roundtrip (char ***arguments, GError **error);
 gboolean tool_bench (char ***arguments, GError **error);
@@ -38,7 +38,7 @@ gboolean tool_run_threads (guint n_threads, ToolThreadFunc func, gpointer data, 
 /* Ordinary memory, to be freed with g_free(): untouched, or filled with the same random bytes every time. */
 guint8 *tool_allocate (gsize size, GError **error);
 guint8 *tool_allocate_random (gsize size, GError **error);
-/* Such memory as a HOST or REGISTERED one, which takes it over even on failure. */
+/* Makes a HOST or REGISTERED memory of such bytes. It takes ownership of them, even on failure. */
 CumemMemory *tool_wrap (CumemContext *context, CumemMemoryKind kind, guint8 *data, gsize size, GError **error);
 
 /* Fails unless the bytes are equal. */

@@ -103,7 +103,7 @@ def print_heading(report: Json) -> None:
 
 
 def print_row(row: Json) -> None:
-    lines = [f"\n{formats.heading(row)}: {row['title']}"]
+    lines = [f"\n{row['name']}: {row['title']}"]
     for result in row["results"]:
         for i, figure in enumerate(result["figures"]):
             case = (result["case"], formats.size(result["bytes"])) if i == 0 else ("", "")

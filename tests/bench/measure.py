@@ -1,4 +1,4 @@
-"""Times the sides of a case in turns. The results have the shape of the JSON of `cumem bench`."""
+"""Times the sides of a case, alternating between them. The results have the shape of the JSON of `cumem bench`."""
 
 import statistics
 import time
@@ -12,23 +12,23 @@ Target = tuple[float, str]  # how many times as fast as which side Cumem must be
 MIN_SAMPLES = 3
 MAX_SAMPLES = 201
 # A few samples understate the spread. So a case within this factor of its target, on either side, gets NEAR_SAMPLES as
-# far as NEAR_PATIENCE times its seconds allow. All samples count.
+# far as NEAR_TIME_FACTOR times its seconds allow. All samples count.
 NEAR_FACTOR = 1.2
 NEAR_SAMPLES = 15
-NEAR_PATIENCE = 40
-# Shorter runs are repeated within a sample, to drown the cost of the clock.
+NEAR_TIME_FACTOR = 40
+# Shorter runs are repeated within a sample, so that reading the clock does not count.
 SAMPLE_SECONDS = 500e-6
-# The kernel books another thread's CPU time only at a tick or when it sleeps, which would charge a short run's helpers
+# The kernel counts another thread's CPU time only at a tick or when it sleeps, which would charge a short run's threads
 # to the next side. So a case that is short, and large enough for threads, gets its CPU time from samples of its own.
-SETTLE_SECONDS = 500e-6
+IDLE_WAIT_SECONDS = 500e-6
 SHORT_SECONDS = 50e-3
 THREADED_FROM = 512 << 10
 
 
-def settle() -> float:
-    """Let helper threads go to sleep, and return the CPU time that the pause itself took."""
+def wait_for_idle_threads() -> float:
+    """Let worker threads go to sleep, and return the CPU time that the pause itself took."""
     start = time.thread_time()
-    time.sleep(SETTLE_SECONDS)
+    time.sleep(IDLE_WAIT_SECONDS)
     return time.thread_time() - start
 
 
@@ -44,15 +44,15 @@ class Side:
     samples: list[float] = field(default_factory=list)
     cpu: float = 0
 
-    def sample(self, settles: bool = False) -> None:
-        run, turns = self.run, range(self.repeats)
+    def sample(self, waits_for_idle: bool = False) -> None:
+        run, repeats = self.run, range(self.repeats)
         cpu_start = time.process_time()
         start = time.perf_counter()
-        for _ in turns:
+        for _ in repeats:
             result = run()
         self.samples.append((time.perf_counter() - start) / self.repeats)
-        if settles:
-            cpu_start += settle()
+        if waits_for_idle:
+            cpu_start += wait_for_idle_threads()
         self.cpu += (time.process_time() - cpu_start) / self.repeats
         del result
         if self.after:
@@ -73,9 +73,9 @@ class Side:
         if size < THREADED_FROM or statistics.median(self.samples) >= SHORT_SECONDS:
             return
         apart = Side(self.name, self.run, self.after, repeats=self.repeats)
-        settle()
+        wait_for_idle_threads()
         for _ in range(MIN_SAMPLES):
-            apart.sample(settles=True)
+            apart.sample(waits_for_idle=True)
         self.cpu = apart.cpu / MIN_SAMPLES * len(self.samples)
 
     def figure(self) -> Json:
@@ -122,12 +122,12 @@ def take_turns(
         attempt(side, side.warm_up, size)
 
     start = time.perf_counter()
-    for turn in range(MAX_SAMPLES):
-        if turn >= MIN_SAMPLES:
-            patience = NEAR_PATIENCE if turn < NEAR_SAMPLES and is_near(working, target) else 1
-            if time.perf_counter() - start >= seconds * patience:
+    for number in range(MAX_SAMPLES):
+        if number >= MIN_SAMPLES:
+            factor = NEAR_TIME_FACTOR if number < NEAR_SAMPLES and is_near(working, target) else 1
+            if time.perf_counter() - start >= seconds * factor:
                 break
-        first = turn % len(working)
+        first = number % len(working)
         for side in working[first:] + working[:first]:
             attempt(side, side.sample)
 

@@ -1,4 +1,4 @@
-"""The rows of the Python benchmark. Names and numbers are those of `cumem bench`."""
+"""The benchmarks, each a row of the JSON. Names and numbers are those of `cumem bench`."""
 
 import importlib.util
 import tempfile
@@ -60,7 +60,7 @@ class Bench:
         if goal and len(figures) > 1 and figures[1]["name"] == baseline:
             result |= {"target": "speed", "goal": goal, "met": figures[0]["median"] * goal <= figures[1]["median"]}
         elif goal:
-            self.notes.append(f"Without {baseline}, the target is not judged.")
+            self.notes.append(f"Without {baseline}, the target is not checked.")
         self.results.append(result | {"figures": figures})
 
     @contextmanager

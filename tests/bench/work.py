@@ -65,7 +65,7 @@ class Library:
 
 
 class Checkpoint:
-    """A safetensors file. Its bfloat16 tensors are equal slices of the contents, taken round and round."""
+    """A safetensors file. Its bfloat16 tensors are equal slices of the contents, reused from the start at the end."""
 
     def __init__(self, path: Path, contents: Bytes, n_tensors: int, tensor_size: int) -> None:
         starts = [i % (contents.size // tensor_size) * tensor_size for i in range(n_tensors)]

@@ -1,4 +1,6 @@
-/* cumem bench. A row is a piece of work; it has cases, in which Cumem and its baselines take turns. */
+/* cumem bench. A benchmark, such as "upload", has one or more cases, such as each size. A case has up to three sides,
+ * which are ways to do the same work: Cumem's, and the baselines that it is compared with. The JSON calls a benchmark a
+ * row. */
 #pragma once
 
 #include "cumem/tool/bench/baseline.h"
@@ -24,15 +26,15 @@ typedef enum
 
 typedef enum
 {
-  BENCH_SHOW_RATE, /* figures are seconds, shown as bytes a second */
-  BENCH_SHOW_TIME,
-  BENCH_SHOW_FACTOR,
-} BenchShow;
+  BENCH_UNIT_RATE, /* figures are seconds, shown as bytes a second */
+  BENCH_UNIT_TIME,
+  BENCH_UNIT_FACTOR,
+} BenchUnit;
 
 typedef enum
 {
   BENCH_UNJUDGED,
-  BENCH_MET,
+  BENCH_REACHED,
   BENCH_MISSED,
 } BenchVerdict;
 
@@ -44,12 +46,11 @@ typedef struct
   guint n_samples;
 } BenchFigure;
 
-/* Names of cases and of sides are identifiers, and are not translated. */
 typedef struct
 {
   char name[40];
   guint64 bytes;
-  BenchShow show;
+  BenchUnit unit;
   BenchTarget target;
   double goal;
   BenchFigure figures[BENCH_MAX_SIDES]; /* Cumem's first */
@@ -62,15 +63,15 @@ typedef struct _Bench Bench;
 typedef struct
 {
   const char *name;
-  guint number; /* or 0 */
+  guint number; /* a short name for the command line, or 0 */
   gboolean by_default;
   gboolean (*run) (Bench *bench, GError **error);
   const char *title;
-} BenchRow;
+} Benchmark;
 
 typedef struct
 {
-  const BenchRow *row;
+  const Benchmark *benchmark;
   GArray *results; /* of BenchResult */
   GPtrArray *notes;
   GError *error;
@@ -84,11 +85,11 @@ struct _Bench
   gsize size;         /* 1 GiB in a full run; all other sizes follow it */
   gboolean tiny;
   const char *directory;
-  BenchReport *report; /* of the running row */
+  BenchReport *report; /* of the running benchmark */
 
-  /* Shared between rows, and made when first needed. */
+  /* Shared between benchmarks, and made when first needed. */
   const guint8 *random; /* the bytes of every source */
-  gpointer bus;         /* the driver's own pinned memory */
+  gpointer bus;         /* pinned memory from the driver, for the side "bus" */
   CumemMemory *memories[2][BENCH_N_KINDS];
   CumemMemory *readback;
 };
@@ -106,14 +107,14 @@ typedef struct
 {
   const char *name;
   guint64 bytes;
-  BenchShow show;
+  BenchUnit unit;
   BenchTarget target;
   double goal;
 
   gpointer job;
   BenchSide sides[BENCH_MAX_SIDES]; /* Cumem's, the target's baseline, and one more to compare with */
   BenchStep before;                 /* optional, untimed, for every side */
-  gboolean brief;                   /* one of many: it gets less time */
+  gboolean brief;                   /* one of many cases, so it is sampled for less time */
   gboolean second_is_cumem;         /* the second side is no baseline, and runs on the emulator too */
 
   /* After the timing, `output` is cleared, Cumem runs once more, and `check` looks at what it did.
@@ -122,17 +123,17 @@ typedef struct
   BenchStep check;
 } BenchCase;
 
-/* bench-measure.c */
+/* measure.c */
 gboolean bench_measure (Bench *bench, const BenchCase *spec, GError **error);
-/* For what a row measures by itself. */
+/* For benchmarks that take their own samples. */
 void bench_add_figure (BenchResult *result, const char *name, double *samples, guint n_samples);
 void bench_add_result (Bench *bench, BenchResult *result);
 void bench_add_note (Bench *bench, const char *format, ...) G_GNUC_PRINTF (2, 3);
 void bench_note_python_target (Bench *bench);
-/* How many times Cumem's figure fits into what the target allows: 1 or more meets it. */
+/* The target's limit over Cumem's figure: 1 or more reaches the target. */
 double bench_get_margin (const BenchResult *result);
 
-/* bench-buffers.c */
+/* buffers.c */
 gboolean bench_open_buffers (Bench *bench, GError **error);
 void bench_close_buffers (Bench *bench);
 /* A size or a count of the full run, in proportion to this one. */
@@ -140,7 +141,7 @@ gsize bench_scale (const Bench *bench, gsize full);
 gsize bench_get_capacity (const Bench *bench, CumemMemoryKind kind);
 const char *bench_get_kind_name (CumemMemoryKind kind);
 CumemMemory *bench_view (Bench *bench, BenchRole role, CumemMemoryKind kind, gsize offset, gsize size, GError **error);
-/* The bytes of a memory no larger than the shared ones, until the next call. */
+/* Reads back a memory no larger than the shared ones. The bytes are valid until the next call. */
 const guint8 *bench_fetch (Bench *bench, CumemMemory *memory, GError **error);
 /* Fails unless the memory holds the random bytes, over and over if it is larger. */
 gboolean bench_check (Bench *bench, CumemMemory *memory, GError **error);
@@ -165,7 +166,8 @@ gboolean bench_pair_copy_by_driver (gpointer job, GError **error);
 /* The driver's copy between the pair's device memory and the driver's own pinned memory. */
 gboolean bench_pair_copy_on_bus (gpointer job, GError **error);
 
-/* bench-table.c and bench-json.c */
+/* report-table.c and report-json.c */
+guint bench_count_cpus (void);
 void bench_print_heading (const Bench *bench);
 void bench_print_report (const BenchReport *report);
 void bench_print_summary (const Bench *bench, const GPtrArray *reports);

@@ -1,4 +1,4 @@
-/* The memory that the rows share: a source and a destination of each kind. */
+/* The memory that the benchmarks share: a source and a destination of each kind. */
 #include "config.h"
 
 #include "cumem/tool/bench/bench.h"
@@ -95,7 +95,7 @@ bench_fetch (Bench *bench, CumemMemory *memory, GError **error)
   if (bench->readback == NULL)
     return NULL;
 
-  /* It is cleared, or the last case's bytes could pass for these. */
+  /* Cleared first, so that bytes left by the last case cannot hide a failed copy. */
   copy = cumem_memory_view (bench->readback, 0, cumem_memory_get_size (memory), error);
   if (copy == NULL || !cumem_memory_set_uint8 (copy, 0, NULL, error) ||
       !cumem_memory_copy_from (copy, memory, NULL, error))

@@ -1,4 +1,4 @@
-/* cumem-bench, the program that `cumem bench` starts: parses the options and runs the chosen rows. */
+/* cumem-bench, the program that `cumem bench` starts: parses the options and runs the chosen benchmarks. */
 #include "config.h"
 
 #include <stdio.h>
@@ -11,7 +11,7 @@
 #define EMULATED_MEBIBYTES 32
 
 /* Names and numbers never change. */
-static const BenchRow rows[] = {
+static const Benchmark benchmarks[] = {
   { "upload", 1, TRUE, bench_upload, "Ordinary memory to the GPU" },
   { "download", 2, TRUE, bench_download, "The GPU to ordinary memory that is already touched" },
   { "read-bytes", 3, TRUE, bench_read_bytes, "The GPU to fresh memory" },
@@ -48,7 +48,7 @@ typedef struct
   gboolean list, json, tiny;
   int mebibytes;
   char *directory, *save, *first_call;
-  gboolean chosen[G_N_ELEMENTS (rows)];
+  gboolean chosen[G_N_ELEMENTS (benchmarks)];
 } Options;
 
 static void
@@ -82,26 +82,27 @@ report_free (gpointer data)
 }
 
 static gboolean
-names_row (const char *word, const BenchRow *row)
+is_named_by (const char *word, const Benchmark *benchmark)
 {
-  return g_str_equal (word, row->name) || g_str_equal (word, "all") ||
-         g_str_equal (word, row->by_default ? "default" : "extra") ||
-         (row->number > 0 && g_ascii_string_to_unsigned (word, 10, row->number, row->number, NULL, NULL));
+  return g_str_equal (word, benchmark->name) || g_str_equal (word, "all") ||
+         g_str_equal (word, benchmark->by_default ? "default" : "extra") ||
+         (benchmark->number > 0 &&
+          g_ascii_string_to_unsigned (word, 10, benchmark->number, benchmark->number, NULL, NULL));
 }
 
 static gboolean
-choose_rows (Options *options, const char *word, GError **error)
+choose_benchmarks (Options *options, const char *word, GError **error)
 {
   g_autofree char *name = g_filename_display_name (word);
   gboolean found = FALSE;
 
-  for (gsize i = 0; i < G_N_ELEMENTS (rows); i++)
-    if (names_row (name, &rows[i]))
+  for (gsize i = 0; i < G_N_ELEMENTS (benchmarks); i++)
+    if (is_named_by (name, &benchmarks[i]))
       found = options->chosen[i] = TRUE;
 
   if (!found)
     g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                 "There is no row “%s”; “cumem bench --list” names them", name);
+                 "There is no benchmark “%s”; “cumem bench --list” names them", name);
   return found;
 }
 
@@ -117,7 +118,7 @@ check_folder (const char *path, GError **error)
   return FALSE;
 }
 
-/* A wrong path is found out now, and not after minutes of measuring. */
+/* A wrong path is reported now, not after minutes of measuring. */
 static gboolean
 check_options (const Options *options, GError **error)
 {
@@ -137,7 +138,7 @@ static gboolean
 parse_options (Options *options, char ***arguments, GError **error)
 {
   const GOptionEntry entries[] = {
-    { "list", 'l', 0, G_OPTION_ARG_NONE, &options->list, "List the rows", NULL },
+    { "list", 'l', 0, G_OPTION_ARG_NONE, &options->list, "List the benchmarks", NULL },
     { "json", 'j', 0, G_OPTION_ARG_NONE, &options->json, "Print JSON instead of a table", NULL },
     { "save", 'o', 0, G_OPTION_ARG_FILENAME, &options->save, "Also write the JSON to FILE", "FILE" },
     { "size", 's', 0, G_OPTION_ARG_INT, &options->mebibytes, "Work on MIB mebibytes instead of 1024", "MIB" },
@@ -147,25 +148,25 @@ parse_options (Options *options, char ***arguments, GError **error)
     G_OPTION_ENTRY_NULL,
   };
 
-  if (!tool_parse_options (arguments, "[ROW…]", G_MAXUINT,
-                           "Measures Cumem beside the driver's own calls. A row is a name or a number, or one of\n"
-                           "“default”, “extra” and “all”.",
+  if (!tool_parse_options (arguments, "[NAME…]", G_MAXUINT,
+                           "Measures Cumem beside the driver's own calls. NAME is a benchmark's name or number,\n"
+                           "or one of “default”, “extra” and “all”.",
                            entries, error))
     return FALSE;
 
   for (char **word = *arguments + 1; *word != NULL; word++)
-    if (!choose_rows (options, *word, error))
+    if (!choose_benchmarks (options, *word, error))
       return FALSE;
-  return ((*arguments)[1] != NULL || choose_rows (options, "default", error)) && check_options (options, error);
+  return ((*arguments)[1] != NULL || choose_benchmarks (options, "default", error)) && check_options (options, error);
 }
 
 static void
-list_rows (gboolean by_default, const char *heading)
+list_benchmarks (gboolean by_default, const char *heading)
 {
   g_print ("%s\n", heading);
-  for (gsize i = 0; i < G_N_ELEMENTS (rows); i++)
-    if (rows[i].by_default == by_default)
-      g_print ("%4.0u  %-15s%s\n", rows[i].number, rows[i].name, rows[i].title);
+  for (gsize i = 0; i < G_N_ELEMENTS (benchmarks); i++)
+    if (benchmarks[i].by_default == by_default)
+      g_print ("%4.0u  %-15s%s\n", benchmarks[i].number, benchmarks[i].name, benchmarks[i].title);
 }
 
 static gsize
@@ -197,7 +198,7 @@ bench_init (Bench *bench, const Options *options, GError **error)
   return bench_open_buffers (bench, error);
 }
 
-/* What a row leaves in the caches would be in the next one's way. */
+/* Memory that one benchmark leaves in the pools would distort the next one. */
 static gboolean
 empty_caches (Bench *bench, GError **error)
 {
@@ -205,18 +206,18 @@ empty_caches (Bench *bench, GError **error)
 }
 
 static BenchReport *
-run_row (Bench *bench, const BenchRow *row)
+run_benchmark (Bench *bench, const Benchmark *benchmark)
 {
   BenchReport *report = g_new0 (BenchReport, 1);
   double start = tool_now ();
 
-  report->row = row;
+  report->benchmark = benchmark;
   report->results = g_array_new (FALSE, FALSE, sizeof (BenchResult));
   report->notes = g_ptr_array_new_with_free_func (g_free);
 
   bench->report = report;
   if (empty_caches (bench, &report->error))
-    row->run (bench, &report->error);
+    benchmark->run (bench, &report->error);
   report->seconds = tool_now () - start;
   return report;
 }
@@ -232,19 +233,19 @@ write_json (const Bench *bench, const GPtrArray *reports, const Options *options
   return options->save == NULL || g_file_set_contents (options->save, json, -1, error);
 }
 
-/* A row that fails does not stop the others. */
+/* A benchmark that fails does not stop the others. */
 static gboolean
-run_rows (Bench *bench, const Options *options, GError **error)
+run_benchmarks (Bench *bench, const Options *options, GError **error)
 {
   g_autoptr (GPtrArray) reports = g_ptr_array_new_with_free_func (report_free);
   const BenchReport *failed = NULL;
 
   if (!options->json)
     bench_print_heading (bench);
-  for (gsize i = 0; i < G_N_ELEMENTS (rows); i++)
+  for (gsize i = 0; i < G_N_ELEMENTS (benchmarks); i++)
     if (options->chosen[i])
       {
-        BenchReport *report = run_row (bench, &rows[i]);
+        BenchReport *report = run_benchmark (bench, &benchmarks[i]);
 
         g_ptr_array_add (reports, report);
         if (failed == NULL && report->error != NULL)
@@ -258,8 +259,8 @@ run_rows (Bench *bench, const Options *options, GError **error)
   if (!write_json (bench, reports, options, error))
     return FALSE;
   if (failed != NULL)
-    g_set_error (error, failed->error->domain, failed->error->code, "The row “%s” failed: %s", failed->row->name,
-                 failed->error->message);
+    g_set_error (error, failed->error->domain, failed->error->code, "The benchmark “%s” failed: %s",
+                 failed->benchmark->name, failed->error->message);
   return failed == NULL;
 }
 
@@ -278,13 +279,13 @@ run (int argc, char **argv, GError **error)
 
   if (options.list)
     {
-      list_rows (TRUE, "Default rows:");
-      list_rows (FALSE, "Extra rows:");
+      list_benchmarks (TRUE, "Default benchmarks:");
+      list_benchmarks (FALSE, "Extra benchmarks:");
       return TRUE;
     }
   if (options.first_call != NULL)
     return bench_first_call_child (options.first_call, choose_size (&options, FALSE), error);
-  return bench_init (&bench, &options, error) && run_rows (&bench, &options, error);
+  return bench_init (&bench, &options, error) && run_benchmarks (&bench, &options, error);
 }
 
 int

@@ -1,4 +1,4 @@
-/* Times a case and judges it. */
+/* Times a case and compares it with its target. */
 #include "config.h"
 
 #include <time.h>
@@ -8,28 +8,28 @@
 #define MIN_SAMPLES 3
 #define MAX_SAMPLES 201
 
-/* A case is sampled for this many seconds, and for PATIENCE times as long while its spread reaches across the
- * target, from either side. All samples count. */
+/* A case is sampled for this many seconds, and for UNCERTAIN_TIME_FACTOR times as long while the target lies within
+ * its spread. All samples count. */
 #define CASE_SECONDS 0.5
 #define BRIEF_CASE_SECONDS 0.02
-#define PATIENCE 4
+#define UNCERTAIN_TIME_FACTOR 4
 
 /* A few samples understate the spread, and a shared bus varies by a tenth from one copy to the next. So a case within
- * this factor of its target, on either side, gets NEAR_SAMPLES as far as NEAR_PATIENCE times its seconds allow, or
- * NEAR_SECONDS if that is more. */
+ * this factor of its target, on either side, gets NEAR_SAMPLES. That may take NEAR_TIME_FACTOR times its seconds,
+ * or NEAR_SECONDS if that is more. */
 #define NEAR_FACTOR 1.2
 #define NEAR_SAMPLES 15
-#define NEAR_PATIENCE 10
+#define NEAR_TIME_FACTOR 10
 #define NEAR_SECONDS 1.0
 
-/* Shorter runs are repeated within a sample, to drown the cost of the clock. */
+/* Shorter runs are repeated within a sample, so that reading the clock does not count. */
 #define SAMPLE_SECONDS 200e-6
 #define LONG_COPY (128 * MIB)
 
 /* The kernel adds another thread's CPU time to the process's only at a tick or when the thread sleeps, which would
- * charge a short run's helpers to the side after it. So the CPU time of such a case comes from samples of its own, for
- * about CPU_SECONDS, each followed by a pause in which the helpers go to sleep. */
-#define SETTLE_MICROSECONDS 500
+ * charge a short run's threads to the side after it. So the CPU time of such a case comes from samples of its own, for
+ * about CPU_SECONDS, each followed by a pause in which those threads go to sleep. */
+#define IDLE_WAIT_MICROSECONDS 500
 #define CPU_SECONDS 5e-3
 #define SHORT_SECONDS 50e-3
 #define THREADED_FROM (512 * KIB)
@@ -45,7 +45,7 @@ typedef struct
   double samples[MAX_SAMPLES];
   guint n_samples;
   double cpu;
-  gboolean settles;
+  gboolean waits_for_idle;
 } Timer;
 
 static double
@@ -59,11 +59,11 @@ cpu_now (clockid_t clock)
 
 /* Returns the CPU time that the pause itself took. */
 static double
-settle (void)
+wait_for_idle_threads (void)
 {
   double start = cpu_now (CLOCK_THREAD_CPUTIME_ID);
 
-  g_usleep (SETTLE_MICROSECONDS);
+  g_usleep (IDLE_WAIT_MICROSECONDS);
   return cpu_now (CLOCK_THREAD_CPUTIME_ID) - start;
 }
 
@@ -84,8 +84,8 @@ time_runs (const BenchCase *spec, Timer *timer, GError **error)
       return FALSE;
 
   timer->samples[timer->n_samples++] = (tool_now () - start) / timer->repeats;
-  if (timer->settles)
-    cpu_start += settle ();
+  if (timer->waits_for_idle)
+    cpu_start += wait_for_idle_threads ();
   timer->cpu += (cpu_now (CLOCK_PROCESS_CPUTIME_ID) - cpu_start) / timer->repeats;
   return run_optional (timer->side->after, spec->job, error);
 }
@@ -109,7 +109,7 @@ take_sample (const BenchCase *spec, Timer *timer, GError **error)
 }
 
 /* Runs the side until its number of repeats is found. One slow run may be setting up, or chance, so it takes two in
- * a row to settle that, except for long copies, which would only waste the time. */
+ * succession to decide, except for long copies, which would only waste the time. */
 static gboolean
 warm_up (const BenchCase *spec, Timer *timer, GError **error)
 {
@@ -168,7 +168,7 @@ bench_add_figure (BenchResult *result, const char *name, double *samples, guint 
 }
 
 static double
-get_allowance (const BenchResult *result, double baseline)
+get_time_limit (const BenchResult *result, double baseline)
 {
   if (result->target == BENCH_TARGET_SPEED)
     return baseline / result->goal;
@@ -180,7 +180,7 @@ get_allowance (const BenchResult *result, double baseline)
 double
 bench_get_margin (const BenchResult *result)
 {
-  return get_allowance (result, result->figures[1].median) / MAX (result->figures[0].median, G_MINFLOAT);
+  return get_time_limit (result, result->figures[1].median) / MAX (result->figures[0].median, G_MINFLOAT);
 }
 
 /* How long the case is to be sampled, as far as its samples so far tell. */
@@ -194,13 +194,13 @@ get_sampling_time (const BenchResult *result, double budget)
   if (budget == 0 || result->target == BENCH_TARGET_NONE || result->n_figures < 2)
     return budget;
 
-  if (figures[0].high > get_allowance (result, figures[1].low) &&
-      figures[0].low <= get_allowance (result, figures[1].high))
-    seconds = PATIENCE * budget;
+  if (figures[0].high > get_time_limit (result, figures[1].low) &&
+      figures[0].low <= get_time_limit (result, figures[1].high))
+    seconds = UNCERTAIN_TIME_FACTOR * budget;
 
   margin = bench_get_margin (result);
   if (figures[0].n_samples < NEAR_SAMPLES && margin < NEAR_FACTOR && margin > 1 / NEAR_FACTOR)
-    seconds = MAX (NEAR_PATIENCE * budget, NEAR_SECONDS);
+    seconds = MAX (NEAR_TIME_FACTOR * budget, NEAR_SECONDS);
   return seconds;
 }
 
@@ -208,7 +208,7 @@ void
 bench_add_result (Bench *bench, BenchResult *result)
 {
   if (result->target != BENCH_TARGET_NONE && bench->baseline != NULL)
-    result->verdict = bench_get_margin (result) >= 1 ? BENCH_MET : BENCH_MISSED;
+    result->verdict = bench_get_margin (result) >= 1 ? BENCH_REACHED : BENCH_MISSED;
   g_array_append_val (bench->report->results, *result);
 }
 
@@ -239,7 +239,7 @@ summarise (BenchResult *result, Timer *timers, guint n_timers)
     }
 }
 
-/* The sides take turns, and each round starts with another one. */
+/* Each round samples every side once, and starts with a different side. */
 static gboolean
 sample (const BenchCase *spec, double budget, Timer *timers, guint n_timers, BenchResult *result, GError **error)
 {
@@ -264,13 +264,13 @@ sample (const BenchCase *spec, double budget, Timer *timers, guint n_timers, Ben
 static gboolean
 remeasure_cpu (const BenchCase *spec, const Timer *timed, BenchFigure *figure, GError **error)
 {
-  Timer timer = { timed->side, timed->baseline, timed->repeats, .settles = TRUE };
+  Timer timer = { timed->side, timed->baseline, timed->repeats, .waits_for_idle = TRUE };
   double start;
 
   if (spec->bytes < THREADED_FROM || figure->median >= SHORT_SECONDS)
     return TRUE;
 
-  settle ();
+  wait_for_idle_threads ();
   for (start = tool_now ();
        timer.n_samples == 0 || (timer.n_samples < MAX_SAMPLES && tool_now () - start < CPU_SECONDS);)
     if (!take_sample (spec, &timer, error))
@@ -296,7 +296,7 @@ check_result (Bench *bench, const BenchCase *spec, GError **error)
 gboolean
 bench_measure (Bench *bench, const BenchCase *spec, GError **error)
 {
-  BenchResult result = { .bytes = spec->bytes, .show = spec->show, .target = spec->target, .goal = spec->goal };
+  BenchResult result = { .bytes = spec->bytes, .unit = spec->unit, .target = spec->target, .goal = spec->goal };
   double budget = spec->brief ? BRIEF_CASE_SECONDS : CASE_SECONDS;
   guint n_cumem_sides = spec->second_is_cumem ? 2 : 1;
   guint n_timers = bench->baseline != NULL ? BENCH_MAX_SIDES : n_cumem_sides;

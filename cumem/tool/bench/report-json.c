@@ -1,12 +1,13 @@
 /* The benchmark's results as JSON, in the format that the manual page describes. */
 #include "config.h"
 
+#include <sched.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include "cumem/tool/bench/bench.h"
 
-static const char *const show_names[] = { "rate", "time", "factor" };
+static const char *const unit_names[] = { "rate", "time", "factor" };
 static const char *const target_names[] = { NULL, "speed", "close", "limit" };
 static const char *const verdict_values[] = { "null", "true", "false" };
 
@@ -60,6 +61,15 @@ add_number (GString *json, const char *key, double number)
   add_raw (json, key, number >= 0 ? g_ascii_formatd (text, sizeof text, "%.6g", number) : "null");
 }
 
+/* In older GLib, g_get_num_processors() ignores the affinity that taskset gives. */
+guint
+bench_count_cpus (void)
+{
+  cpu_set_t allowed;
+
+  return sched_getaffinity (0, sizeof allowed, &allowed) == 0 ? (guint) CPU_COUNT (&allowed) : g_get_num_processors ();
+}
+
 static char *
 get_cpu_name (void)
 {
@@ -84,7 +94,7 @@ add_hardware (GString *json, CumemDevice *device)
   add_integer (json, "gpu_memory", cumem_device_get_total_memory (device));
   add_string (json, "driver", driver);
   add_string (json, "cpu", cpu);
-  add_integer (json, "cpus", g_get_num_processors ());
+  add_integer (json, "cpus", bench_count_cpus ());
   add_integer (json, "memory", (guint64) sysconf (_SC_PHYS_PAGES) * (guint64) sysconf (_SC_PAGESIZE));
   add_string (json, "kernel", uname (&system) == 0 ? system.release : NULL);
   g_string_append_c (json, '}');
@@ -111,7 +121,7 @@ add_result (GString *json, const BenchResult *result)
   add_raw (json, NULL, "\n  {");
   add_string (json, "case", result->name);
   add_integer (json, "bytes", result->bytes);
-  add_string (json, "show", show_names[result->show]);
+  add_string (json, "show", unit_names[result->unit]);
   add_string (json, "target", target_names[result->target]);
   add_number (json, "goal", has_goal ? result->goal : -1);
   add_raw (json, "met", verdict_values[result->verdict]);
@@ -125,9 +135,9 @@ static void
 add_report (GString *json, const BenchReport *report)
 {
   add_raw (json, NULL, "\n {");
-  add_string (json, "name", report->row->name);
-  add_number (json, "number", report->row->number > 0 ? (double) report->row->number : -1);
-  add_string (json, "title", report->row->title);
+  add_string (json, "name", report->benchmark->name);
+  add_number (json, "number", report->benchmark->number > 0 ? (double) report->benchmark->number : -1);
+  add_string (json, "title", report->benchmark->title);
   add_number (json, "seconds", report->seconds);
   add_string (json, "error", report->error != NULL ? report->error->message : NULL);
 

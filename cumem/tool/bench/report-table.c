@@ -3,7 +3,7 @@
 
 #include "cumem/tool/bench/bench.h"
 
-/* Of a row with more cases than this, only the worst are shown. */
+/* Of a benchmark with more cases than this, only the worst are shown. */
 #define MAX_CASES 40
 #define N_WORST 15
 
@@ -34,11 +34,14 @@ bench_print_heading (const Bench *bench)
   g_autofree char *size = tool_format_size (bench->size);
 
   g_print ("Cumem %s on %s (%s), CPUs: %u, size: %s\n", CUMEM_VERSION_STRING, cumem_device_get_name (device),
-           bench->baseline != NULL ? driver : "emulated", g_get_num_processors (), size);
+           bench->baseline != NULL ? driver : "emulated", bench_count_cpus (), size);
   if (bench->baseline == NULL)
     g_print ("All figures are emulated: they say nothing about a GPU, and have no baseline.\n");
   else if (bench->size < GIB)
     g_print ("The targets are meant for a size of 1 GiB.\n");
+  if (bench->baseline != NULL)
+    g_print ("“driver” is the driver's own call, and “bus” its copy of as many bytes from or to pinned memory.\n"
+             "Above a ratio of 1 Cumem is faster. “level” allows it to be 5%% or 1 us slower.\n");
 
   g_print ("\n");
   tool_print_column ("Case", CASE_WIDTH);
@@ -55,9 +58,9 @@ bench_print_heading (const Bench *bench)
 static char *
 format_value (const BenchResult *result, double value)
 {
-  if (result->show == BENCH_SHOW_RATE)
+  if (result->unit == BENCH_UNIT_RATE)
     return tool_format_rate (result->bytes, value);
-  if (result->show == BENCH_SHOW_TIME)
+  if (result->unit == BENCH_UNIT_TIME)
     return tool_format_time (value);
   return g_strdup_printf ("%.3fx", value);
 }
@@ -70,7 +73,7 @@ format_target (const BenchResult *result)
   if (result->target == BENCH_TARGET_SPEED)
     return g_strdup_printf (">= %gx", result->goal);
   if (result->target == BENCH_TARGET_CLOSE)
-    return g_strdup ("5% | 1 us");
+    return g_strdup ("level");
   return g_strdup_printf ("<= %s", limit);
 }
 
@@ -89,10 +92,10 @@ static void
 print_verdict (const BenchResult *result)
 {
   print_and_free (format_target (result), TARGET_WIDTH);
-  g_print (" %s", result->verdict == BENCH_MET ? "met" : "MISSED");
+  g_print (" %s", result->verdict == BENCH_REACHED ? "ok" : "MISSED");
 }
 
-/* A line for each side. A baseline's line has Cumem's speed over its own, and the target stands by what it is about. */
+/* A line for each side. A baseline's line has Cumem's speed over its own. A target is on the line it applies to. */
 static void
 print_result (const BenchResult *result)
 {
@@ -144,9 +147,7 @@ bench_print_report (const BenchReport *report)
   guint n_shown = results->len > MAX_CASES ? N_WORST : results->len;
 
   g_print ("\n");
-  if (report->row->number > 0)
-    g_print ("%u ", report->row->number);
-  g_print ("%s: %s\n", report->row->name, report->row->title);
+  g_print ("%s: %s\n", report->benchmark->name, report->benchmark->title);
 
   if (n_shown < results->len)
     g_array_sort (results, compare_margins);
@@ -166,7 +167,7 @@ void
 bench_print_summary (const Bench *bench, const GPtrArray *reports)
 {
   g_autoptr (GString) missed = g_string_new (NULL);
-  guint n_met = 0;
+  guint n_reached = 0;
   guint n_missed = 0;
   double seconds = 0;
 
@@ -175,17 +176,18 @@ bench_print_summary (const Bench *bench, const GPtrArray *reports)
       const BenchReport *report = g_ptr_array_index (reports, i);
 
       seconds += report->seconds;
-      n_met += count_verdicts (report, BENCH_MET);
+      n_reached += count_verdicts (report, BENCH_REACHED);
       n_missed += count_verdicts (report, BENCH_MISSED);
       if (count_verdicts (report, BENCH_MISSED) > 0)
-        g_string_append_printf (missed, " %s", report->row->name);
+        g_string_append_printf (missed, " %s", report->benchmark->name);
     }
 
   g_print ("\n");
   if (bench->baseline != NULL)
-    g_print ("Targets met: %u of %u, in %.0f s.\n", n_met, n_met + n_missed, seconds);
+    g_print ("Cumem reached its target in %u of %u cases. The run took %.0f s.\n", n_reached, n_reached + n_missed,
+             seconds);
   else
-    g_print ("Ran on the emulator in %.0f s; no target was judged.\n", seconds);
+    g_print ("Ran on the emulator in %.0f s; no target was checked.\n", seconds);
   if (n_missed > 0)
-    g_print ("Rows with a missed target:%s\n", missed->str);
+    g_print ("Benchmarks with a missed target:%s\n", missed->str);
 }

@@ -8,12 +8,12 @@
 #include <unistd.h>
 
 /* Read by the signal handler, on any thread, so it is never freed. */
-static char doomed_path[PATH_MAX];
+static char path_to_remove[PATH_MAX];
 
 static void
-remove_and_die (int number)
+remove_and_raise (int number)
 {
-  unlink (doomed_path);
+  unlink (path_to_remove);
   (void) signal (number, SIG_DFL);
   (void) raise (number);
 }
@@ -23,9 +23,9 @@ remove_on_signal (const char *path)
 {
   static const int numbers[] = { SIGHUP, SIGINT, SIGPIPE, SIGTERM };
 
-  g_strlcpy (doomed_path, path, sizeof doomed_path);
+  g_strlcpy (path_to_remove, path, sizeof path_to_remove);
   for (gsize i = 0; i < G_N_ELEMENTS (numbers); i++)
-    if (signal (numbers[i], remove_and_die) == SIG_IGN)
+    if (signal (numbers[i], remove_and_raise) == SIG_IGN)
       (void) signal (numbers[i], SIG_IGN);
 }
 
@@ -41,12 +41,12 @@ fail (const char *path, int number, GError **error)
 }
 
 static gboolean
-append (const BenchScratch *scratch, GOutputStream *stream, const Bench *bench, guint n_copies, GError **error)
+append (const BenchTempFile *temp, GOutputStream *stream, const Bench *bench, guint n_copies, GError **error)
 {
   for (guint i = 0; i < n_copies; i++)
     if (!g_output_stream_write_all (stream, bench->random, bench->size, NULL, NULL, error))
       {
-        g_autofree char *name = g_filename_display_name (scratch->path);
+        g_autofree char *name = g_filename_display_name (temp->path);
 
         g_prefix_error (error, "%s: ", name);
         return FALSE;
@@ -55,7 +55,7 @@ append (const BenchScratch *scratch, GOutputStream *stream, const Bench *bench, 
 }
 
 gboolean
-bench_scratch_init (BenchScratch *scratch, const Bench *bench, guint n_copies, GError **error)
+bench_temp_file_init (BenchTempFile *temp, const Bench *bench, guint n_copies, GError **error)
 {
   g_autofree char *path = g_build_filename (bench->directory, "cumem-bench-XXXXXX", NULL);
   g_autoptr (GFileOutputStream) stream = NULL;
@@ -66,26 +66,26 @@ bench_scratch_init (BenchScratch *scratch, const Bench *bench, guint n_copies, G
 
   close (fd);
   remove_on_signal (path);
-  scratch->file = g_file_new_for_path (path);
-  scratch->path = g_steal_pointer (&path);
-  stream = g_file_append_to (scratch->file, G_FILE_CREATE_NONE, NULL, error);
-  return stream != NULL && append (scratch, G_OUTPUT_STREAM (stream), bench, n_copies, error);
+  temp->file = g_file_new_for_path (path);
+  temp->path = g_steal_pointer (&path);
+  stream = g_file_append_to (temp->file, G_FILE_CREATE_NONE, NULL, error);
+  return stream != NULL && append (temp, G_OUTPUT_STREAM (stream), bench, n_copies, error);
 }
 
 void
-bench_scratch_clear (BenchScratch *scratch)
+bench_temp_file_clear (BenchTempFile *temp)
 {
-  if (scratch->path != NULL)
-    unlink (scratch->path);
-  doomed_path[0] = '\0';
-  g_clear_pointer (&scratch->path, g_free);
-  g_clear_object (&scratch->file);
+  if (temp->path != NULL)
+    unlink (temp->path);
+  path_to_remove[0] = '\0';
+  g_clear_pointer (&temp->path, g_free);
+  g_clear_object (&temp->file);
 }
 
 gboolean
-bench_scratch_read (const BenchScratch *scratch, gpointer data, gsize size, GError **error)
+bench_temp_file_read (const BenchTempFile *temp, gpointer data, gsize size, GError **error)
 {
-  g_autoptr (GFileInputStream) stream = g_file_read (scratch->file, NULL, error);
+  g_autoptr (GFileInputStream) stream = g_file_read (temp->file, NULL, error);
   gsize n_read;
 
   return stream != NULL && g_input_stream_read_all (G_INPUT_STREAM (stream), data, size, &n_read, NULL, error) &&
@@ -93,22 +93,22 @@ bench_scratch_read (const BenchScratch *scratch, gpointer data, gsize size, GErr
 }
 
 gboolean
-bench_scratch_replace (const BenchScratch *scratch, gconstpointer data, gsize size, GError **error)
+bench_temp_file_replace (const BenchTempFile *temp, gconstpointer data, gsize size, GError **error)
 {
-  return g_file_set_contents (scratch->path, data, (gssize) size, error);
+  return g_file_set_contents (temp->path, data, (gssize) size, error);
 }
 
 gboolean
-bench_scratch_evict (const BenchScratch *scratch, GError **error)
+bench_temp_file_evict (const BenchTempFile *temp, GError **error)
 {
-  int fd = open (scratch->path, O_RDONLY | O_CLOEXEC);
+  int fd = open (temp->path, O_RDONLY | O_CLOEXEC);
   int number;
 
   if (fd < 0)
-    return fail (scratch->path, errno, error);
+    return fail (temp->path, errno, error);
 
   /* Pages that are not yet written stay in the cache. */
   number = fdatasync (fd) != 0 ? errno : posix_fadvise (fd, 0, 0, POSIX_FADV_DONTNEED);
   close (fd);
-  return number == 0 || fail (scratch->path, number, error);
+  return number == 0 || fail (temp->path, number, error);
 }

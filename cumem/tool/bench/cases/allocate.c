@@ -1,4 +1,4 @@
-/* Rows that allocate. */
+/* Benchmarks that allocate. */
 #include "config.h"
 
 #include "cumem/tool/bench/cases/cases.h"
@@ -13,7 +13,7 @@ typedef struct
 {
   Bench *bench;
   gsize size;
-  BenchStep cycle_by_driver; /* the baseline of a row that allocates and drops, */
+  BenchStep cycle_by_driver; /* the baseline of a benchmark that allocates and drops, */
   double goal;               /* and how many times as fast Cumem should be */
   CumemStream *stream;
   CumemMemory *memory;
@@ -94,7 +94,7 @@ measure_pinned_copy (Bench *bench, gboolean upload, GError **error)
                         error);
 }
 
-/* The shared pinned memories are allocations of just this sort, and so they show its copy speed. */
+/* The shared pinned memories are allocated in the same way, so the copy speed is measured on them. */
 gboolean
 bench_pin (Bench *bench, GError **error)
 {
@@ -105,7 +105,7 @@ bench_pin (Bench *bench, GError **error)
                         &(BenchCase){
                             .name = "allocate",
                             .bytes = bench->size,
-                            .show = BENCH_SHOW_TIME,
+                            .unit = BENCH_UNIT_TIME,
                             .target = BENCH_TARGET_SPEED,
                             .goal = 5,
                             .job = &allocation,
@@ -147,7 +147,7 @@ measure_cycle (Allocation *allocation, const char *name, BenchStep run, BenchTar
                         &(BenchCase){
                             .name = name,
                             .bytes = allocation->size,
-                            .show = BENCH_SHOW_TIME,
+                            .unit = BENCH_UNIT_TIME,
                             .target = target,
                             .goal = allocation->goal,
                             .job = allocation,
@@ -193,7 +193,7 @@ cycle_pinned_by_driver (gpointer job, GError **error)
 /* The driver serves small pinned allocations from chunks that it keeps while anything lives in them, so its time
  * depends on what else the process holds. This takes blocks until one needs a new chunk, which is the last. */
 static gboolean
-use_up_room (Bench *bench, GPtrArray *held, GError **error)
+fill_driver_chunks (Bench *bench, GPtrArray *held, GError **error)
 {
   for (gint64 took = 0; bench->baseline != NULL && took < NEW_CHUNK_US && held->len < MAX_SPARE_BLOCKS;)
     {
@@ -223,7 +223,7 @@ bench_alloc_pinned (Bench *bench, GError **error)
   gboolean ok;
 
   bench_add_note (bench, "“shared-chunk” is the driver's best case: another live block leaves room in its chunk.");
-  ok = cycle_pinned (&allocation, error) && use_up_room (bench, held, error) &&
+  ok = cycle_pinned (&allocation, error) && fill_driver_chunks (bench, held, error) &&
        measure_cycle (&allocation, "shared-chunk", cycle_pinned, BENCH_TARGET_NONE, error);
   release_held (bench, held, 1);
   ok = ok && measure_cycle (&allocation, "warm", cycle_pinned, BENCH_TARGET_SPEED, error);

@@ -1,4 +1,4 @@
-/* The rows of cumem bench. */
+/* The benchmarks of cumem bench. */
 #pragma once
 
 #include "cumem/tool/bench/bench.h"
@@ -7,7 +7,7 @@
 #define BENCH_1080P ((gsize) 1920 * 1080 * 4)
 #define BENCH_4K ((gsize) 3840 * 2160 * 4)
 
-/* bench-transfers.c */
+/* transfers.c */
 gboolean bench_upload (Bench *bench, GError **error);
 gboolean bench_download (Bench *bench, GError **error);
 gboolean bench_read_bytes (Bench *bench, GError **error);
@@ -18,26 +18,26 @@ gboolean bench_untouched (Bench *bench, GError **error);
 gboolean bench_cache_cold (Bench *bench, GError **error);
 gboolean bench_idle (Bench *bench, GError **error);
 
-/* bench-pairs.c */
+/* pairs.c */
 gboolean bench_pairs (Bench *bench, GError **error);
 gboolean bench_overlap (Bench *bench, GError **error);
 
-/* bench-files.c */
+/* files.c */
 gboolean bench_load_file (Bench *bench, GError **error);
 gboolean bench_uncached_file (Bench *bench, GError **error);
 gboolean bench_save_file (Bench *bench, GError **error);
 
-/* bench-allocate.c */
+/* allocate.c */
 gboolean bench_pin (Bench *bench, GError **error);
 gboolean bench_alloc_device (Bench *bench, GError **error);
 gboolean bench_alloc_pinned (Bench *bench, GError **error);
 gboolean bench_alloc_python (Bench *bench, GError **error);
 
-/* bench-fills.c */
+/* fills.c */
 gboolean bench_fill (Bench *bench, GError **error);
 gboolean bench_host (Bench *bench, GError **error);
 
-/* bench-ranges.c */
+/* ranges.c */
 gboolean bench_ranges (Bench *bench, GError **error);
 gboolean bench_ranges_pinned (Bench *bench, GError **error);
 
@@ -57,7 +57,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (BenchRanges, bench_ranges_clear)
 gboolean bench_ranges_copy (gpointer data, GError **error);
 gboolean bench_ranges_check (gpointer data, GError **error);
 
-/* One file each. */
+/* grow.c, main-loop.c, pitched.c, scale.c, threads.c and first-call.c */
 gboolean bench_main_loop (Bench *bench, GError **error);
 gboolean bench_pitched (Bench *bench, GError **error);
 gboolean bench_grow (Bench *bench, GError **error);
@@ -65,5 +65,5 @@ gboolean bench_threads (Bench *bench, GError **error);
 gboolean bench_tenfold (Bench *bench, GError **error);
 gboolean bench_live_objects (Bench *bench, GError **error);
 gboolean bench_first_call (Bench *bench, GError **error);
-/* What that row runs in a new process: prints the times of one side. */
+/* What that benchmark runs in a new process: prints the times of one side. */
 gboolean bench_first_call_child (const char *side, gsize bench_size, GError **error);

@@ -1,4 +1,4 @@
-/* Rows that load and save files. */
+/* Benchmarks that load and save files. */
 #include "config.h"
 
 #include "cumem/tool/bench/cases/cases.h"
@@ -7,14 +7,14 @@
 typedef struct
 {
   BenchPair pair; /* between ordinary and device memory */
-  BenchScratch scratch;
+  BenchTempFile temp;
 } FileJob;
 
 static void
 file_job_clear (FileJob *job)
 {
   bench_pair_clear (&job->pair);
-  bench_scratch_clear (&job->scratch);
+  bench_temp_file_clear (&job->temp);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FileJob, file_job_clear)
@@ -24,7 +24,7 @@ load (gpointer data, GError **error)
 {
   const FileJob *job = data;
 
-  return cumem_memory_load_file (job->pair.destination, job->scratch.file, 0, NULL, NULL, NULL, error);
+  return cumem_memory_load_file (job->pair.destination, job->temp.file, 0, NULL, NULL, NULL, error);
 }
 
 static gboolean
@@ -32,7 +32,7 @@ load_by_driver (gpointer data, GError **error)
 {
   const FileJob *job = data;
 
-  return bench_scratch_read (&job->scratch, GSIZE_TO_POINTER (job->pair.source_address), job->pair.size, error) &&
+  return bench_temp_file_read (&job->temp, GSIZE_TO_POINTER (job->pair.source_address), job->pair.size, error) &&
          bench_pair_copy_by_driver (data, error);
 }
 
@@ -41,7 +41,7 @@ evict (gpointer data, GError **error)
 {
   const FileJob *job = data;
 
-  return bench_scratch_evict (&job->scratch, error);
+  return bench_temp_file_evict (&job->temp, error);
 }
 
 /* Completes the case, which brings its sides and its target. */
@@ -51,7 +51,7 @@ measure_load (Bench *bench, BenchCase *spec, GError **error)
   g_autoptr (CumemMemory) buffer = bench_view (bench, BENCH_DESTINATION, CUMEM_MEMORY_KIND_HOST, 0, bench->size, error);
   g_auto (FileJob) job = { 0 };
 
-  if (buffer == NULL || !bench_scratch_init (&job.scratch, bench, 1, error) ||
+  if (buffer == NULL || !bench_temp_file_init (&job.temp, bench, 1, error) ||
       !bench_pair_init (&job.pair, bench, CUMEM_MEMORY_KIND_DEVICE, CUMEM_MEMORY_KIND_HOST, bench->size, error))
     return FALSE;
 
@@ -94,7 +94,7 @@ save (gpointer data, GError **error)
 {
   const FileJob *job = data;
 
-  return cumem_memory_save_file (job->pair.source, job->scratch.file, NULL, NULL, NULL, error);
+  return cumem_memory_save_file (job->pair.source, job->temp.file, NULL, NULL, NULL, error);
 }
 
 static gboolean
@@ -103,17 +103,17 @@ save_by_driver (gpointer data, GError **error)
   const FileJob *job = data;
 
   return bench_pair_copy_by_driver (data, error) &&
-         bench_scratch_replace (&job->scratch, GSIZE_TO_POINTER (job->pair.destination_address), job->pair.size, error);
+         bench_temp_file_replace (&job->temp, GSIZE_TO_POINTER (job->pair.destination_address), job->pair.size, error);
 }
 
-/* The file is spoilt first, since the driver's side has left the right bytes in it. */
+/* The file is overwritten first, since the driver's side has left the right bytes in it. */
 static gboolean
 check_saved (gpointer data, GError **error)
 {
   const FileJob *job = data;
 
-  return bench_scratch_replace (&job->scratch, "", 1, error) && save (data, error) &&
-         bench_scratch_read (&job->scratch, GSIZE_TO_POINTER (job->pair.destination_address), job->pair.size, error) &&
+  return bench_temp_file_replace (&job->temp, "", 1, error) && save (data, error) &&
+         bench_temp_file_read (&job->temp, GSIZE_TO_POINTER (job->pair.destination_address), job->pair.size, error) &&
          bench_check (job->pair.bench, job->pair.destination, error);
 }
 
@@ -122,7 +122,7 @@ bench_save_file (Bench *bench, GError **error)
 {
   g_auto (FileJob) job = { 0 };
 
-  return bench_scratch_init (&job.scratch, bench, 0, error) &&
+  return bench_temp_file_init (&job.temp, bench, 0, error) &&
          bench_pair_init (&job.pair, bench, CUMEM_MEMORY_KIND_HOST, CUMEM_MEMORY_KIND_DEVICE, bench->size, error) &&
          bench_measure (bench,
                         &(BenchCase){

@@ -1,4 +1,4 @@
-/* Rows that fill device memory, and that fill and copy on the host. */
+/* Benchmarks that fill device memory, and that fill and copy on the host. */
 #include "config.h"
 
 #include "cumem/tool/bench/cases/cases.h"
@@ -11,7 +11,7 @@ typedef struct
   Bench *bench;
   CumemMemory *memory;
   GBytes *pattern;
-  guint64 aligned_address; /* the baseline always gets the easy case */
+  guint64 aligned_address; /* the baseline always fills at an aligned address */
   gsize size;
 } Fill;
 

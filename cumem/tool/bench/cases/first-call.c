@@ -1,4 +1,4 @@
-/* The row that times the first calls of a process. Each sample is a new run of this program. */
+/* The benchmark that times the first calls of a process. Each sample is a new run of this program. */
 #include "config.h"
 
 #include "cumem/tool/bench/cases/cases.h"
@@ -35,7 +35,7 @@ get_size (gsize bench_size)
 }
 
 static gboolean
-lap (Child *child, Step step, gboolean ok)
+end_step (Child *child, Step step, gboolean ok)
 {
   double now = tool_now ();
 
@@ -50,14 +50,14 @@ call_cumem (Child *child, GError **error)
   CumemContext *context = cumem_context_get_default (error);
   g_autoptr (CumemMemory) memory = NULL;
 
-  if (!lap (child, STEP_CONTEXT, context != NULL))
+  if (!end_step (child, STEP_CONTEXT, context != NULL))
     return FALSE;
 
   memory = CUMEM_MEMORY (cumem_device_memory_new (context, child->size, error));
-  return lap (child, STEP_ALLOCATE, memory != NULL) &&
-         lap (child, STEP_UPLOAD, cumem_memory_write (memory, 0, child->random, child->size, error)) &&
-         lap (child, STEP_DOWNLOAD, cumem_memory_read (memory, 0, child->back, child->size, error)) &&
-         lap (child, STEP_FILL, cumem_memory_set_uint64 (memory, FILL_VALUE, NULL, error));
+  return end_step (child, STEP_ALLOCATE, memory != NULL) &&
+         end_step (child, STEP_UPLOAD, cumem_memory_write (memory, 0, child->random, child->size, error)) &&
+         end_step (child, STEP_DOWNLOAD, cumem_memory_read (memory, 0, child->back, child->size, error)) &&
+         end_step (child, STEP_FILL, cumem_memory_set_uint64 (memory, FILL_VALUE, NULL, error));
 }
 
 static gboolean
@@ -67,13 +67,13 @@ call_driver (Child *child, GError **error)
   guint64 address = 0;
   gboolean ok;
 
-  if (!lap (child, STEP_CONTEXT, baseline != NULL && baseline_enter (baseline, error)))
+  if (!end_step (child, STEP_CONTEXT, baseline != NULL && baseline_enter (baseline, error)))
     return FALSE;
 
-  ok = lap (child, STEP_ALLOCATE, baseline_alloc_device (baseline, child->size, &address, error)) &&
-       lap (child, STEP_UPLOAD, baseline_copy (baseline, address, (guintptr) child->random, child->size, error)) &&
-       lap (child, STEP_DOWNLOAD, baseline_copy (baseline, (guintptr) child->back, address, child->size, error)) &&
-       lap (child, STEP_FILL, baseline_fill (baseline, address, (guint32) FILL_VALUE, child->size, error));
+  ok = end_step (child, STEP_ALLOCATE, baseline_alloc_device (baseline, child->size, &address, error)) &&
+       end_step (child, STEP_UPLOAD, baseline_copy (baseline, address, (guintptr) child->random, child->size, error)) &&
+       end_step (child, STEP_DOWNLOAD, baseline_copy (baseline, (guintptr) child->back, address, child->size, error)) &&
+       end_step (child, STEP_FILL, baseline_fill (baseline, address, (guint32) FILL_VALUE, child->size, error));
   baseline_free_device (baseline, address);
   baseline_leave (baseline);
   return ok;
@@ -112,16 +112,16 @@ run_child (const Bench *bench, const char *side, guint index, double samples[N_S
   g_autofree char *size = g_strdup_printf ("%zu", bench->size / MIB);
   const char *arguments[] = { program, "--size", size, "--first-call", side, NULL };
   g_autofree char *output = NULL;
-  g_autofree char *complaint = NULL;
+  g_autofree char *messages = NULL;
   char *cursor;
   int status;
 
   if (program == NULL ||
-      !g_spawn_sync (NULL, (char **) arguments, NULL, G_SPAWN_DEFAULT, NULL, NULL, &output, &complaint, &status, error))
+      !g_spawn_sync (NULL, (char **) arguments, NULL, G_SPAWN_DEFAULT, NULL, NULL, &output, &messages, &status, error))
     return FALSE;
   if (!g_spawn_check_wait_status (status, error))
     {
-      g_autofree char *text = g_utf8_make_valid (g_strstrip (complaint), -1);
+      g_autofree char *text = g_utf8_make_valid (g_strstrip (messages), -1);
 
       g_prefix_error (error, "%s: ", text);
       return FALSE;
@@ -146,7 +146,7 @@ bench_first_call (Bench *bench, GError **error)
 
   for (Step step = 0; step < N_STEPS; step++)
     {
-      BenchResult result = { .bytes = step == STEP_CONTEXT ? 0 : get_size (bench->size), .show = BENCH_SHOW_TIME };
+      BenchResult result = { .bytes = step == STEP_CONTEXT ? 0 : get_size (bench->size), .unit = BENCH_UNIT_TIME };
 
       g_strlcpy (result.name, step_names[step], sizeof result.name);
       for (guint side = 0; side < n_sides; side++)

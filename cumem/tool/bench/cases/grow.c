@@ -1,4 +1,4 @@
-/* The row that grows a device buffer. */
+/* The benchmark that grows a device buffer. */
 #include "config.h"
 
 #include "cumem/tool/bench/cases/cases.h"
@@ -151,7 +151,7 @@ static gboolean
 measure_peak (Growth *growth, const BenchCase *spec, GError **error)
 {
   Baseline *baseline = growth->bench->baseline;
-  BenchResult result = { "peak-memory", spec->bytes, BENCH_SHOW_FACTOR, BENCH_TARGET_LIMIT, MAX_PEAK };
+  BenchResult result = { "peak-memory", spec->bytes, BENCH_UNIT_FACTOR, BENCH_TARGET_LIMIT, MAX_PEAK };
   gboolean ok;
 
   growth->watching = TRUE;
@@ -177,7 +177,7 @@ bench_grow (Bench *bench, GError **error)
   const BenchCase spec = {
     .name = "all-appends",
     .bytes = N_STEPS * growth.step,
-    .show = BENCH_SHOW_TIME,
+    .unit = BENCH_UNIT_TIME,
     .job = &growth,
     .sides = { { "cumem", grow, drop_buffer }, { "driver", grow_by_driver, drop_block } },
     .brief = TRUE,
@@ -185,8 +185,7 @@ bench_grow (Bench *bench, GError **error)
   };
   gboolean ok = source != NULL && bench_measure (bench, &spec, error) && measure_peak (&growth, &spec, error);
 
-  bench_add_note (bench,
-                  "The peak is the fall in the driver's free memory, read after each append, over the contents.");
+  bench_add_note (bench, "The peak is the most GPU memory in use after any append, divided by the final size.");
   g_clear_object (&growth.buffer);
   return ok;
 }

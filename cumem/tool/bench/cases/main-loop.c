@@ -1,4 +1,4 @@
-/* The row that watches a main loop while a file loads. */
+/* The benchmark that watches a main loop while a file loads. */
 #include "config.h"
 
 #include "cumem/tool/bench/cases/cases.h"
@@ -61,7 +61,7 @@ watch_load (Watch *watch, CumemMemory *memory, GFile *file, GError **error)
 }
 
 static void
-watch_nothing (Watch *watch, double seconds)
+watch_idle_loop (Watch *watch, double seconds)
 {
   guint timer = start_timer (watch);
   double end = tool_now () + seconds;
@@ -77,25 +77,25 @@ bench_main_loop (Bench *bench, GError **error)
   BenchResult result = {
     .name = "worst-lateness",
     .bytes = FILE_COPIES * bench->size,
-    .show = BENCH_SHOW_TIME,
+    .unit = BENCH_UNIT_TIME,
     .target = BENCH_TARGET_LIMIT,
     .goal = MAX_LATENESS,
   };
   g_autoptr (CumemMemory) memory = CUMEM_MEMORY (cumem_device_memory_new (bench->context, result.bytes, error));
-  g_auto (BenchScratch) scratch = { 0 };
+  g_auto (BenchTempFile) temp = { 0 };
   Watch loading = { 0 };
   Watch idle = { 0 };
 
-  if (memory == NULL || !bench_scratch_init (&scratch, bench, FILE_COPIES, error))
+  if (memory == NULL || !bench_temp_file_init (&temp, bench, FILE_COPIES, error))
     return FALSE;
 
   for (guint i = 0; i < N_LOADS; i++)
     {
       double start = tool_now ();
 
-      if (!cumem_memory_set_uint8 (memory, 0, NULL, error) || !watch_load (&loading, memory, scratch.file, error))
+      if (!cumem_memory_set_uint8 (memory, 0, NULL, error) || !watch_load (&loading, memory, temp.file, error))
         return FALSE;
-      watch_nothing (&idle, tool_now () - start);
+      watch_idle_loop (&idle, tool_now () - start);
     }
   if (!bench_check (bench, memory, error))
     return FALSE;

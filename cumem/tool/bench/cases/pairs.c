@@ -1,4 +1,4 @@
-/* Rows of copy_from: every pair of kinds, and two copies at once. */
+/* Benchmarks of copy_from: every pair of kinds, and two copies at once. */
 #include "config.h"
 
 #include "cumem/tool/bench/cases/cases.h"
@@ -52,7 +52,7 @@ measure_pair (Bench *bench, CumemMemoryKind to, CumemMemoryKind from, gsize size
                         &(BenchCase){
                             .name = name,
                             .bytes = size,
-                            .show = size < MIB ? BENCH_SHOW_TIME : BENCH_SHOW_RATE,
+                            .unit = size < MIB ? BENCH_UNIT_TIME : BENCH_UNIT_RATE,
                             .target = BENCH_TARGET_CLOSE,
                             .job = &pair,
                             .sides = { { "cumem", bench_pair_copy }, { "driver", bench_pair_copy_by_driver } },

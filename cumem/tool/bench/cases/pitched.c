@@ -1,4 +1,4 @@
-/* The row that copies images between pitched and packed layouts. */
+/* The benchmark that copies images between pitched and packed layouts. */
 #include "config.h"
 
 #include "cumem/tool/bench/cases/cases.h"
@@ -86,7 +86,7 @@ measure_image (Bench *bench, CumemMemoryKind to, CumemMemoryKind from, gsize wid
                         &(BenchCase){
                             .name = name,
                             .bytes = width * image.height,
-                            .show = BENCH_SHOW_TIME,
+                            .unit = BENCH_UNIT_TIME,
                             .target = BENCH_TARGET_CLOSE,
                             .job = &image,
                             .sides = { { "cumem", copy_image }, { "driver", copy_image_by_driver } },

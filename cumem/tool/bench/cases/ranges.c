@@ -1,4 +1,4 @@
-/* Rows that copy many small ranges. */
+/* Benchmarks that copy many small ranges. */
 #include "config.h"
 
 #include "cumem/tool/bench/cases/cases.h"
@@ -103,7 +103,7 @@ measure_ranges (Bench *bench, CumemMemoryKind source, double goal, GError **erro
                         &(BenchCase){
                             .name = name,
                             .bytes = job.pair.size,
-                            .show = BENCH_SHOW_TIME,
+                            .unit = BENCH_UNIT_TIME,
                             .target = BENCH_TARGET_SPEED,
                             .goal = goal,
                             .job = &job,

@@ -1,4 +1,4 @@
-/* The rows that ask whether cost grows faster than the work: each case beside a tenth of it, done ten times. */
+/* Benchmarks that check that time grows in step with the work: each case beside a tenth of it, done ten times. */
 #include "config.h"
 
 #include "cumem/tool/bench/cases/cases.h"
@@ -14,15 +14,15 @@
 #define COPIES_PER_STREAM 1024
 #define COPY_SIZE (4 * KIB)
 
-typedef struct _Load Load;
+typedef struct _Work Work;
 
 /* Does that share of the work: 1 for all of it, FACTOR for a tenth. */
-typedef gboolean (*LoadFunc) (Load *load, gsize divisor, GError **error);
+typedef gboolean (*WorkFunc) (Work *work, gsize divisor, GError **error);
 
-struct _Load
+struct _Work
 {
   Bench *bench;
-  LoadFunc func;
+  WorkFunc func;
   gsize count;
   CumemMemory *host, *device;
   BenchRanges ranges;
@@ -30,46 +30,46 @@ struct _Load
 };
 
 static void
-load_clear (Load *load)
+work_clear (Work *work)
 {
-  g_clear_object (&load->host);
-  g_clear_object (&load->device);
-  bench_ranges_clear (&load->ranges);
-  g_clear_pointer (&load->streams, g_ptr_array_unref);
+  g_clear_object (&work->host);
+  g_clear_object (&work->device);
+  bench_ranges_clear (&work->ranges);
+  g_clear_pointer (&work->streams, g_ptr_array_unref);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Load, load_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Work, work_clear)
 
 static gboolean
 run_whole (gpointer job, GError **error)
 {
-  Load *load = job;
+  Work *work = job;
 
-  return load->func (load, 1, error);
+  return work->func (work, 1, error);
 }
 
 static gboolean
 run_tenths (gpointer job, GError **error)
 {
-  Load *load = job;
+  Work *work = job;
 
   for (guint i = 0; i < FACTOR; i++)
-    if (!load->func (load, FACTOR, error))
+    if (!work->func (work, FACTOR, error))
       return FALSE;
   return TRUE;
 }
 
 static gboolean
-measure_load (Load *load, const char *name, guint64 bytes, CumemMemory *output, BenchStep check, GError **error)
+measure_work (Work *work, const char *name, guint64 bytes, CumemMemory *output, BenchStep check, GError **error)
 {
-  return bench_measure (load->bench,
+  return bench_measure (work->bench,
                         &(BenchCase){
                             .name = name,
                             .bytes = bytes,
-                            .show = BENCH_SHOW_TIME,
+                            .unit = BENCH_UNIT_TIME,
                             .target = BENCH_TARGET_SPEED,
                             .goal = GOAL,
-                            .job = load,
+                            .job = work,
                             .sides = { { "cumem", run_whole }, { "tenths", run_tenths } },
                             .second_is_cumem = TRUE,
                             .brief = TRUE,
@@ -80,50 +80,50 @@ measure_load (Load *load, const char *name, guint64 bytes, CumemMemory *output, 
 }
 
 static gboolean
-upload (Load *load, gsize divisor, GError **error)
+upload (Work *work, gsize divisor, GError **error)
 {
-  return cumem_memory_write (load->device, 0, GSIZE_TO_POINTER (cumem_memory_get_address (load->host)),
-                             load->count / divisor, error);
+  return cumem_memory_write (work->device, 0, GSIZE_TO_POINTER (cumem_memory_get_address (work->host)),
+                             work->count / divisor, error);
 }
 
 static gboolean
-download (Load *load, gsize divisor, GError **error)
+download (Work *work, gsize divisor, GError **error)
 {
-  return cumem_memory_read (load->device, 0, GSIZE_TO_POINTER (cumem_memory_get_address (load->host)),
-                            load->count / divisor, error);
+  return cumem_memory_read (work->device, 0, GSIZE_TO_POINTER (cumem_memory_get_address (work->host)),
+                            work->count / divisor, error);
 }
 
 static gboolean
 measure_copies (Bench *bench, GError **error)
 {
-  g_auto (Load) load = { bench, upload, FACTOR * bench->size };
+  g_auto (Work) work = { bench, upload, FACTOR * bench->size };
 
-  load.host = CUMEM_MEMORY (cumem_host_memory_new (bench->context, load.count, error));
-  if (load.host == NULL)
+  work.host = CUMEM_MEMORY (cumem_host_memory_new (bench->context, work.count, error));
+  if (work.host == NULL)
     return FALSE;
-  load.device = CUMEM_MEMORY (cumem_device_memory_new (bench->context, load.count, error));
-  if (load.device == NULL)
+  work.device = CUMEM_MEMORY (cumem_device_memory_new (bench->context, work.count, error));
+  if (work.device == NULL)
     return FALSE;
 
-  for (gsize offset = 0; offset < load.count; offset += bench->size)
-    if (!cumem_memory_write (load.host, offset, bench->random, bench->size, error))
+  for (gsize offset = 0; offset < work.count; offset += bench->size)
+    if (!cumem_memory_write (work.host, offset, bench->random, bench->size, error))
       return FALSE;
-  if (!measure_load (&load, "upload", load.count, load.device, NULL, error))
+  if (!measure_work (&work, "upload", work.count, work.device, NULL, error))
     return FALSE;
 
-  load.func = download;
-  return measure_load (&load, "download", load.count, load.host, NULL, error);
+  work.func = download;
+  return measure_work (&work, "download", work.count, work.host, NULL, error);
 }
 
 static gboolean
-hold_objects (Load *load, gsize divisor, GError **error)
+hold_objects (Work *work, gsize divisor, GError **error)
 {
-  gsize count = load->count / divisor;
+  gsize count = work->count / divisor;
   g_autoptr (GPtrArray) objects = g_ptr_array_new_full ((guint) count, g_object_unref);
 
   while (objects->len < count)
     {
-      CumemDeviceMemory *memory = cumem_device_memory_new (load->bench->context, OBJECT_SIZE, error);
+      CumemDeviceMemory *memory = cumem_device_memory_new (work->bench->context, OBJECT_SIZE, error);
 
       if (memory == NULL)
         return FALSE;
@@ -141,17 +141,17 @@ note_baseline (Bench *bench)
 gboolean
 bench_live_objects (Bench *bench, GError **error)
 {
-  Load load = { bench, hold_objects, bench_scale (bench, N_OBJECTS) };
-  g_autofree char *name = g_strdup_printf ("%zu-live-objects", load.count);
+  Work work = { bench, hold_objects, bench_scale (bench, N_OBJECTS) };
+  g_autofree char *name = g_strdup_printf ("%zu-live-objects", work.count);
 
   note_baseline (bench);
-  return measure_load (&load, name, load.count * OBJECT_SIZE, NULL, NULL, error);
+  return measure_work (&work, name, work.count * OBJECT_SIZE, NULL, NULL, error);
 }
 
 static gboolean
-copy_ranges (Load *load, gsize divisor, GError **error)
+copy_ranges (Work *work, gsize divisor, GError **error)
 {
-  BenchRanges share = load->ranges;
+  BenchRanges share = work->ranges;
 
   share.n_ranges /= divisor;
   return bench_ranges_copy (&share, error);
@@ -160,19 +160,19 @@ copy_ranges (Load *load, gsize divisor, GError **error)
 static gboolean
 check_ranges (gpointer job, GError **error)
 {
-  Load *load = job;
+  Work *work = job;
 
-  return bench_ranges_check (&load->ranges, error);
+  return bench_ranges_check (&work->ranges, error);
 }
 
 static gboolean
 measure_ranges (Bench *bench, GError **error)
 {
-  g_auto (Load) load = { bench, copy_ranges, bench_scale (bench, N_RANGES) };
-  g_autofree char *name = g_strdup_printf ("%zu-ranges", load.count);
+  g_auto (Work) work = { bench, copy_ranges, bench_scale (bench, N_RANGES) };
+  g_autofree char *name = g_strdup_printf ("%zu-ranges", work.count);
 
-  return bench_ranges_init (&load.ranges, bench, CUMEM_MEMORY_KIND_DEVICE, load.count, RANGE_SIZE, error) &&
-         measure_load (&load, name, load.ranges.pair.size, load.ranges.pair.destination, check_ranges, error);
+  return bench_ranges_init (&work.ranges, bench, CUMEM_MEMORY_KIND_DEVICE, work.count, RANGE_SIZE, error) &&
+         measure_work (&work, name, work.ranges.pair.size, work.ranges.pair.destination, check_ranges, error);
 }
 
 static gboolean
@@ -185,14 +185,14 @@ queue_copy (const BenchPair *pair, gsize index, CumemStream *stream, GError **er
   return from != NULL && cumem_memory_copy_from (to, from, stream, error);
 }
 
-/* The streams take turns at neighbouring pieces of one block, which is the hardest case for its history. */
+/* The streams alternate over neighbouring pieces of one block, which is the hardest case for its history. */
 static gboolean
-copy_on_streams (Load *load, gsize divisor, GError **error)
+copy_on_streams (Work *work, gsize divisor, GError **error)
 {
-  const BenchPair *pair = &load->ranges.pair;
+  const BenchPair *pair = &work->ranges.pair;
 
-  for (gsize i = 0; i < load->count / divisor; i++)
-    if (!queue_copy (pair, i, g_ptr_array_index (load->streams, i % (N_STREAMS / divisor)), error))
+  for (gsize i = 0; i < work->count / divisor; i++)
+    if (!queue_copy (pair, i, g_ptr_array_index (work->streams, i % (N_STREAMS / divisor)), error))
       return FALSE;
   return cumem_memory_synchronize (pair->destination, error);
 }
@@ -200,22 +200,22 @@ copy_on_streams (Load *load, gsize divisor, GError **error)
 static gboolean
 measure_streams (Bench *bench, GError **error)
 {
-  g_auto (Load) load = { bench, copy_on_streams, N_STREAMS * bench_scale (bench, COPIES_PER_STREAM) };
-  BenchPair *pair = &load.ranges.pair;
+  g_auto (Work) work = { bench, copy_on_streams, N_STREAMS * bench_scale (bench, COPIES_PER_STREAM) };
+  BenchPair *pair = &work.ranges.pair;
 
-  load.streams = g_ptr_array_new_with_free_func (g_object_unref);
-  while (load.streams->len < N_STREAMS)
+  work.streams = g_ptr_array_new_with_free_func (g_object_unref);
+  while (work.streams->len < N_STREAMS)
     {
       CumemStream *stream = cumem_stream_new (bench->context, error);
 
       if (stream == NULL)
         return FALSE;
-      g_ptr_array_add (load.streams, stream);
+      g_ptr_array_add (work.streams, stream);
     }
 
-  return bench_pair_init (pair, bench, CUMEM_MEMORY_KIND_DEVICE, CUMEM_MEMORY_KIND_DEVICE, load.count * COPY_SIZE,
+  return bench_pair_init (pair, bench, CUMEM_MEMORY_KIND_DEVICE, CUMEM_MEMORY_KIND_DEVICE, work.count * COPY_SIZE,
                           error) &&
-         measure_load (&load, G_STRINGIFY (N_STREAMS) "-streams", pair->size, pair->destination, NULL, error);
+         measure_work (&work, G_STRINGIFY (N_STREAMS) "-streams", pair->size, pair->destination, NULL, error);
 }
 
 gboolean

@@ -1,4 +1,4 @@
-/* Rows that move ordinary memory to the GPU and back. */
+/* Benchmarks that move ordinary memory to the GPU and back. */
 #include "config.h"
 
 #include <sys/mman.h>
@@ -20,7 +20,7 @@ typedef struct
   GBytes *bytes;
 } Transfer;
 
-/* How a transfer differs from the easy one. */
+/* How a transfer differs from an aligned one of memory in use, and its target. */
 typedef struct
 {
   BenchTarget target;
@@ -180,9 +180,9 @@ bench_unaligned (Bench *bench, GError **error)
   return measure_frames (bench, TRUE, &conditions, error) && measure_frames (bench, FALSE, &conditions, error);
 }
 
-/* Going round a buffer far larger than the CPU's caches. */
+/* Each run uses the next part of a buffer far larger than the CPU's caches. */
 static gboolean
-move_on (gpointer job, GError **error)
+use_next_offset (gpointer job, GError **error)
 {
   Transfer *transfer = job;
   gsize size = transfer->pair.size;
@@ -195,13 +195,13 @@ move_on (gpointer job, GError **error)
 gboolean
 bench_cache_cold (Bench *bench, GError **error)
 {
-  const Conditions conditions = { BENCH_TARGET_CLOSE, .brief = TRUE, .whole_buffers = TRUE, .before = move_on };
+  const Conditions conditions = { BENCH_TARGET_CLOSE, .brief = TRUE, .whole_buffers = TRUE, .before = use_next_offset };
 
   return measure_frames (bench, TRUE, &conditions, error) && measure_frames (bench, FALSE, &conditions, error);
 }
 
 static gboolean
-pause_a_frame (gpointer job, GError **error)
+sleep_one_frame (gpointer job, GError **error)
 {
   g_usleep (IDLE_MICROSECONDS);
   return TRUE;
@@ -210,7 +210,7 @@ pause_a_frame (gpointer job, GError **error)
 gboolean
 bench_idle (Bench *bench, GError **error)
 {
-  const Conditions conditions = { BENCH_TARGET_CLOSE, .before = pause_a_frame };
+  const Conditions conditions = { BENCH_TARGET_CLOSE, .before = sleep_one_frame };
 
   return measure_frames (bench, TRUE, &conditions, error) && measure_frames (bench, FALSE, &conditions, error);
 }
