@@ -1,6 +1,11 @@
 """Figures as people read them, from the JSON of either benchmark."""
 
+from collections.abc import Iterable, Iterator
+
 from measure import Json
+
+# A difference smaller than this is no win.
+WIN_FACTOR = 1.05
 
 
 def number(value: float) -> str:
@@ -47,8 +52,38 @@ def verdict(result: Json) -> str:
         target = f"at most {value(result, result['goal'])}"
     else:
         target = "within 5% or 1 us"
-    return f"{target}: {'met' if result['met'] else 'MISSED'}"
+    return f"{target}: {'ok' if result['met'] else 'MISSED'}"
 
 
 def heading(row: Json) -> str:
     return f"{row['number'] or ''} {row['name']}".strip()
+
+
+def table(columns: list[str], lines: Iterable[list[str]]) -> Iterator[str]:
+    for cells in [columns, ["---"] * len(columns), *lines]:
+        yield f"| {' | '.join(cells)} |"
+    yield ""
+
+
+def hardware(report: Json) -> str:
+    host = report["hardware"]
+    parts = [host["gpu"], host.get("driver"), host.get("cpu"), f"{host['cpus']} CPUs"]
+    if "python" in report:
+        parts += [f"Python {report['python']}", *(f"{name} {version}" for name, version in report["peers"].items())]
+    return ", ".join(filter(None, parts)) + (" (emulated: these figures say nothing about a GPU)" * report["emulated"])
+
+
+def find_wins(row: Json) -> list[tuple[float, Json, Json]]:
+    """Each side that beats Cumem, as its factor, result and figure; the furthest ahead comes last.
+
+    The bus, the idle loop and the tenths do other work than Cumem, so they cannot win.
+    """
+    wins = [
+        (result["figures"][0]["median"] / figure["median"], result, figure)
+        for result in row["results"]
+        for figure in result["figures"][1:]
+        if figure["name"] not in ("bus", "idle", "tenths")
+        and not (result["target"] == "close" and result["met"])
+        and figure["median"] * WIN_FACTOR < result["figures"][0]["median"]
+    ]
+    return sorted(wins, key=lambda win: win[0])

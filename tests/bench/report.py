@@ -1,21 +1,19 @@
 #!/usr/bin/env python3
-"""Prints the benchmarks' JSON as Markdown tables, and draws GB/s against size from their rows "sizes"."""
+"""Prints the benchmarks' JSON as Markdown tables, or writes the documentation's figures from it, and draws the plot."""
 
 import argparse
 import json
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import formats
+import pages
 from measure import Json
 
 # Of a row with more cases than this, a table has only the worst.
 MAX_CASES = 20
 N_WORST = 5
-
-# A difference smaller than this is no win.
-WIN_FACTOR = 1.05
 
 # Which side of which report (0 for C, 1 for Python) a curve shows. Line styles tell them apart without colour.
 CURVES: list[tuple[str, int, str, Json]] = [
@@ -24,20 +22,6 @@ CURVES: list[tuple[str, int, str, Json]] = [
     ("The driver", 0, "driver", {"color": "#009e73", "linestyle": "--"}),
     ("PyTorch", 1, "torch", {"color": "#d55e00", "linestyle": "-."}),
 ]
-
-
-def table(columns: list[str], lines: Iterable[list[str]]) -> Iterator[str]:
-    for cells in [columns, ["---"] * len(columns), *lines]:
-        yield f"| {' | '.join(cells)} |"
-    yield ""
-
-
-def describe_hardware(report: Json) -> str:
-    hardware = report["hardware"]
-    parts = [hardware["gpu"], hardware.get("driver"), hardware.get("cpu"), f"{hardware['cpus']} CPUs"]
-    if "python" in report:
-        parts += [f"Python {report['python']}", *(f"{name} {version}" for name, version in report["peers"].items())]
-    return ", ".join(filter(None, parts)) + (" (emulated: these figures say nothing about a GPU)" * report["emulated"])
 
 
 def format_result(row: Json, result: Json) -> list[str]:
@@ -71,7 +55,7 @@ def remarks(row: Json) -> Iterator[str]:
     results = row["results"]
     if len(results) > MAX_CASES:
         verdicts = [result["met"] for result in results if result["met"] is not None]
-        yield f"The worst {N_WORST} of {len(results)} cases." + f" {sum(verdicts)} meet their target." * bool(verdicts)
+        yield f"The worst {N_WORST} of {len(results)} cases." + f" {sum(verdicts)} reach their target." * bool(verdicts)
     yield from row["notes"]
     if row["error"]:
         yield f"Failed: {row['error']}"
@@ -79,26 +63,18 @@ def remarks(row: Json) -> Iterator[str]:
 
 def format_report(title: str, report: Json) -> Iterator[str]:
     rows = [row for row in report["rows"] if row["name"] != "sizes"]
-    columns = ["Row", "Case", "Size", "Cumem", "Spread", "Beside", "Ratio", "Target", "CPU time: Cumem / baseline"]
-    yield from (f"## {title}", "", describe_hardware(report) + ".", "")
-    yield from table(columns, (format_result(row, result) for row in rows for result in choose_results(row)))
+    columns = ["Benchmark", "Case", "Size", "Cumem", "Spread", "Beside", "Ratio", "Target", "CPU: Cumem / baseline"]
+    yield from (f"## {title}", "", formats.hardware(report) + ".", "")
+    yield from formats.table(columns, (format_result(row, result) for row in rows for result in choose_results(row)))
     yield from (f"- {formats.heading(row)}: {' '.join(remarks(row))}" for row in rows if any(remarks(row)))
     yield from (f"- {name}: {reason}." for name, reason in report.get("missing", {}).items())
     yield ""
 
 
-def find_wins(language: str, report: Json) -> Iterator[list[str]]:
-    """For each case and peer, the size at which it is furthest ahead. Some sides are yardsticks, not peers."""
+def format_wins(language: str, report: Json) -> Iterator[list[str]]:
+    """For each case and peer, the size at which it is furthest ahead."""
     for row in report["rows"]:
-        wins = [
-            (result["figures"][0]["median"] / figure["median"], result, figure)
-            for result in row["results"]
-            for figure in result["figures"][1:]
-            if figure["name"] not in ("bus", "idle", "tenths")
-            and not (result["target"] == "close" and result["met"])
-            and figure["median"] * WIN_FACTOR < result["figures"][0]["median"]
-        ]
-        furthest = {(win[1]["case"], win[2]["name"]): win for win in sorted(wins, key=lambda win: win[0])}
+        furthest = {(win[1]["case"], win[2]["name"]): win for win in formats.find_wins(row)}
         for factor, result, figure in furthest.values():
             case = [language, formats.heading(row), result["case"], formats.size(result["bytes"])]
             values = [formats.value(result, side["median"]) for side in (result["figures"][0], figure)]
@@ -110,9 +86,10 @@ def format_tables(reports: list[Json]) -> Iterator[str]:
     for language, report in languages:
         yield from format_report(f"From {language}", report)
 
-    wins = [win for language, report in languages for win in find_wins(language, report)]
+    wins = [win for language, report in languages for win in format_wins(language, report)]
     yield from ("## Where a peer wins", "")
-    yield from table(["From", "Row", "Case", "Size", "Cumem", "Peer", "By"], wins) if wins else ["In no case above."]
+    columns = ["From", "Benchmark", "Case", "Size", "Cumem", "Peer", "By"]
+    yield from formats.table(columns, wins) if wins else ["In no case above."]
 
 
 def read_curve(report: Json, way: str, side: str) -> dict[int, float]:
@@ -150,8 +127,17 @@ def draw(reports: list[Json], path: Path) -> None:
 
     panels[0].set(ylabel="GB/s", ylim=(0, None))
     panels[0].legend(frameon=False, loc="upper left")
-    plot.supxlabel(describe_hardware(reports[0]), fontsize="small", color="#555555")
+    plot.supxlabel(formats.hardware(reports[0]), fontsize="small", color="#555555")
     plot.savefig(path, metadata={"Date": None} if path.suffix == ".svg" else None)
+
+
+def read_runs(path: Path) -> Iterator[Json]:
+    """The JSON objects in a file, one after another."""
+    text = path.read_text(encoding="utf-8").strip()
+    while text:
+        report, end = json.JSONDecoder().raw_decode(text)
+        text = text[end:].lstrip()
+        yield report
 
 
 def main() -> None:
@@ -159,16 +145,23 @@ def main() -> None:
     parser.add_argument("c", type=Path, metavar="C.json", help="from `cumem bench --save=C.json default sizes`")
     parser.add_argument("python", type=Path, metavar="PYTHON.json", nargs="?", help="from `bench.py --save`")
     parser.add_argument("--plot", type=Path, metavar="FILE.svg", help="where to draw the plot")
+    parser.add_argument("--update", type=Path, metavar="ROOT", help="rewrite the figures in the sources at ROOT")
+    parser.add_argument("--more", type=Path, metavar="MORE.json", help="for --update: further runs, one after another")
     options = parser.parse_args()
+    if options.update and not (options.python and options.more):
+        parser.error("--update needs PYTHON.json and --more")
 
     try:
         reports = [json.loads(path.read_text()) for path in (options.c, options.python) if path]
-        print("\n".join(format_tables(reports)))
         if options.plot and not read_curve(reports[0], "download", "cumem"):
-            sys.exit(f'{options.c} has no row "sizes" to draw')
+            sys.exit(f'{options.c} has no benchmark "sizes" to draw')
+        if options.update:
+            pages.update(options.update, reports[0], reports[1], list(read_runs(options.more)))
+        else:
+            print("\n".join(format_tables(reports)))
         if options.plot:
             draw(reports, options.plot)
-    except (OSError, ImportError, json.JSONDecodeError) as error:
+    except (OSError, ImportError, json.JSONDecodeError, pages.UnusableError) as error:
         sys.exit(f"{parser.prog}: {error}")
 
 

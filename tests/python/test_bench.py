@@ -1,5 +1,6 @@
 """Runs both benchmarks and the report at a tiny size, to keep them working. No timing is asserted."""
 
+import copy
 import importlib.util
 import json
 import os
@@ -14,6 +15,7 @@ from xml.etree import ElementTree
 SCRIPTS = Path(__file__).resolve().parents[1] / "bench"
 sys.path.append(str(SCRIPTS))
 from measure import Side, take_turns
+from pages import PAGES
 
 
 def start(*words):
@@ -92,6 +94,74 @@ class Scripts(unittest.TestCase):
         ):
             self.assertIn(text, tables)
         self.assertIn("missing.json", run_script("report.py", self.folder / "missing.json", status=1).stderr)
+
+    def write_runs(self, change=lambda runs: None):
+        """The tiny runs' own benchmarks and cases as if from a GPU, with Cumem at 10 ms and every other side at 20."""
+        root = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        (root / "docs").mkdir()
+        for page, names in PAGES.items():
+            blocks = (f"<!-- begin figures: {name} -->\nstale\n<!-- end figures -->\n" for name in names)
+            (root / page).write_text("Before.\n" + "Between.\n".join(blocks) + "After.\n")
+
+        runs = [copy.deepcopy(report) for report in (self.c, self.python, self.c)]
+        # Without PyTorch the checkpoint has no result.
+        runs[1]["rows"][-1]["results"] = [{"case": "300-tensors", "show": "rate"}]
+        runs[1]["peers"] = {"safetensors": "9.9"}
+        sides = "cumem", "bus", "driver", "memcpy", "torch", "cupy", "cuda.core", "safetensors"
+        for report, cpus in zip(runs, (16, 16, 2), strict=True):
+            report.update(emulated=False, size=1 << 30, hardware={"gpu": "Test GPU", "cpus": cpus})
+            for result in (result for row in report["rows"] for result in row["results"]):
+                figures = [{"name": name, "median": 0.01 if name == "cumem" else 0.02, "cpu": 0.3} for name in sides]
+                result.update(bytes=1 << 30, target=None, figures=figures)
+        change(runs)
+
+        paths = [root / name for name in ("c.json", "python.json", "more.json")]
+        for path, report, count in zip(paths, runs, (1, 1, 2), strict=True):
+            path.write_text(f"{json.dumps(report)}\n" * count)
+        return root, [*paths[:2], "--more", paths[2], "--update", root]
+
+    def test_update(self):
+        def let_cupy_win(runs):
+            runs[1]["rows"][0]["results"][0]["figures"][5]["median"] = 0.005
+
+        root, arguments = self.write_runs(let_cupy_win)
+        run_script("report.py", *arguments)
+        readme, page = texts = [(root / page).read_text() for page in PAGES]
+
+        upload = "| 1 GiB of ordinary memory to the GPU | 107 GB/s | the driver 53.7 GB/s, the bus 53.7 GB/s | 300 ms |"
+        self.assertIn(upload, readme)
+        self.assertIn("Test GPU, 16 CPUs, safetensors 9.9:", readme)
+        for line in readme.splitlines():
+            self.assertTrue(not line.startswith("|") or line in page, line)
+        self.assertEqual(page.count("| 2 | 1 GiB | 107 GB/s | 53.7 GB/s | 107 GB/s | 53.7 GB/s |"), 2)
+        slower = page.partition("figures: slower")[2]
+        self.assertEqual(slower.count("GB/s |\n"), 1)
+        self.assertIn("from Python | `upload`, 1 GiB | 107 GB/s | CuPy 215 GB/s |", slower)
+        for text, names in zip(texts, PAGES.values(), strict=True):
+            self.assertRegex(text, r"(?s)\ABefore.\n<!--.*-->\nAfter.\n\Z")
+            self.assertEqual((text.count("Between."), text.count("stale")), (len(names) - 1, 0))
+
+        run_script("report.py", *arguments)
+        self.assertEqual([(root / page).read_text() for page in PAGES], texts)
+
+    def test_update_refuses_what_it_must_not_show(self):
+        changes = {
+            "emulated": lambda runs: runs[2].update(emulated=True),
+            "size 1 GiB": lambda runs: runs[1].update(size=1 << 20),
+            "different GPUs": lambda runs: runs[1]["hardware"].update(gpu="Other"),
+            "upload failed: wrong": lambda runs: runs[0]["rows"][0].update(error="wrong"),
+            "checkpoint has no case": lambda runs: runs[1]["rows"].pop(),
+            "fewer cores": lambda runs: runs[2]["hardware"].update(cpus=16),
+            "no markers": lambda runs: None,
+        }
+        for message, change in changes.items():
+            with self.subTest(message):
+                root, arguments = self.write_runs(change)
+                if message == "no markers":
+                    (root / "docs/performance.md").write_text("stale")
+                self.assertIn(message, run_script("report.py", *arguments, status=1).stderr)
+                for page in PAGES:
+                    self.assertIn("stale", (root / page).read_text())
 
     @unittest.skipUnless(importlib.util.find_spec("matplotlib"), "needs matplotlib")
     def test_plot(self):
