@@ -1,12 +1,12 @@
 /* Copies and fills of CUDA arrays. */
 #include "config.h"
 
-#include "cumem-array-private.h"
+#include "cumem/cumem-array-private.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "cumem-stream-private.h"
-#include "cumem-tensor-private.h"
+#include "cumem/cumem-stream-private.h"
+#include "cumem/cumem-tensor-private.h"
 
 typedef struct
 {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cumem-array.h"
-#include "transfer/cumem-texels.h"
+#include "cumem/cumem-array.h"
+#include "cumem/transfer/cumem-texels.h"
 
 struct _CumemArray
 {

@@ -1,14 +1,14 @@
 #include "config.h"
 
-#include "cumem-array-private.h"
+#include "cumem/cumem-array-private.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "core/cumem-process.h"
-#include "cumem-context-private.h"
-#include "cumem-dtype-private.h"
-#include "cumem-enum-types.h"
-#include "transfer/cumem-geometry.h"
+#include "cumem/core/cumem-process.h"
+#include "cumem/cumem-context-private.h"
+#include "cumem/cumem-dtype-private.h"
+#include "cumem/cumem-enum-types.h"
+#include "cumem/transfer/cumem-geometry.h"
 
 /**
  * SECTION:cumem-array

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cumem-buffer.h"
+#include "cumem/cumem-buffer.h"
 
 /* Safe against a racing cumem_buffer_set_stream(). (transfer full) (nullable) */
 CumemStream *cumem_buffer_dup_stream (CumemBuffer *self);

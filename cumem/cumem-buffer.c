@@ -1,17 +1,17 @@
 #include "config.h"
 
-#include "cumem-buffer.h"
+#include "cumem/cumem-buffer.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "core/cumem-operation.h"
-#include "core/cumem-process.h"
-#include "cumem-buffer-private.h"
-#include "cumem-context-private.h"
-#include "cumem-memory-private.h"
-#include "cumem-pool-private.h"
-#include "cumem-stream-private.h"
-#include "transfer/cumem-vector.h"
+#include "cumem/core/cumem-operation.h"
+#include "cumem/core/cumem-process.h"
+#include "cumem/cumem-buffer-private.h"
+#include "cumem/cumem-context-private.h"
+#include "cumem/cumem-memory-private.h"
+#include "cumem/cumem-pool-private.h"
+#include "cumem/cumem-stream-private.h"
+#include "cumem/transfer/cumem-vector.h"
 
 /**
  * SECTION:cumem-buffer

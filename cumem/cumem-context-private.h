@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/cumem-cache.h"
-#include "cumem-context.h"
+#include "cumem/core/cumem-cache.h"
+#include "cumem/cumem-context.h"
 
 /* CLOSED for a context that was made without a constructor and never initialised; INVALID_ARGUMENT for NULL. */
 gboolean cumem_context_check (CumemContext *self, GError **error);

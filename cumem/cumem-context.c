@@ -2,14 +2,14 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "core/cumem-open.h"
-#include "core/cumem-process.h"
-#include "core/cumem-retire.h"
-#include "cumem-context-private.h"
-#include "cumem-device-private.h"
-#include "cumem-object-private.h"
-#include "cumem-pool-private.h"
-#include "cumem-task-private.h"
+#include "cumem/core/cumem-open.h"
+#include "cumem/core/cumem-process.h"
+#include "cumem/core/cumem-retire.h"
+#include "cumem/cumem-context-private.h"
+#include "cumem/cumem-device-private.h"
+#include "cumem/cumem-object-private.h"
+#include "cumem/cumem-pool-private.h"
+#include "cumem/cumem-task-private.h"
 
 /**
  * SECTION:cumem-context

@@ -1,7 +1,7 @@
 /* A position in a memory: what the two GIO streams share. GIO lets one call at a time use it. */
 #pragma once
 
-#include "cumem-memory.h"
+#include "cumem/cumem-memory.h"
 
 typedef struct
 {

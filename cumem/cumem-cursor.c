@@ -1,13 +1,13 @@
 #include "config.h"
 
-#include "cumem-cursor-private.h"
+#include "cumem/cumem-cursor-private.h"
 
 #include <glib/gi18n-lib.h>
 #include <inttypes.h>
 
-#include "cumem-memory-call-private.h"
-#include "cumem-stream-private.h"
-#include "transfer/cumem-pointer.h"
+#include "cumem/cumem-memory-call-private.h"
+#include "cumem/cumem-stream-private.h"
+#include "cumem/transfer/cumem-pointer.h"
 
 typedef struct
 {

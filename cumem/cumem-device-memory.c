@@ -1,7 +1,7 @@
 #include "config.h"
 
-#include "cumem-device-memory.h"
-#include "cumem-storage-private.h"
+#include "cumem/cumem-device-memory.h"
+#include "cumem/cumem-storage-private.h"
 
 /**
  * SECTION:cumem-device-memory

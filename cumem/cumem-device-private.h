@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/cumem-hardware.h"
-#include "cumem-device.h"
+#include "cumem/core/cumem-hardware.h"
+#include "cumem/cumem-device.h"
 
 CumemDevice *cumem_device_new (const CumemHardware *hardware, guint ordinal);

@@ -1,9 +1,9 @@
 #include "config.h"
 
-#include "core/cumem-process.h"
-#include "cumem-device-private.h"
-#include "cumem-enum-types.h"
-#include "cumem-object-private.h"
+#include "cumem/core/cumem-process.h"
+#include "cumem/cumem-device-private.h"
+#include "cumem/cumem-enum-types.h"
+#include "cumem/cumem-object-private.h"
 
 /**
  * SECTION:cumem-device

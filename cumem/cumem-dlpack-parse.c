@@ -1,11 +1,11 @@
 #include "config.h"
 
-#include "cumem-dlpack-parse.h"
+#include "cumem/cumem-dlpack-parse.h"
 
 #include <glib/gi18n-lib.h>
 #include <inttypes.h>
 
-#include "cumem-dtype-private.h"
+#include "cumem/cumem-dtype-private.h"
 
 static const guint8 codes[CUMEM_N_DTYPES] = {
   [CUMEM_DTYPE_BOOL] = CUMEM_DL_CODE_BOOL,

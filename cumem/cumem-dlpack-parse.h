@@ -1,8 +1,8 @@
 /* Reads DLPack structures. It follows no pointer but those to the shape and the strides, and calls nothing in them. */
 #pragma once
 
-#include "cumem-dlpack-abi.h"
-#include "cumem-tensor-private.h"
+#include "cumem/cumem-dlpack-abi.h"
+#include "cumem/cumem-tensor-private.h"
 
 /* Both fail with NOT_SUPPORTED for what is valid DLPack but not Cumem's, else with INVALID_ARGUMENT or OUT_OF_RANGE. */
 gboolean cumem_dlpack_parse_legacy (const CumemDlLegacy *managed, CumemImport *import, GError **error);

@@ -1,14 +1,14 @@
 #include "config.h"
 
-#include "cumem-dlpack.h"
+#include "cumem/cumem-dlpack.h"
 
 #include <glib/gi18n-lib.h>
 #include <inttypes.h>
 
-#include "cumem-context.h"
-#include "cumem-dlpack-parse.h"
-#include "cumem-export-private.h"
-#include "cumem-memory-private.h"
+#include "cumem/cumem-context.h"
+#include "cumem/cumem-dlpack-parse.h"
+#include "cumem/cumem-export-private.h"
+#include "cumem/cumem-memory-private.h"
 
 /**
  * SECTION:cumem-dlpack

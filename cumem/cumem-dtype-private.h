@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cumem-dtype.h"
+#include "cumem/cumem-dtype.h"
 
 #define CUMEM_N_DTYPES (CUMEM_DTYPE_FLOAT8_E5M2 + 1)
 

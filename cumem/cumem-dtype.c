@@ -1,10 +1,10 @@
 #include "config.h"
 
-#include "cumem-dtype-private.h"
+#include "cumem/cumem-dtype-private.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "cumem-error.h"
+#include "cumem/cumem-error.h"
 
 /**
  * SECTION:cumem-dtype

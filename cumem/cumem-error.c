@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "cumem-error.h"
+#include "cumem/cumem-error.h"
 
 /* clang-format off */
 /**

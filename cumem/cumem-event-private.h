@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/cumem-fence.h"
-#include "cumem-event.h"
+#include "cumem/core/cumem-fence.h"
+#include "cumem/cumem-event.h"
 
 /* Takes the fence, which is timed and recorded. */
 CumemEvent *cumem_event_new (CumemContext *context, CumemFence *fence);

@@ -2,11 +2,11 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "core/cumem-process.h"
-#include "cumem-context.h"
-#include "cumem-event-private.h"
-#include "cumem-object-private.h"
-#include "cumem-task-private.h"
+#include "cumem/core/cumem-process.h"
+#include "cumem/cumem-context.h"
+#include "cumem/cumem-event-private.h"
+#include "cumem/cumem-object-private.h"
+#include "cumem/cumem-task-private.h"
 
 /**
  * SECTION:cumem-event

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/cumem-block.h"
-#include "cumem-export.h"
+#include "cumem/core/cumem-block.h"
+#include "cumem/cumem-export.h"
 
 /* Who is handed the address. */
 typedef struct

@@ -1,13 +1,13 @@
 #include "config.h"
 
-#include "cumem-export-private.h"
+#include "cumem/cumem-export-private.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "core/cumem-process.h"
-#include "cumem-context-private.h"
-#include "cumem-stream-private.h"
-#include "cumem-tensor-private.h"
+#include "cumem/core/cumem-process.h"
+#include "cumem/cumem-context-private.h"
+#include "cumem/cumem-stream-private.h"
+#include "cumem/cumem-tensor-private.h"
 
 /**
  * SECTION:cumem-export

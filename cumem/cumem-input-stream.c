@@ -1,9 +1,9 @@
 #include "config.h"
 
-#include "cumem-input-stream.h"
+#include "cumem/cumem-input-stream.h"
 
-#include "cumem-cursor-private.h"
-#include "cumem-task-private.h"
+#include "cumem/cumem-cursor-private.h"
+#include "cumem/cumem-task-private.h"
 
 /**
  * SECTION:cumem-input-stream

@@ -2,13 +2,13 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "core/cumem-cache.h"
-#include "core/cumem-operation.h"
-#include "cumem-enum-types.h"
-#include "cumem-managed-memory.h"
-#include "cumem-object-private.h"
-#include "cumem-storage-private.h"
-#include "cumem-stream-private.h"
+#include "cumem/core/cumem-cache.h"
+#include "cumem/core/cumem-operation.h"
+#include "cumem/cumem-enum-types.h"
+#include "cumem/cumem-managed-memory.h"
+#include "cumem/cumem-object-private.h"
+#include "cumem/cumem-storage-private.h"
+#include "cumem/cumem-stream-private.h"
 
 /**
  * SECTION:cumem-managed-memory

@@ -2,10 +2,10 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "core/cumem-process.h"
-#include "cumem-storage-private.h"
-#include "cumem-stream-private.h"
-#include "cumem-task-private.h"
+#include "cumem/core/cumem-process.h"
+#include "cumem/cumem-storage-private.h"
+#include "cumem/cumem-stream-private.h"
+#include "cumem/cumem-task-private.h"
 
 struct _CumemAccessGuard
 {

@@ -1,7 +1,7 @@
 #include "config.h"
 
-#include "core/cumem-pages.h"
-#include "cumem-memory-call-private.h"
+#include "cumem/core/cumem-pages.h"
+#include "cumem/cumem-memory-call-private.h"
 
 typedef struct
 {

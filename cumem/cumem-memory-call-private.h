@@ -1,9 +1,9 @@
 /* The calls that move bytes into or out of a memory: what their blocking and async forms share. */
 #pragma once
 
-#include "core/cumem-operation.h"
-#include "cumem-memory-private.h"
-#include "cumem-task-private.h"
+#include "cumem/core/cumem-operation.h"
+#include "cumem/cumem-memory-private.h"
+#include "cumem/cumem-task-private.h"
 
 /* A copy, or with a pattern a fill. The spans hold their blocks until the work has its place in call order. */
 typedef struct

@@ -2,12 +2,12 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "core/cumem-pages.h"
-#include "cumem-memory-call-private.h"
-#include "cumem-stream-private.h"
-#include "transfer/cumem-copy.h"
-#include "transfer/cumem-fill.h"
-#include "transfer/cumem-pointer.h"
+#include "cumem/core/cumem-pages.h"
+#include "cumem/cumem-memory-call-private.h"
+#include "cumem/cumem-stream-private.h"
+#include "cumem/transfer/cumem-copy.h"
+#include "cumem/transfer/cumem-fill.h"
+#include "cumem/transfer/cumem-pointer.h"
 
 /* The data of an async call's task. Its spans hold nothing: the operation keeps their blocks valid. */
 typedef struct

@@ -3,12 +3,12 @@
 #include <glib/gi18n-lib.h>
 #include <inttypes.h>
 
-#include "cumem-context.h"
-#include "cumem-device-memory.h"
-#include "cumem-memory-private.h"
-#include "cumem-progress-private.h"
-#include "cumem-task-private.h"
-#include "transfer/cumem-file.h"
+#include "cumem/cumem-context.h"
+#include "cumem/cumem-device-memory.h"
+#include "cumem/cumem-memory-private.h"
+#include "cumem/cumem-progress-private.h"
+#include "cumem/cumem-task-private.h"
+#include "cumem/transfer/cumem-file.h"
 
 typedef struct
 {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/cumem-cache.h"
-#include "cumem-memory.h"
+#include "cumem/core/cumem-cache.h"
+#include "cumem/cumem-memory.h"
 
 void cumem_storage_finalize (GObject *object);
 

@@ -2,9 +2,9 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "cumem-memory-private.h"
-#include "cumem-stream-private.h"
-#include "transfer/cumem-ranges.h"
+#include "cumem/cumem-memory-private.h"
+#include "cumem/cumem-stream-private.h"
+#include "cumem/transfer/cumem-ranges.h"
 
 static gboolean
 copy_ranges (CumemMemory *self, CumemMemory *source, gconstpointer ranges, gsize n_ranges, CumemStream *stream,

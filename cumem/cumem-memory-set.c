@@ -2,7 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "cumem-memory-call-private.h"
+#include "cumem/cumem-memory-call-private.h"
 
 static gboolean
 prepare (CumemCall *call, CumemMemory *self, GBytes *pattern, GError **error)

@@ -1,7 +1,7 @@
 #include "config.h"
 
-#include "cumem-memory-call-private.h"
-#include "cumem-storage-private.h"
+#include "cumem/cumem-memory-call-private.h"
+#include "cumem/cumem-storage-private.h"
 
 /**
  * SECTION:cumem-memory

@@ -2,8 +2,8 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "cumem-error.h"
-#include "cumem-object-private.h"
+#include "cumem/cumem-error.h"
+#include "cumem/cumem-object-private.h"
 
 gboolean
 cumem_object_fail_uninitialised (gpointer object, GError **error)

@@ -1,12 +1,12 @@
 #include "config.h"
 
-#include "cumem-output-stream.h"
+#include "cumem/cumem-output-stream.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "cumem-buffer-private.h"
-#include "cumem-cursor-private.h"
-#include "cumem-task-private.h"
+#include "cumem/cumem-buffer-private.h"
+#include "cumem/cumem-cursor-private.h"
+#include "cumem/cumem-task-private.h"
 
 /**
  * SECTION:cumem-output-stream

@@ -1,7 +1,7 @@
 #include "config.h"
 
-#include "cumem-pinned-memory.h"
-#include "cumem-storage-private.h"
+#include "cumem/cumem-pinned-memory.h"
+#include "cumem/cumem-storage-private.h"
 
 /**
  * SECTION:cumem-pinned-memory

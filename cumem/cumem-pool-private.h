@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/cumem-cache.h"
-#include "cumem-pool.h"
+#include "cumem/core/cumem-cache.h"
+#include "cumem/cumem-pool.h"
 
 /* Fails for a pool that was never initialised. (transfer none) */
 CumemCache *cumem_pool_get_cache (CumemPool *self, GError **error);

@@ -1,11 +1,11 @@
 #include "config.h"
 
-#include "core/cumem-process.h"
-#include "cumem-context-private.h"
-#include "cumem-enum-types.h"
-#include "cumem-memory-private.h"
-#include "cumem-object-private.h"
-#include "cumem-pool-private.h"
+#include "cumem/core/cumem-process.h"
+#include "cumem/cumem-context-private.h"
+#include "cumem/cumem-enum-types.h"
+#include "cumem/cumem-memory-private.h"
+#include "cumem/cumem-object-private.h"
+#include "cumem/cumem-pool-private.h"
 
 /**
  * SECTION:cumem-pool

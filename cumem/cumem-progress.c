@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "cumem-progress-private.h"
+#include "cumem/cumem-progress-private.h"
 
 struct _CumemProgress
 {

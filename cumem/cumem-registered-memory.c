@@ -1,7 +1,7 @@
 #include "config.h"
 
-#include "cumem-registered-memory.h"
-#include "cumem-storage-private.h"
+#include "cumem/cumem-registered-memory.h"
+#include "cumem/cumem-storage-private.h"
 
 /**
  * SECTION:cumem-registered-memory

@@ -1,14 +1,14 @@
 #include "config.h"
 
-#include "cumem-sharing.h"
+#include "cumem/cumem-sharing.h"
 
 #include <unistd.h>
 
-#include "core/cumem-operation.h"
-#include "core/cumem-process.h"
-#include "core/cumem-share.h"
-#include "cumem-context-private.h"
-#include "cumem-memory-private.h"
+#include "cumem/core/cumem-operation.h"
+#include "cumem/core/cumem-process.h"
+#include "cumem/core/cumem-share.h"
+#include "cumem/cumem-context-private.h"
+#include "cumem/cumem-memory-private.h"
 
 /**
  * SECTION:cumem-sharing

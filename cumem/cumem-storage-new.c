@@ -2,16 +2,16 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "cumem-context-private.h"
-#include "cumem-device-memory.h"
-#include "cumem-enum-types.h"
-#include "cumem-host-memory.h"
-#include "cumem-managed-memory.h"
-#include "cumem-object-private.h"
-#include "cumem-pinned-memory.h"
-#include "cumem-registered-memory.h"
-#include "cumem-storage-private.h"
-#include "cumem-stream-private.h"
+#include "cumem/cumem-context-private.h"
+#include "cumem/cumem-device-memory.h"
+#include "cumem/cumem-enum-types.h"
+#include "cumem/cumem-host-memory.h"
+#include "cumem/cumem-managed-memory.h"
+#include "cumem/cumem-object-private.h"
+#include "cumem/cumem-pinned-memory.h"
+#include "cumem/cumem-registered-memory.h"
+#include "cumem/cumem-storage-private.h"
+#include "cumem/cumem-stream-private.h"
 
 #define ALL_FLAGS (CUMEM_ALLOC_FLAGS_ZEROED | CUMEM_ALLOC_FLAGS_DEDICATED | CUMEM_ALLOC_FLAGS_SHAREABLE)
 

@@ -1,8 +1,8 @@
 /* All that the five built-in memory classes are. Each adds only its name and its constructors. */
 #pragma once
 
-#include "core/cumem-bracket.h"
-#include "cumem-memory-private.h"
+#include "cumem/core/cumem-bracket.h"
+#include "cumem/cumem-memory-private.h"
 
 typedef struct
 {

@@ -2,11 +2,11 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "core/cumem-process.h"
-#include "cumem-context-private.h"
-#include "cumem-enum-types.h"
-#include "cumem-object-private.h"
-#include "cumem-storage-private.h"
+#include "cumem/core/cumem-process.h"
+#include "cumem/cumem-context-private.h"
+#include "cumem/cumem-enum-types.h"
+#include "cumem/cumem-object-private.h"
+#include "cumem/cumem-storage-private.h"
 
 enum
 {

@@ -2,11 +2,11 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "cumem-context-private.h"
-#include "cumem-event-private.h"
-#include "cumem-object-private.h"
-#include "cumem-stream-private.h"
-#include "cumem-task-private.h"
+#include "cumem/cumem-context-private.h"
+#include "cumem/cumem-event-private.h"
+#include "cumem/cumem-object-private.h"
+#include "cumem/cumem-stream-private.h"
+#include "cumem/cumem-task-private.h"
 
 /**
  * SECTION:cumem-stream

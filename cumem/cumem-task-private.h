@@ -3,7 +3,7 @@
 
 #include <gio/gio.h>
 
-#include "core/cumem-fence.h"
+#include "cumem/core/cumem-fence.h"
 
 GTask *cumem_task_new (gpointer source, gpointer tag, GCancellable *cancellable, GAsyncReadyCallback callback,
                        gpointer user_data);

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "cumem-task-private.h"
+#include "cumem/cumem-task-private.h"
 
 typedef struct
 {

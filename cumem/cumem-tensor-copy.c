@@ -1,11 +1,11 @@
 /* Copies and fills of tensors. */
 #include "config.h"
 
-#include "cumem-tensor-private.h"
+#include "cumem/cumem-tensor-private.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "cumem-stream-private.h"
+#include "cumem/cumem-stream-private.h"
 
 typedef struct
 {

@@ -1,16 +1,16 @@
 /* Tensors on the bytes of another library. */
 #include "config.h"
 
-#include "cumem-tensor-private.h"
+#include "cumem/cumem-tensor-private.h"
 
 #include <glib/gi18n-lib.h>
 #include <inttypes.h>
 
-#include "core/cumem-process.h"
-#include "cumem-context-private.h"
-#include "cumem-dtype-private.h"
-#include "cumem-export-private.h"
-#include "cumem-memory-private.h"
+#include "cumem/core/cumem-process.h"
+#include "cumem/cumem-context-private.h"
+#include "cumem/cumem-dtype-private.h"
+#include "cumem/cumem-export-private.h"
+#include "cumem/cumem-memory-private.h"
 
 /* Holds the producer's bytes. */
 typedef struct

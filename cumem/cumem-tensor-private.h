@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cumem-tensor.h"
-#include "transfer/cumem-geometry.h"
+#include "cumem/cumem-tensor.h"
+#include "cumem/transfer/cumem-geometry.h"
 
 /* Nothing in it changes after construction. */
 struct _CumemTensor

@@ -1,7 +1,7 @@
 /* Tensors on the bytes of another. */
 #include "config.h"
 
-#include "cumem-tensor-private.h"
+#include "cumem/cumem-tensor-private.h"
 
 #include <glib/gi18n-lib.h>
 #include <inttypes.h>

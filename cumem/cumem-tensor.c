@@ -1,14 +1,14 @@
 #include "config.h"
 
-#include "cumem-tensor-private.h"
+#include "cumem/cumem-tensor-private.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "cumem-context.h"
-#include "cumem-device-memory.h"
-#include "cumem-dtype-private.h"
-#include "cumem-enum-types.h"
-#include "cumem-memory-private.h"
+#include "cumem/cumem-context.h"
+#include "cumem/cumem-device-memory.h"
+#include "cumem/cumem-dtype-private.h"
+#include "cumem/cumem-enum-types.h"
+#include "cumem/cumem-memory-private.h"
 
 /**
  * SECTION:cumem-tensor

@@ -3,10 +3,10 @@
 #include <glib/gi18n-lib.h>
 #include <sys/mman.h>
 
-#include "cumem-allocate.h"
-#include "cumem-cache.h"
-#include "cumem-machine.h"
-#include "cumem-pages.h"
+#include "cumem/core/cumem-allocate.h"
+#include "cumem/core/cumem-cache.h"
+#include "cumem/core/cumem-machine.h"
+#include "cumem/core/cumem-pages.h"
 
 gboolean
 cumem_allocate_fail (CumemGpu *gpu, CumemMemoryKind kind, gsize size, CUresult result, GError **error)

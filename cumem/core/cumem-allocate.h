@@ -1,7 +1,7 @@
 /* Fresh blocks from the driver or the system. They are published, and belong to no cache. */
 #pragma once
 
-#include "cumem-block.h"
+#include "cumem/core/cumem-block.h"
 
 CumemBlock *cumem_allocate (CumemGpu *gpu, CumemMemoryKind kind, gsize size, GError **error);
 

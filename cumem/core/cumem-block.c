@@ -1,9 +1,9 @@
 #include "config.h"
 
-#include "cumem-cache.h"
-#include "cumem-history.h"
-#include "cumem-process.h"
-#include "cumem-retire.h"
+#include "cumem/core/cumem-cache.h"
+#include "cumem/core/cumem-history.h"
+#include "cumem/core/cumem-process.h"
+#include "cumem/core/cumem-retire.h"
 
 CumemBlock *
 cumem_block_new (CumemGpu *gpu, CumemMemoryKind kind, guint64 address, gsize size, CumemBlockFree free_bytes,

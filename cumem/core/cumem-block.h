@@ -1,7 +1,7 @@
 /* A reference-counted run of bytes, and spans of one. */
 #pragma once
 
-#include "cumem-fence.h"
+#include "cumem/core/cumem-fence.h"
 
 typedef struct _CumemBlock CumemBlock;
 typedef struct _CumemCache CumemCache;

@@ -1,8 +1,8 @@
 #include "config.h"
 
-#include "cumem-bracket.h"
-#include "cumem-operation.h"
-#include "cumem-process.h"
+#include "cumem/core/cumem-bracket.h"
+#include "cumem/core/cumem-operation.h"
+#include "cumem/core/cumem-process.h"
 
 static void
 bracket_free (CumemBracket *self)

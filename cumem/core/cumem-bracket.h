@@ -1,7 +1,7 @@
 /* Brackets around the caller's own access to a span. */
 #pragma once
 
-#include "cumem-history.h"
+#include "cumem/core/cumem-history.h"
 
 /* The queue, or without one the caller, waits for the conflicting work. */
 CumemBracket *cumem_bracket_open (const CumemSpan *span, CumemAccess access, CumemQueue *queue, gboolean is_map,

@@ -2,15 +2,15 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "cumem-allocate.h"
-#include "cumem-cache.h"
-#include "cumem-driver-pool.h"
-#include "cumem-history.h"
-#include "cumem-leaks.h"
-#include "cumem-machine.h"
-#include "cumem-process.h"
-#include "cumem-retire.h"
-#include "cumem-shelf.h"
+#include "cumem/core/cumem-allocate.h"
+#include "cumem/core/cumem-cache.h"
+#include "cumem/core/cumem-driver-pool.h"
+#include "cumem/core/cumem-history.h"
+#include "cumem/core/cumem-leaks.h"
+#include "cumem/core/cumem-machine.h"
+#include "cumem/core/cumem-process.h"
+#include "cumem/core/cumem-retire.h"
+#include "cumem/core/cumem-shelf.h"
 
 /* By default a cache keeps this part of the device or the RAM, which leaves room for other libraries. */
 #define DEFAULT_CACHED_PART 16

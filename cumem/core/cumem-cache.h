@@ -1,7 +1,7 @@
 /* Allocates blocks of one kind, counts them and keeps the dropped ones: the inside of a CumemPool. */
 #pragma once
 
-#include "cumem-block.h"
+#include "cumem/core/cumem-block.h"
 
 #define CUMEM_ALIGNMENT 256
 

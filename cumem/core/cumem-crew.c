@@ -4,9 +4,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "cumem-crew.h"
-#include "cumem-machine.h"
-#include "cumem-tuning.h"
+#include "cumem/core/cumem-crew.h"
+#include "cumem/core/cumem-machine.h"
+#include "cumem/core/cumem-tuning.h"
 
 /* No job asks for more, so further threads would only serve callers who bring their own. */
 #define MAX_HELPERS 15

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "cumem-description.h"
+#include "cumem/core/cumem-description.h"
 
 #include <glib/gi18n-lib.h>
 #include <inttypes.h>

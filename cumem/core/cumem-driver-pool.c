@@ -2,11 +2,11 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "cumem-allocate.h"
-#include "cumem-driver-pool.h"
-#include "cumem-history.h"
-#include "cumem-retire.h"
-#include "cumem-token.h"
+#include "cumem/core/cumem-allocate.h"
+#include "cumem/core/cumem-driver-pool.h"
+#include "cumem/core/cumem-history.h"
+#include "cumem/core/cumem-retire.h"
+#include "cumem/core/cumem-token.h"
 
 struct _CumemDriverPool
 {

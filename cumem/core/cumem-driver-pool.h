@@ -1,7 +1,7 @@
 /* Device blocks from one of the driver's stream-ordered pools. */
 #pragma once
 
-#include "cumem-block.h"
+#include "cumem/core/cumem-block.h"
 
 /* It must outlive its blocks. */
 typedef struct _CumemDriverPool CumemDriverPool;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "cumem-fence.h"
+#include "cumem/core/cumem-fence.h"
 
 typedef struct
 {

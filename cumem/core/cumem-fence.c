@@ -2,9 +2,9 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "cumem-fence.h"
-#include "cumem-process.h"
-#include "cumem-side-queues.h"
+#include "cumem/core/cumem-fence.h"
+#include "cumem/core/cumem-process.h"
+#include "cumem/core/cumem-side-queues.h"
 
 typedef struct
 {

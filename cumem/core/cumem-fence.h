@@ -1,7 +1,7 @@
 /* The end of one piece of work, on the CPU or on a GPU. */
 #pragma once
 
-#include "cumem-queue.h"
+#include "cumem/core/cumem-queue.h"
 
 typedef enum
 {

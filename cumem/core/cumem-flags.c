@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "cumem-crew.h"
-#include "cumem-flags.h"
+#include "cumem/core/cumem-crew.h"
+#include "cumem/core/cumem-flags.h"
 
 /* Waits take the flags in turn. One that has its flag overwritten just ends the slow way. */
 #define N_FLAGS 63

@@ -2,7 +2,7 @@
  * 4 KiB copy that is waited for like this takes 7.0 us, and 7.9 us with cuStreamSynchronize(). */
 #pragma once
 
-#include "cumem-gpu.h"
+#include "cumem/core/cumem-gpu.h"
 
 /* Made with the context, as every blocking call wants them. NULL where they cannot be had or used.
  * cuMemFreeHost() frees them. */

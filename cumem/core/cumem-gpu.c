@@ -2,9 +2,9 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "cumem-flags.h"
-#include "cumem-gpu.h"
-#include "cumem-process.h"
+#include "cumem/core/cumem-flags.h"
+#include "cumem/core/cumem-gpu.h"
+#include "cumem/core/cumem-process.h"
 
 /* Beyond these, what is given back is destroyed. */
 #define MAX_SPARE_EVENTS 1024

@@ -1,7 +1,7 @@
 /* A driver context in use: the inside of a CumemContext. */
 #pragma once
 
-#include "cumem-hardware.h"
+#include "cumem/core/cumem-hardware.h"
 
 typedef struct _CumemFlags CumemFlags;
 typedef struct _CumemQueue CumemQueue;

@@ -1,9 +1,9 @@
 #include "config.h"
 
-#include "cumem-growing.h"
+#include "cumem/core/cumem-growing.h"
 
-#include "cumem-allocate.h"
-#include "cumem-virtual.h"
+#include "cumem/core/cumem-allocate.h"
+#include "cumem/core/cumem-virtual.h"
 
 static void
 free_growing_bytes (CumemBlock *block)

@@ -1,7 +1,7 @@
 /* Device blocks that grow in place. One spans the addresses of the whole device, and only its start is backed. */
 #pragma once
 
-#include "cumem-cache.h"
+#include "cumem/core/cumem-cache.h"
 
 /* Published, owned, and backed by nothing yet. Needs CUMEM_DEVICE_FEATURES_VIRTUAL_MEMORY. */
 CumemBlock *cumem_growing_new (CumemGpu *gpu, GError **error);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cumem-hardware.h"
+#include "cumem/core/cumem-hardware.h"
 
 /* Keeps the first failure, so that a run of queries is checked once. */
 static int

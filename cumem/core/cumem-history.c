@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "cumem-history.h"
+#include "cumem/core/cumem-history.h"
 
 /* Entries to a block. Past it the oldest merge, which can only add waits. Every operation scans the list. */
 #define MAX_ENTRIES 128

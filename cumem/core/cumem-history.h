@@ -4,7 +4,7 @@
  * entry can be forgotten as soon as a later one that follows it covers its bytes. */
 #pragma once
 
-#include "cumem-block.h"
+#include "cumem/core/cumem-block.h"
 
 typedef struct
 {

@@ -5,9 +5,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "cumem-leaks.h"
-#include "cumem-process.h"
-#include "cumem-registry.h"
+#include "cumem/core/cumem-leaks.h"
+#include "cumem/core/cumem-process.h"
+#include "cumem/core/cumem-registry.h"
 
 #define MAX_FRAMES 16
 

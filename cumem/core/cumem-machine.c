@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cumem-machine.h"
-#include "cumem-process.h"
+#include "cumem/core/cumem-machine.h"
+#include "cumem/core/cumem-process.h"
 
 /* Reading the kernel's figures takes tens of microseconds, so small allocations add up to this between readings. */
 #define RAM_CHECK_STEP ((gsize) 16 << 20)

@@ -2,8 +2,8 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "cumem-open.h"
-#include "cumem-process.h"
+#include "cumem/core/cumem-open.h"
+#include "cumem/core/cumem-process.h"
 #include "cumem/emulator/cumem-emulator.h"
 
 /* Set once the emulator has made a context beside the real driver, whose handle may come back to be wrapped. */

@@ -1,7 +1,7 @@
 /* The ways to a GPU, each with its choice of driver. */
 #pragma once
 
-#include "cumem-gpu.h"
+#include "cumem/core/cumem-gpu.h"
 
 CumemGpu *cumem_open_ordinal (guint ordinal, GError **error);
 

@@ -2,10 +2,10 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "cumem-operation.h"
-#include "cumem-process.h"
-#include "cumem-side-queues.h"
-#include "cumem-turn.h"
+#include "cumem/core/cumem-operation.h"
+#include "cumem/core/cumem-process.h"
+#include "cumem/core/cumem-side-queues.h"
+#include "cumem/core/cumem-turn.h"
 
 typedef struct
 {

@@ -1,9 +1,9 @@
 #include "config.h"
 
-#include "cumem-cache.h"
-#include "cumem-flags.h"
-#include "cumem-operation.h"
-#include "cumem-process.h"
+#include "cumem/core/cumem-cache.h"
+#include "cumem/core/cumem-flags.h"
+#include "cumem/core/cumem-operation.h"
+#include "cumem/core/cumem-process.h"
 
 void
 cumem_operation_init (CumemOperation *self, CumemQueue *queue)

@@ -13,8 +13,8 @@
 
 #include <gio/gio.h>
 
-#include "cumem-history.h"
-#include "cumem-process.h"
+#include "cumem/core/cumem-history.h"
+#include "cumem/core/cumem-process.h"
 
 #define CUMEM_OPERATION_MAX_USES 16
 

@@ -7,11 +7,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "cumem-cache.h"
-#include "cumem-crew.h"
-#include "cumem-machine.h"
-#include "cumem-pages.h"
-#include "cumem-tuning.h"
+#include "cumem/core/cumem-cache.h"
+#include "cumem/core/cumem-crew.h"
+#include "cumem/core/cumem-machine.h"
+#include "cumem/core/cumem-pages.h"
+#include "cumem/core/cumem-tuning.h"
 #include "cumem/cumem-error.h"
 
 static gsize

@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "cumem-process.h"
+#include "cumem/core/cumem-process.h"
 #include "cumem/emulator/cumem-emulator.h"
 
 /* Each job uses the crew, so a few fill the bus; more than one keeps a long one from holding up the rest. */

@@ -2,8 +2,8 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "cumem-process.h"
-#include "cumem-queue.h"
+#include "cumem/core/cumem-process.h"
+#include "cumem/core/cumem-queue.h"
 
 static CumemQueue *
 queue_new (CumemGpu *gpu, CUstream handle)

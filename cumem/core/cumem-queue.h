@@ -1,7 +1,7 @@
 /* A driver stream: the inside of a CumemStream. */
 #pragma once
 
-#include "cumem-gpu.h"
+#include "cumem/core/cumem-gpu.h"
 
 struct _CumemQueue
 {

@@ -1,7 +1,7 @@
 #include "config.h"
 
-#include "cumem-history.h"
-#include "cumem-registry.h"
+#include "cumem/core/cumem-history.h"
+#include "cumem/core/cumem-registry.h"
 
 static GMutex lock;
 static GTree *blocks; /* by address; made on first use */

@@ -1,7 +1,7 @@
 /* Finds blocks by address, and makes aliases of those that overlap. */
 #pragma once
 
-#include "cumem-block.h"
+#include "cumem/core/cumem-block.h"
 
 void cumem_registry_remove (CumemBlock *block);
 

@@ -1,10 +1,10 @@
 #include "config.h"
 
-#include "cumem-cache.h"
-#include "cumem-history.h"
-#include "cumem-process.h"
-#include "cumem-registry.h"
-#include "cumem-retire.h"
+#include "cumem/core/cumem-cache.h"
+#include "cumem/core/cumem-history.h"
+#include "cumem/core/cumem-process.h"
+#include "cumem/core/cumem-registry.h"
+#include "cumem/core/cumem-retire.h"
 
 /* How much idle memory may wait for the reaper before allocations do. */
 #define MAX_BACKLOG_BYTES ((guint64) 256 << 20)

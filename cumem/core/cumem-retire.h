@@ -1,7 +1,7 @@
 /* The end of a block that nobody holds. */
 #pragma once
 
-#include "cumem-block.h"
+#include "cumem/core/cumem-block.h"
 
 /* Frees the bytes and the block now. No work on them may be left. */
 void cumem_block_destroy (CumemBlock *block);

@@ -3,7 +3,7 @@
 #include <glib/gi18n-lib.h>
 #include <sys/stat.h>
 
-#include "cumem-share.h"
+#include "cumem/core/cumem-share.h"
 
 static gboolean
 reserve (CumemShare *self, gsize size, GError **error)

@@ -11,10 +11,10 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "cumem-allocate.h"
-#include "cumem-machine.h"
-#include "cumem-pages.h"
-#include "cumem-share.h"
+#include "cumem/core/cumem-allocate.h"
+#include "cumem/core/cumem-machine.h"
+#include "cumem/core/cumem-pages.h"
+#include "cumem/core/cumem-share.h"
 
 /* The unit of st_blocks. */
 #define STAT_BLOCK_SIZE 512

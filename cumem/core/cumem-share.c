@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "cumem-share.h"
+#include "cumem/core/cumem-share.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,8 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cumem-allocate.h"
-#include "cumem-history.h"
+#include "cumem/core/cumem-allocate.h"
+#include "cumem/core/cumem-history.h"
 
 /* Another process may be probing the same open file, and spoil an attempt. */
 #define PROBE_ATTEMPTS 8

@@ -1,9 +1,9 @@
 /* Blocks that other processes can map, and the list of those that are alive in this one. */
 #pragma once
 
-#include "cumem-block.h"
-#include "cumem-description.h"
-#include "cumem-virtual.h"
+#include "cumem/core/cumem-block.h"
+#include "cumem/core/cumem-description.h"
+#include "cumem/core/cumem-virtual.h"
 
 /* What stands behind such a block: its `data`. */
 typedef struct

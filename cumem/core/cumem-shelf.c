@@ -1,8 +1,8 @@
 #include "config.h"
 
-#include "cumem-cache.h"
-#include "cumem-history.h"
-#include "cumem-shelf.h"
+#include "cumem/core/cumem-cache.h"
+#include "cumem/core/cumem-history.h"
+#include "cumem/core/cumem-shelf.h"
 
 /* A bound on the distance between size classes, and so on what rounding wastes; not tuned. */
 #define MAX_STEP ((gsize) 2 << 20)

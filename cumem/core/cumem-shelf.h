@@ -1,7 +1,7 @@
 /* The blocks that a cache keeps, by size and by age. The cache's lock guards it. All zeros is empty. */
 #pragma once
 
-#include "cumem-block.h"
+#include "cumem/core/cumem-block.h"
 
 typedef struct
 {

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "cumem-side-queues.h"
+#include "cumem/core/cumem-side-queues.h"
 
 /* A bound on the streams that a context keeps for itself; not tuned. */
 #define MAX_QUEUES 128

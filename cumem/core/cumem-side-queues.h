@@ -2,7 +2,7 @@
  * shares one only where that adds no wait that it would not have had anyway. */
 #pragma once
 
-#include "cumem-fence.h"
+#include "cumem/core/cumem-fence.h"
 
 /* A queue for what has to follow the recorded fence, which may be NULL. A caller that adds no work of its own,
  * only a wait for that fence, leaves the queue fit for those who follow the same timeline. */

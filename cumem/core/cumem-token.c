@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "cumem-token.h"
+#include "cumem/core/cumem-token.h"
 
 CumemBlock *
 cumem_token_new (CumemGpu *gpu, CumemBlockFree free_object, gpointer data)

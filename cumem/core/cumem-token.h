@@ -2,7 +2,7 @@
  * reaper when the work that uses it is over, and whoever waits for retired blocks waits for that too. */
 #pragma once
 
-#include "cumem-operation.h"
+#include "cumem/core/cumem-operation.h"
 
 CumemBlock *cumem_token_new (CumemGpu *gpu, CumemBlockFree free_object, gpointer data);
 

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "cumem-turn.h"
+#include "cumem/core/cumem-turn.h"
 
 typedef struct
 {

@@ -3,7 +3,7 @@
 
 #include <gio/gio.h>
 
-#include "cumem-process.h"
+#include "cumem/core/cumem-process.h"
 
 /* Calls one of the two functions, once: `run` on the worker, or `give_up` on the notifier if the cancellable, which
  * may be NULL, is cancelled before the worker has a thread free. */

@@ -1,10 +1,10 @@
 #include "config.h"
 
-#include "cumem-virtual.h"
+#include "cumem/core/cumem-virtual.h"
 
 #include <fcntl.h>
 
-#include "cumem-allocate.h"
+#include "cumem/core/cumem-allocate.h"
 
 CumemVirtual *
 cumem_virtual_new (CumemGpu *gpu, gsize size, gboolean shareable, GError **error)

@@ -5,12 +5,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "cumem-allocate.h"
-#include "cumem-block.h"
-#include "cumem-leaks.h"
-#include "cumem-machine.h"
-#include "cumem-process.h"
-#include "cumem-registry.h"
+#include "cumem/core/cumem-allocate.h"
+#include "cumem/core/cumem-block.h"
+#include "cumem/core/cumem-leaks.h"
+#include "cumem/core/cumem-machine.h"
+#include "cumem/core/cumem-process.h"
+#include "cumem/core/cumem-registry.h"
 
 typedef struct
 {

@@ -4,7 +4,7 @@
 #ifdef HAVE_CUDA_H
 #include <cuda.h>
 #else
-#include "cumem-cuda-subset.h"
+#include "cumem/driver/cumem-cuda-subset.h"
 #endif
 
 #if !defined(HAVE_CUDA_H) || CUDA_VERSION < 12080

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "cumem-driver.h"
+#include "cumem/driver/cumem-driver.h"
 
 gboolean
 cumem_result_is_fatal (CUresult result)

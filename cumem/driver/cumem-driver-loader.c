@@ -5,7 +5,7 @@
 #include <glib/gi18n-lib.h>
 #include <string.h>
 
-#include "cumem-driver.h"
+#include "cumem/driver/cumem-driver.h"
 
 #define LIBRARY "libcuda.so.1"
 

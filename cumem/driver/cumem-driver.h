@@ -3,9 +3,9 @@
 
 #include <glib.h>
 
-#include "cumem-cuda.h"
-#include "cumem-entries.h"
 #include "cumem/cumem-error.h"
+#include "cumem/driver/cumem-cuda.h"
+#include "cumem/driver/cumem-entries.h"
 
 typedef struct
 {

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "cumem-settings.h"
+#include "cumem/driver/cumem-settings.h"
 
 #include <glib/gi18n-lib.h>
 #include <inttypes.h>

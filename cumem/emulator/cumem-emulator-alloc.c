@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "cumem-emulator-memory.h"
-#include "cumem-emulator-work.h"
+#include "cumem/emulator/cumem-emulator-memory.h"
+#include "cumem/emulator/cumem-emulator-work.h"
 
 #define FREEING (EMU_IN_CONTEXT | EMU_UNSAFE | EMU_RELEASES)
 #define ALLOCATING (EMU_IN_CONTEXT | EMU_UNSAFE)

@@ -1,7 +1,7 @@
 /* CUDA arrays: packed rows at an address that the caller never learns. */
 #include "config.h"
 
-#include "cumem-emulator-memory.h"
+#include "cumem/emulator/cumem-emulator-memory.h"
 
 typedef struct
 {

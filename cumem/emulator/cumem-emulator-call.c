@@ -3,7 +3,7 @@
 
 #include <pthread.h>
 
-#include "cumem-emulator-work.h"
+#include "cumem/emulator/cumem-emulator-work.h"
 
 /* Not GMutex, which ThreadSanitizer cannot see in a user's program. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

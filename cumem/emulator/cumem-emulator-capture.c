@@ -1,7 +1,7 @@
 /* Stream capture, as far as other code in the process can feel it. The graphs are empty. */
 #include "config.h"
 
-#include "cumem-emulator-work.h"
+#include "cumem/emulator/cumem-emulator-work.h"
 
 typedef gboolean (*Conflict) (const EmuStream *capturing, gconstpointer data);
 

@@ -1,7 +1,7 @@
 /* Primary contexts, and each thread's stack of them. */
 #include "config.h"
 
-#include "cumem-emulator-work.h"
+#include "cumem/emulator/cumem-emulator-work.h"
 
 EmuDevice *
 emu_context_find (CUcontext context)

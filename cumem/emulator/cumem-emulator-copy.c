@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "cumem-emulator-memory.h"
-#include "cumem-emulator-work.h"
+#include "cumem/emulator/cumem-emulator-memory.h"
+#include "cumem/emulator/cumem-emulator-work.h"
 
 /* A pageable source up to this size is staged, and the call returns before it arrives. A larger one blocks. */
 #define MAX_STAGED ((gsize) 64 * 1024)

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "cumem-emulator-private.h"
+#include "cumem/emulator/cumem-emulator-private.h"
 
 #define UUID_PREFIX "CumemEmulate"
 

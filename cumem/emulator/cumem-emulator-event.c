@@ -1,7 +1,7 @@
 /* Events. */
 #include "config.h"
 
-#include "cumem-emulator-work.h"
+#include "cumem/emulator/cumem-emulator-work.h"
 
 typedef struct
 {

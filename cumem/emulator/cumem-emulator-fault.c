@@ -1,7 +1,7 @@
 /* Lost contexts, and the faults that the settings ask for. */
 #include "config.h"
 
-#include "cumem-emulator-work.h"
+#include "cumem/emulator/cumem-emulator-work.h"
 
 /* A function of the user's may be waiting for the very thread that is to hear of the loss, so the wait for it
  * has to end. */

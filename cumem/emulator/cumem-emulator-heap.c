@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "cumem-emulator-memory.h"
+#include "cumem/emulator/cumem-emulator-memory.h"
 
 #define MAX_SMALL_BITS 24
 #define MAX_SMALL ((gsize) 1 << MAX_SMALL_BITS)

@@ -1,7 +1,7 @@
 /* Each twin does what its grid would do on a GPU and no more, so that a wrong launch shape shows in the bytes. */
 #include "config.h"
 
-#include "cumem-emulator-kernels.h"
+#include "cumem/emulator/cumem-emulator-kernels.h"
 
 #include <string.h>
 

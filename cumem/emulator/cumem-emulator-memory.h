@@ -1,7 +1,7 @@
 /* The emulator's memory, from the bottom up. The rules of cumem-emulator-private.h hold. */
 #pragma once
 
-#include "cumem-emulator-private.h"
+#include "cumem/emulator/cumem-emulator-private.h"
 
 /* cumem-emulator-space.c: addresses that fault. */
 

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "cumem-emulator-memory.h"
-#include "cumem-emulator-work.h"
+#include "cumem/emulator/cumem-emulator-memory.h"
+#include "cumem/emulator/cumem-emulator-work.h"
 
 /* The start of the range is the source for the rest, in pieces that stay in the CPU's cache. */
 #define MAX_PIECE ((gsize) 64 * 1024)

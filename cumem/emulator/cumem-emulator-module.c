@@ -3,9 +3,9 @@
 
 #include <string.h>
 
-#include "cumem-emulator-kernels.h"
-#include "cumem-emulator-memory.h"
-#include "cumem-emulator-work.h"
+#include "cumem/emulator/cumem-emulator-kernels.h"
+#include "cumem/emulator/cumem-emulator-memory.h"
+#include "cumem/emulator/cumem-emulator-work.h"
 
 #define MAX_BLOCK 1024
 

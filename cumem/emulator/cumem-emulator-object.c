@@ -1,7 +1,7 @@
 /* The table of handles. */
 #include "config.h"
 
-#include "cumem-emulator-private.h"
+#include "cumem/emulator/cumem-emulator-private.h"
 
 /* Far from the small numbers that a caller may pass by mistake, and exact in JavaScript. */
 #define FIRST_HANDLE G_GUINT64_CONSTANT (0xe000000000)

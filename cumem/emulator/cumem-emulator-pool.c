@@ -1,8 +1,8 @@
 /* Stream-ordered pools. A pool keeps no blocks, only the claim on the device's memory that they stood for. */
 #include "config.h"
 
-#include "cumem-emulator-memory.h"
-#include "cumem-emulator-work.h"
+#include "cumem/emulator/cumem-emulator-memory.h"
+#include "cumem/emulator/cumem-emulator-work.h"
 
 /* A GRcBox, which each allocation holds. */
 typedef struct

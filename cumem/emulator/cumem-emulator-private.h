@@ -2,8 +2,8 @@
  * it says otherwise. A function that "waits" lets the lock go meanwhile. */
 #pragma once
 
-#include "cumem-emulator-settings.h"
-#include "cumem-emulator.h"
+#include "cumem/emulator/cumem-emulator-settings.h"
+#include "cumem/emulator/cumem-emulator.h"
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are parts of a declarator. */
 #define EMU_DECLARE_ENTRY(name, version, parameters) CUresult emu_##name parameters;

@@ -5,8 +5,8 @@
  * overtake all the others, which is what shows up a missing wait. */
 #include "config.h"
 
-#include "cumem-emulator-memory.h"
-#include "cumem-emulator-work.h"
+#include "cumem/emulator/cumem-emulator-memory.h"
+#include "cumem/emulator/cumem-emulator-work.h"
 
 #define MAX_QUEUED 1024
 #define HOLD_US 50

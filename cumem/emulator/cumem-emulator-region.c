@@ -1,8 +1,8 @@
 /* Every allocation, registration and mapping, by address, and who may reach it. */
 #include "config.h"
 
-#include "cumem-emulator-kernels.h"
-#include "cumem-emulator-memory.h"
+#include "cumem/emulator/cumem-emulator-kernels.h"
+#include "cumem/emulator/cumem-emulator-memory.h"
 
 typedef struct
 {

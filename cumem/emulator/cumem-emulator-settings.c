@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "cumem-emulator-settings.h"
+#include "cumem/emulator/cumem-emulator-settings.h"
 
 #include <glib/gi18n-lib.h>
 #include <string.h>

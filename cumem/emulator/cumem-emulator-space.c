@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "cumem-emulator-memory.h"
+#include "cumem/emulator/cumem-emulator-memory.h"
 
 #define READ_WRITE (PROT_READ | PROT_WRITE)
 #define EMPTY (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE)

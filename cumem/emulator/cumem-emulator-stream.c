@@ -1,8 +1,8 @@
 /* Streams, and the user's functions in them. */
 #include "config.h"
 
-#include "cumem-emulator-memory.h"
-#include "cumem-emulator-work.h"
+#include "cumem/emulator/cumem-emulator-memory.h"
+#include "cumem/emulator/cumem-emulator-work.h"
 
 #define GREATEST_PRIORITY (-5)
 #define LEAST_PRIORITY 0

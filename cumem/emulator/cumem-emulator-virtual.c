@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cumem-emulator-memory.h"
+#include "cumem/emulator/cumem-emulator-memory.h"
 
 #define GRANULARITY ((gsize) 2 * 1024 * 1024)
 #define SEALS (F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL)

@@ -1,7 +1,7 @@
 /* The emulator's queued work. The rules of cumem-emulator-private.h hold. */
 #pragma once
 
-#include "cumem-emulator-private.h"
+#include "cumem/emulator/cumem-emulator-private.h"
 
 /* A GRcBox. */
 struct EmuStream

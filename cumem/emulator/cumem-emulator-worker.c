@@ -5,7 +5,7 @@
 #include <pthread.h>
 #include <signal.h>
 
-#include "cumem-emulator-work.h"
+#include "cumem/emulator/cumem-emulator-work.h"
 
 #define MAX_AVAILABLE 2
 

@@ -4,8 +4,8 @@
 #include <glib/gi18n-lib.h>
 #include <unistd.h>
 
-#include "cumem-emulator-memory.h"
-#include "cumem-emulator-work.h"
+#include "cumem/emulator/cumem-emulator-memory.h"
+#include "cumem/emulator/cumem-emulator-work.h"
 
 #define DRIVER_VERSION 12000
 

@@ -1,8 +1,8 @@
 #include "config.h"
 
-#include "cumem-bounce.h"
 #include "cumem/core/cumem-allocate.h"
 #include "cumem/core/cumem-tuning.h"
+#include "cumem/transfer/cumem-bounce.h"
 
 /* A caller that finds none free only takes the driver's way. Not tuned. */
 #define N_BOUNCES 4

@@ -3,14 +3,14 @@
 #include <glib/gi18n-lib.h>
 #include <string.h>
 
-#include "cumem-bounce.h"
-#include "cumem-copy.h"
-#include "cumem-host-copy.h"
-#include "cumem-kernels.h"
-#include "cumem-staging.h"
 #include "cumem/core/cumem-cache.h"
 #include "cumem/core/cumem-machine.h"
 #include "cumem/core/cumem-tuning.h"
+#include "cumem/transfer/cumem-bounce.h"
+#include "cumem/transfer/cumem-copy.h"
+#include "cumem/transfer/cumem-host-copy.h"
+#include "cumem/transfer/cumem-kernels.h"
+#include "cumem/transfer/cumem-staging.h"
 
 /* The most scratch memory that one copy takes. */
 #define MAX_DETOUR ((gsize) 32 << 20)

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "cumem-file-draft.h"
+#include "cumem/transfer/cumem-file-draft.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +10,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include "cumem-file.h"
+#include "cumem/transfer/cumem-file.h"
 
 /* The kernel's own bound. */
 #define MAX_LINKS 40

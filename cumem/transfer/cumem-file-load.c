@@ -4,7 +4,7 @@
 #include <glib/gi18n-lib.h>
 #include <inttypes.h>
 
-#include "cumem-file.h"
+#include "cumem/transfer/cumem-file.h"
 
 /* What a pipe holds by default. */
 #define SKIP_SIZE ((gsize) 64 << 10)

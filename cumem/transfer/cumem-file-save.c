@@ -5,8 +5,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "cumem-file-draft.h"
-#include "cumem-file.h"
+#include "cumem/transfer/cumem-file-draft.h"
+#include "cumem/transfer/cumem-file.h"
 
 /* Local file systems let one thread at a time write to a file; a few keep that lock, or a network, busy. On ext4,
  * 64 MiB takes 54 to 56 ms with 1, 2, 4 or 8. */

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "cumem-file.h"
+#include "cumem/transfer/cumem-file.h"
 
 #include <errno.h>
 #include <glib/gi18n-lib.h>

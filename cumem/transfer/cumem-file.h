@@ -3,8 +3,8 @@
 
 #include <gio/gio.h>
 
-#include "cumem-staging.h"
 #include "cumem/core/cumem-operation.h"
+#include "cumem/transfer/cumem-staging.h"
 
 /* The caller's view of one transfer. The callback runs on the thread that does the transfer. */
 typedef struct

@@ -1,14 +1,14 @@
 #include "config.h"
 
-#include "cumem-fill.h"
+#include "cumem/transfer/cumem-fill.h"
 
 #include <glib/gi18n-lib.h>
 #include <string.h>
 
-#include "cumem-copy.h"
-#include "cumem-host-copy.h"
-#include "cumem-kernels.h"
 #include "cumem/core/cumem-crew.h"
+#include "cumem/transfer/cumem-copy.h"
+#include "cumem/transfer/cumem-host-copy.h"
+#include "cumem/transfer/cumem-kernels.h"
 
 /* The CPU copies the rest of a fill from its first bytes: enough for long copies, few enough to stay in the cache.
  * Microseconds on 16 Xeon cores:

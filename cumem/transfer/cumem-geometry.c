@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "cumem-geometry.h"
+#include "cumem/transfer/cumem-geometry.h"
 
 #include <glib/gi18n-lib.h>
 #include <inttypes.h>

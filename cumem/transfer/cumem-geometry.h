@@ -1,7 +1,7 @@
 /* The arithmetic of shapes and strides. It touches no memory and calls no driver. */
 #pragma once
 
-#include "cumem-strided.h"
+#include "cumem/transfer/cumem-strided.h"
 
 /* Checks a shape and its strides, which are those of C order if there are none. The layout's span gets the size of
  * the smallest run of bytes that holds every element, and its offset is that of element 0 in this run. Fails with

@@ -5,10 +5,10 @@
 #include <immintrin.h>
 #endif
 
-#include "cumem-host-copy.h"
 #include "cumem/core/cumem-crew.h"
 #include "cumem/core/cumem-machine.h"
 #include "cumem/core/cumem-tuning.h"
+#include "cumem/transfer/cumem-host-copy.h"
 
 #define LINE 64
 

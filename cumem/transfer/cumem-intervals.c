@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "cumem-intervals.h"
+#include "cumem/transfer/cumem-intervals.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "cumem-kernels.h"
+#include "cumem/transfer/cumem-kernels.h"
 
 #include <glib/gi18n-lib.h>
 

@@ -1,7 +1,7 @@
 #include "config.h"
 
-#include "cumem-lanes.h"
 #include "cumem/core/cumem-allocate.h"
+#include "cumem/transfer/cumem-lanes.h"
 
 /* A slow file or a progress callback can hold lanes for any time, and may be waiting for a plain copy. So such
  * transfers leave some to the others. A bound, not tuned. */

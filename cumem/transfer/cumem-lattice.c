@@ -1,10 +1,10 @@
 #include "config.h"
 
-#include "cumem-lattice.h"
+#include "cumem/transfer/cumem-lattice.h"
 
 #include <string.h>
 
-#include "cumem-kernels.h"
+#include "cumem/transfer/cumem-kernels.h"
 
 G_STATIC_ASSERT (CUMEM_MAX_AXES > CUMEM_LAYOUT_MAX_RANK);
 

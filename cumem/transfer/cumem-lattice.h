@@ -1,9 +1,9 @@
 /* A strided copy in its simplest form, and how the CPU and the kernel walk one. */
 #pragma once
 
-#include "cumem-scatter.h"
-#include "cumem-strided.h"
 #include "cumem/driver/cumem-kernel-abi.h"
+#include "cumem/transfer/cumem-scatter.h"
+#include "cumem/transfer/cumem-strided.h"
 
 /* Runs of bytes at the points of a lattice. The copy's bytes are in the order of the axes, axis 0 running fastest. */
 typedef struct

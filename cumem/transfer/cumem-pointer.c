@@ -1,8 +1,8 @@
 #include "config.h"
 
-#include "cumem-pointer.h"
+#include "cumem/transfer/cumem-pointer.h"
 
-#include "cumem-copy.h"
+#include "cumem/transfer/cumem-copy.h"
 
 typedef struct
 {

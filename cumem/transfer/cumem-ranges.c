@@ -1,16 +1,16 @@
 #include "config.h"
 
-#include "cumem-ranges.h"
+#include "cumem/transfer/cumem-ranges.h"
 
 #include <glib/gi18n-lib.h>
 #include <inttypes.h>
 #include <string.h>
 
-#include "cumem-intervals.h"
-#include "cumem-kernels.h"
-#include "cumem-scatter.h"
 #include "cumem/core/cumem-pages.h"
 #include "cumem/cumem-range.h"
+#include "cumem/transfer/cumem-intervals.h"
+#include "cumem/transfer/cumem-kernels.h"
+#include "cumem/transfer/cumem-scatter.h"
 
 #define MAX_RANGES ((gsize) 1 << 26)
 /* Bounds the pinned scratch. A longer list waits for the GPU and uses it again. */

@@ -3,9 +3,9 @@
 #include <glib/gi18n-lib.h>
 #include <string.h>
 
-#include "cumem-ring.h"
 #include "cumem/core/cumem-flags.h"
 #include "cumem/core/cumem-tuning.h"
+#include "cumem/transfer/cumem-ring.h"
 
 /* A batch takes at most this part of the ring, so that the CPU has slots meanwhile. An upload of 256 MiB with
  * 2, 4 or 8: 5.41, 5.43, 5.53 ms. */

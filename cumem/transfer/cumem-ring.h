@@ -5,7 +5,7 @@
  * so that it is not slowed by the cost of each copy. Whichever thread is passing keeps the GPU going. */
 #pragma once
 
-#include "cumem-lanes.h"
+#include "cumem/transfer/cumem-lanes.h"
 
 /* Bounds on the structure's size, not tuned. */
 #define CUMEM_RING_MAX_SLOTS 1024

@@ -1,11 +1,11 @@
 #include "config.h"
 
-#include "cumem-scatter.h"
+#include "cumem/transfer/cumem-scatter.h"
 
-#include "cumem-copy.h"
-#include "cumem-kernels.h"
-#include "cumem-staging.h"
 #include "cumem/core/cumem-crew.h"
+#include "cumem/transfer/cumem-copy.h"
+#include "cumem/transfer/cumem-kernels.h"
+#include "cumem/transfer/cumem-staging.h"
 
 /* The most scratch that a copy without overlap takes on a GPU. A longer one goes a window at a time. */
 #define WINDOW_SIZE ((gsize) 64 << 20)

@@ -1,12 +1,12 @@
 #include "config.h"
 
-#include "cumem-host-copy.h"
-#include "cumem-ring.h"
-#include "cumem-staging.h"
 #include "cumem/core/cumem-crew.h"
 #include "cumem/core/cumem-machine.h"
 #include "cumem/core/cumem-process.h"
 #include "cumem/core/cumem-tuning.h"
+#include "cumem/transfer/cumem-host-copy.h"
+#include "cumem/transfer/cumem-ring.h"
+#include "cumem/transfer/cumem-staging.h"
 
 /* The distance between progress reports. A choice of behaviour, not of speed. */
 #define TICK_BYTES ((gsize) 4 << 20)

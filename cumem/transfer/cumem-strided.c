@@ -1,13 +1,13 @@
 #include "config.h"
 
-#include "cumem-strided.h"
+#include "cumem/transfer/cumem-strided.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "cumem-bounce.h"
-#include "cumem-copy.h"
-#include "cumem-fill.h"
-#include "cumem-lattice.h"
+#include "cumem/transfer/cumem-bounce.h"
+#include "cumem/transfer/cumem-copy.h"
+#include "cumem/transfer/cumem-fill.h"
+#include "cumem/transfer/cumem-lattice.h"
 
 /* The driver's pitched copies pay by the row, so they are used only for rows this long. GB/s on an H200, by the
  * driver and by the kernel, from packed pinned memory: 8.0 and 45.7 for rows of 16 bytes, 42.7 and 49.5 for 64, 50.1

@@ -1,13 +1,13 @@
 #include "config.h"
 
-#include "cumem-texels.h"
+#include "cumem/transfer/cumem-texels.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "cumem-fill.h"
-#include "cumem-geometry.h"
 #include "cumem/core/cumem-allocate.h"
 #include "cumem/core/cumem-cache.h"
+#include "cumem/transfer/cumem-fill.h"
+#include "cumem/transfer/cumem-geometry.h"
 
 /* Bounds the scratch memory of an array with many planes. */
 #define MAX_SLAB_SIZE ((gsize) 64 << 20)

@@ -1,7 +1,7 @@
 /* Makes CUDA arrays, and moves elements in and out of them. */
 #pragma once
 
-#include "cumem-strided.h"
+#include "cumem/transfer/cumem-strided.h"
 
 enum
 {

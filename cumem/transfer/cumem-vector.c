@@ -1,13 +1,13 @@
 #include "config.h"
 
-#include "cumem-vector.h"
+#include "cumem/transfer/cumem-vector.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "cumem-copy.h"
-#include "cumem-fill.h"
-#include "cumem-pointer.h"
 #include "cumem/core/cumem-growing.h"
+#include "cumem/transfer/cumem-copy.h"
+#include "cumem/transfer/cumem-fill.h"
+#include "cumem/transfer/cumem-pointer.h"
 
 /* From here on a granule, commonly 2 MiB, wastes no more than a pool's rounding may. */
 #define IN_PLACE_SIZE ((gsize) 16 << 20)
