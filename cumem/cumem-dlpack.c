@@ -59,7 +59,7 @@ to_pointer (guint64 address)
 static gboolean
 is_gpu (Device device)
 {
-  return cumem_dlpack_get_kind (device.type) >= CUMEM_MEMORY_KIND_DEVICE;
+  return !cumem_kind_is_on_host (cumem_dlpack_get_kind (device.type));
 }
 
 /* PyTorch takes no device types but these two, so pinned memory is the CPU's and managed memory the GPU's. */
@@ -68,7 +68,7 @@ get_device (CumemMemory *memory)
 {
   CumemContext *context = cumem_memory_get_context (memory);
 
-  if (cumem_context_is_emulated (context) || cumem_memory_get_kind (memory) < CUMEM_MEMORY_KIND_DEVICE)
+  if (cumem_context_is_emulated (context) || cumem_kind_is_on_host (cumem_memory_get_kind (memory)))
     return (Device){ CUMEM_DL_DEVICE_CPU, 0 };
   return (Device){ CUMEM_DL_DEVICE_CUDA, (gint) cumem_device_get_ordinal (cumem_context_get_device (context)) };
 }

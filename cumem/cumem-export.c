@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "cumem/core/cumem-foreign.h"
 #include "cumem/core/cumem-process.h"
 #include "cumem/cumem-context-private.h"
 #include "cumem/cumem-stream-private.h"
@@ -245,7 +246,7 @@ cumem_export_new_for_cuda (CumemTensor *tensor, CumemStream *foreign, GError **e
   if (cumem_context_is_emulated (cumem_memory_get_context (tensor->memory)))
     fault = _ (
         "Cannot hand emulated memory to CUDA code, since no GPU knows its address; export it to the CPU with DLPack");
-  else if (cumem_memory_get_kind (tensor->memory) < CUMEM_MEMORY_KIND_DEVICE)
+  else if (cumem_kind_is_on_host (cumem_memory_get_kind (tensor->memory)))
     fault = _ ("Cannot hand host memory to CUDA code as a device array; copy it to device memory");
   if (fault != NULL)
     {

@@ -2,6 +2,8 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "cumem/core/cumem-foreign.h"
+#include "cumem/core/cumem-pages.h"
 #include "cumem/core/cumem-process.h"
 #include "cumem/cumem-storage-private.h"
 #include "cumem/cumem-stream-private.h"
@@ -277,7 +279,7 @@ collect_work (CumemMemory *self, CumemFenceSet *fences, GError **error)
     return FALSE;
 
   cumem_history_collect (&span, fences, &foreign);
-  ok = cumem_history_mark_foreign (foreign, NULL, fences, error);
+  ok = cumem_foreign_mark (foreign, NULL, fences, error);
   g_slist_free_full (foreign, (GDestroyNotify) cumem_queue_unref);
   return ok;
 }

@@ -6,6 +6,7 @@
 #include <glib/gi18n-lib.h>
 #include <inttypes.h>
 
+#include "cumem/core/cumem-foreign.h"
 #include "cumem/core/cumem-process.h"
 #include "cumem/cumem-context-private.h"
 #include "cumem/cumem-dtype-private.h"
@@ -88,8 +89,8 @@ find_context (const CumemImport *import, GError **error)
 
   CumemGpu *gpu = cumem_context_get_gpu (context);
   int ordinal = gpu->hardware.device;
-  if (import->kind >= CUMEM_MEMORY_KIND_DEVICE && span->size > 0 &&
-      cumem_address_get_kind (gpu, span->address) >= CUMEM_MEMORY_KIND_DEVICE &&
+  if (!cumem_kind_is_on_host (import->kind) && span->size > 0 &&
+      !cumem_kind_is_on_host (cumem_address_get_kind (gpu, span->address)) &&
       !get_attribute (gpu, span->address, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, &ordinal, error))
     return NULL;
   return ordinal == gpu->hardware.device || ordinal < 0 ? g_object_ref (context)
@@ -111,7 +112,7 @@ correct_kind (CumemGpu *gpu, const CumemSpan *span, CumemMemoryKind *kind, GErro
   CumemMemoryKind known = type == 0                    ? CUMEM_MEMORY_KIND_HOST
                           : type == CU_MEMORYTYPE_HOST ? CUMEM_MEMORY_KIND_PINNED
                                                        : CUMEM_MEMORY_KIND_DEVICE;
-  if (*kind < CUMEM_MEMORY_KIND_DEVICE || known != CUMEM_MEMORY_KIND_HOST)
+  if (cumem_kind_is_on_host (*kind) || known != CUMEM_MEMORY_KIND_HOST)
     {
       /* Ordinary memory may be page-locked only in part, or only for now. */
       if (*kind != CUMEM_MEMORY_KIND_HOST || known != CUMEM_MEMORY_KIND_PINNED)

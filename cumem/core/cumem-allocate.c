@@ -4,7 +4,6 @@
 #include <sys/mman.h>
 
 #include "cumem/core/cumem-allocate.h"
-#include "cumem/core/cumem-cache.h"
 #include "cumem/core/cumem-machine.h"
 #include "cumem/core/cumem-pages.h"
 
@@ -52,11 +51,15 @@ free_device (CumemBlock *block)
   block->gpu->driver->MemFree (block->address);
 }
 
+static const CumemBacking device_backing = { .free = free_device };
+
 static void
 free_driver_pinned (CumemBlock *block)
 {
   block->gpu->driver->MemFreeHost (block->data);
 }
+
+static const CumemBacking driver_pinned_backing = { .free = free_driver_pinned };
 
 static void
 free_pinned_pages (CumemBlock *block)
@@ -65,18 +68,23 @@ free_pinned_pages (CumemBlock *block)
   cumem_pages_unmap (block->data, block->size);
 }
 
+static const CumemBacking pinned_pages_backing = { .free = free_pinned_pages };
+
 static void
 free_host (CumemBlock *block)
 {
   cumem_pages_free (block->data, block->size, CUMEM_HUGE_PAGE_SIZE);
 }
 
+static const CumemBacking host_backing = { .free = free_host };
+
 static CumemBlock *
 allocate_host (CumemGpu *gpu, gsize size, GError **error)
 {
   gpointer data = cumem_pages_allocate (size, CUMEM_HUGE_PAGE_SIZE, error);
 
-  return data != NULL ? cumem_block_new (gpu, CUMEM_MEMORY_KIND_HOST, (guintptr) data, size, free_host, data) : NULL;
+  return data != NULL ? cumem_block_new (gpu, CUMEM_MEMORY_KIND_HOST, (guintptr) data, size, &host_backing, data)
+                      : NULL;
 }
 
 /* Most of the driver's time goes to faulting in small pages one by one, which this avoids. */
@@ -103,7 +111,7 @@ allocate_pinned_pages (CumemGpu *gpu, gsize size, GError **error)
       return NULL;
     }
 
-  block = cumem_block_new (gpu, CUMEM_MEMORY_KIND_PINNED, (guintptr) pages, size, free_pinned_pages, pages);
+  block = cumem_block_new (gpu, CUMEM_MEMORY_KIND_PINNED, (guintptr) pages, size, &pinned_pages_backing, pages);
   block->device_address = device_address;
   return block;
 }
@@ -131,8 +139,8 @@ allocate_from_driver (CumemGpu *gpu, CumemMemoryKind kind, gsize size, GError **
     }
 
   if (host != NULL)
-    return cumem_block_new (gpu, kind, (guintptr) host, size, free_driver_pinned, host);
-  return cumem_block_new (gpu, kind, address, size, free_device, NULL);
+    return cumem_block_new (gpu, kind, (guintptr) host, size, &driver_pinned_backing, host);
+  return cumem_block_new (gpu, kind, address, size, &device_backing, NULL);
 }
 
 CumemBlock *

@@ -4,7 +4,6 @@
 #include "cumem/core/cumem-fence.h"
 
 typedef struct _CumemBlock CumemBlock;
-typedef struct _CumemCache CumemCache;
 
 typedef struct
 {
@@ -23,8 +22,34 @@ typedef struct
   GSList *foreign;    /* the queues of the other libraries that know the block, each with a count */
 } CumemHistory;
 
-/* Gives the bytes back. All work on them is over, and a scope is open. It may block. */
-typedef void (*CumemBlockFree) (CumemBlock *block);
+/* Where a block's bytes came from. Each source has one constant table. */
+typedef struct
+{
+  /* Gives the bytes back. All work on them is over, and a scope is open. It may block. */
+  void (*free) (CumemBlock *block);
+  /* Nullable. Queues the free behind the block's work, and never blocks. FALSE if it could not. */
+  gboolean (*free_async) (CumemBlock *block);
+  /* Nullable. Lets another GPU reach the bytes, where access to the context does not cover them. */
+  void (*allow_peer) (CumemBlock *block, CumemGpu *peer);
+  /* Nullable. A new descriptor of the bytes, or -1, and the number that they go by in every process. */
+  int (*export_fd) (const CumemBlock *block, guint32 *id, GError **error);
+} CumemBacking;
+
+/* Who gets a block after its last reference. A cache embeds one. */
+typedef struct _CumemBlockOwner CumemBlockOwner;
+struct _CumemBlockOwner
+{
+  void (*take_back) (CumemBlockOwner *self, CumemBlock *block);
+  void (*unref) (CumemBlockOwner *self); /* called when the block is destroyed */
+};
+
+/* What a cache notes about a block. It is part of the block, so that an allocation needs no second malloc(). */
+typedef struct
+{
+  gsize charge; /* the bytes that it counts for */
+  gboolean recyclable;
+  GList bin_link, age_link;
+} CumemCacheEntry;
 
 struct _CumemBlock
 {
@@ -40,9 +65,9 @@ struct _CumemBlock
   CumemBlock *root;
   /* Borrowed bytes are let go on the thread that drops them, which waits. Owned ones never make it wait. */
   gboolean borrowed;
-  CumemBlockFree free_bytes; /* nullable */
-  gpointer data;             /* for free_bytes */
-  GDestroyNotify release;    /* nullable; lets the owner go, after free_bytes and outside any scope */
+  const CumemBacking *backing; /* NULL if there is nothing to free */
+  gpointer data;               /* the backing's */
+  GDestroyNotify release;      /* nullable; lets the owner go, after the free and outside any scope */
   gpointer owner;
 
   /*< private >*/
@@ -51,24 +76,28 @@ struct _CumemBlock
   CumemBlock *container; /* the pageable block that holds these registered bytes */
   gboolean published;
   guint64 export_ticket; /* atomic; if not 0, others may have work on it until the GPU has passed this */
-  CumemCache *cache;
-  gsize charge; /* what it counts for in the cache */
-  gboolean recyclable;
-  gboolean from_driver_pool;
-  GList bin_link, age_link;
+  CumemBlockOwner *pool; /* nullable */
+  CumemCacheEntry cached;
   gpointer origin; /* for CUMEM_DEBUG=leaks */
 };
 
 /* A block of owned bytes; set `borrowed` and the other public fields before cumem_block_publish(). Its
  * device_address starts as its address, unless it is of the kind HOST. */
 CumemBlock *cumem_block_new (CumemGpu *gpu, CumemMemoryKind kind, guint64 address, gsize size,
-                             CumemBlockFree free_bytes, gpointer data);
+                             const CumemBacking *backing, gpointer data);
 /* Lets wrappers and raw pointers find the block by address. Returns it. */
 CumemBlock *cumem_block_publish (CumemBlock *self);
 CumemBlock *cumem_block_ref (CumemBlock *self);
 void cumem_block_unref (CumemBlock *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CumemBlock, cumem_block_unref)
+
+/* Whether bytes of the kind stay in the host's RAM: pageable, pinned or registered. */
+static inline gboolean
+cumem_kind_is_on_host (CumemMemoryKind kind)
+{
+  return kind != CUMEM_MEMORY_KIND_DEVICE && kind != CUMEM_MEMORY_KIND_MANAGED;
+}
 
 static inline gsize
 cumem_block_get_backed_size (const CumemBlock *self)
@@ -83,13 +112,6 @@ CumemBlock *cumem_block_wrap (CumemGpu *gpu, CumemMemoryKind kind, guint64 addre
 
 /* What the driver knows an address as. It calls all page-locked memory PINNED, and what it does not know HOST. */
 CumemMemoryKind cumem_address_get_kind (CumemGpu *gpu, guint64 address);
-
-/* Between these two the block is known to another library, and every operation on it is ordered both ways with
- * that library's queue, which first waits for the work so far. Each library keeps its own queue, and ends with the
- * one that it began with. NULL is a library on the CPU, which has none; neither have pageable blocks. They hold the
- * queue, but not the block. */
-gboolean cumem_block_begin_foreign (CumemBlock *self, CumemQueue *foreign, GError **error);
-void cumem_block_end_foreign (CumemBlock *self, CumemQueue *foreign);
 
 /* Bytes to work on. The block is NULL for the caller's own pageable memory. */
 typedef struct
@@ -124,11 +146,10 @@ cumem_span_get_kind (const CumemSpan *self)
   return self->block != NULL ? self->block->kind : CUMEM_MEMORY_KIND_HOST;
 }
 
-/* Whether the bytes stay in the host's RAM: pageable, pinned or registered. */
 static inline gboolean
 cumem_span_is_on_host (const CumemSpan *self)
 {
-  return cumem_span_get_kind (self) <= CUMEM_MEMORY_KIND_REGISTERED;
+  return cumem_kind_is_on_host (cumem_span_get_kind (self));
 }
 
 static inline guint8 *

@@ -21,6 +21,7 @@
 
 struct _CumemCache
 {
+  CumemBlockOwner as_owner;
   gatomicrefcount refs; /* the maker's, and one for each block */
   CumemGpu *gpu;
   CumemMemoryKind kind;
@@ -41,26 +42,7 @@ static GList *open_caches;
 static guint64
 get_capacity (CumemGpu *gpu, CumemMemoryKind kind)
 {
-  return kind >= CUMEM_MEMORY_KIND_DEVICE ? gpu->hardware.total_memory : cumem_machine_get_ram ();
-}
-
-CumemCache *
-cumem_cache_new (CumemGpu *gpu, CumemMemoryKind kind)
-{
-  CumemCache *self = g_new0 (CumemCache, 1);
-
-  g_atomic_ref_count_init (&self->refs);
-  g_mutex_init (&self->pool_lock);
-  g_mutex_init (&self->lock);
-  self->gpu = cumem_gpu_ref (gpu);
-  self->kind = kind;
-  self->limit = G_MAXUINT64;
-  self->max_cached = get_capacity (gpu, kind) / DEFAULT_CACHED_PART;
-
-  g_mutex_lock (&open_lock);
-  open_caches = g_list_prepend (open_caches, self);
-  g_mutex_unlock (&open_lock);
-  return self;
+  return !cumem_kind_is_on_host (kind) ? gpu->hardware.total_memory : cumem_machine_get_ram ();
 }
 
 static CumemCache *
@@ -70,9 +52,11 @@ cache_ref (CumemCache *self)
   return self;
 }
 
-void
-cumem_cache_unref (CumemCache *self)
+static void
+cache_unref (CumemBlockOwner *owner)
 {
+  CumemCache *self = (CumemCache *) owner;
+
   if (!g_atomic_ref_count_dec (&self->refs))
     return;
 
@@ -82,6 +66,13 @@ cumem_cache_unref (CumemCache *self)
   g_mutex_clear (&self->pool_lock);
   g_mutex_clear (&self->lock);
   g_free (self);
+}
+
+static void
+adopt_block (CumemCache *self, CumemBlock *block)
+{
+  block->pool = &cache_ref (self)->as_owner;
+  block->cached.bin_link.data = block->cached.age_link.data = block;
 }
 
 static CumemDriverPool *
@@ -103,16 +94,16 @@ unlock_and_evict (CumemCache *self, guint64 keep, CumemBlock *also)
   g_mutex_unlock (&self->lock);
 
   if (also != NULL)
-    g_queue_push_tail_link (&evicted, &also->age_link);
+    g_queue_push_tail_link (&evicted, &also->cached.age_link);
   while (evicted.length > 0)
     {
       CumemBlock *block = g_queue_pop_head_link (&evicted)->data;
 
       /* Nothing would wait for the ordered frees of a closed cache, as reclaiming does for retired blocks. */
-      if (block->from_driver_pool && !closed && __atomic_load_n (&block->export_ticket, __ATOMIC_ACQUIRE) == 0)
-        cumem_driver_pool_give_back (block->data, block);
-      else
+      if (closed)
         cumem_block_retire (block);
+      else
+        cumem_block_free_async (block);
     }
 }
 
@@ -131,13 +122,13 @@ cache_close (gpointer data)
     {
       cumem_driver_pool_set_threshold (self->pool, 0);
       frees = cumem_driver_pool_mark_frees (self->pool);
-      frees->cache = cache_ref (self);
+      adopt_block (self, frees);
     }
 
   g_mutex_lock (&self->lock);
   self->closed = TRUE;
   unlock_and_evict (self, 0, frees);
-  cumem_cache_unref (self);
+  cache_unref (&self->as_owner);
 }
 
 void
@@ -146,23 +137,44 @@ cumem_cache_close (CumemCache *self)
   cumem_process_release (cache_close, self);
 }
 
-void
-cumem_cache_take_back (CumemCache *self, CumemBlock *block)
+static void
+take_back (CumemBlockOwner *owner, CumemBlock *block)
 {
+  CumemCache *self = (CumemCache *) owner;
   gboolean keeps;
 
   g_mutex_lock (&self->lock);
-  self->used -= block->charge;
-  keeps = block->recyclable && !self->closed && block->size <= self->max_cached;
+  self->used -= block->cached.charge;
+  keeps = block->cached.recyclable && !self->closed && block->size <= self->max_cached;
   if (keeps)
     cumem_shelf_put (&self->shelf, block);
   unlock_and_evict (self, G_MAXUINT64, keeps ? NULL : block);
 }
 
+CumemCache *
+cumem_cache_new (CumemGpu *gpu, CumemMemoryKind kind)
+{
+  CumemCache *self = g_new0 (CumemCache, 1);
+
+  g_atomic_ref_count_init (&self->refs);
+  g_mutex_init (&self->pool_lock);
+  g_mutex_init (&self->lock);
+  self->as_owner = (CumemBlockOwner){ take_back, cache_unref };
+  self->gpu = cumem_gpu_ref (gpu);
+  self->kind = kind;
+  self->limit = G_MAXUINT64;
+  self->max_cached = get_capacity (gpu, kind) / DEFAULT_CACHED_PART;
+
+  g_mutex_lock (&open_lock);
+  open_caches = g_list_prepend (open_caches, self);
+  g_mutex_unlock (&open_lock);
+  return self;
+}
+
 void
 cumem_cache_exclude (CumemBlock *block)
 {
-  g_atomic_int_set (&block->root->recyclable, FALSE);
+  g_atomic_int_set (&block->root->cached.recyclable, FALSE);
 }
 
 /* Called with the lock. */
@@ -215,9 +227,9 @@ settle (CumemCache *self, gsize size, CumemBlock *block)
     return;
 
   count_as_used (self, (gssize) size);
-  block->charge += size;
-  if (block->cache == NULL)
-    block->cache = cache_ref (self);
+  block->cached.charge += size;
+  if (block->pool == NULL)
+    adopt_block (self, block);
 }
 
 gboolean
@@ -234,7 +246,7 @@ cumem_cache_charge (CumemCache *self, CumemBlock *block, gssize size, GError **e
 
   g_mutex_lock (&self->lock);
   count_as_used (self, size);
-  block->charge += size;
+  block->cached.charge += size;
   g_mutex_unlock (&self->lock);
   return TRUE;
 }
@@ -323,7 +335,7 @@ alloc_recycled (CumemCache *self, gsize exact_size, CumemQueue *queue, GError **
     {
       block = alloc_fresh (self, size, CUMEM_ALLOC_FLAGS_NONE, queue, error);
       if (block != NULL)
-        block->recyclable = TRUE;
+        block->cached.recyclable = TRUE;
       return g_steal_pointer (&block);
     }
 
@@ -349,7 +361,7 @@ check_size (CumemCache *self, gsize size, GError **error)
   if (G_LIKELY (size <= most))
     return TRUE;
 
-  if (self->kind < CUMEM_MEMORY_KIND_DEVICE)
+  if (cumem_kind_is_on_host (self->kind))
     return cumem_machine_check_ram (size, error);
   return cumem_scope_enter (&scope, self->gpu, error) &&
          cumem_allocate_fail (self->gpu, self->kind, size, CUDA_ERROR_OUT_OF_MEMORY, error);
@@ -413,7 +425,7 @@ cumem_cache_trim (CumemCache *self, GError **error)
 static gboolean
 competes (const CumemCache *self, const CumemGpu *gpu, CumemMemoryKind kind)
 {
-  if (self->kind < CUMEM_MEMORY_KIND_DEVICE || kind < CUMEM_MEMORY_KIND_DEVICE)
+  if (cumem_kind_is_on_host (self->kind) || cumem_kind_is_on_host (kind))
     return self->kind != CUMEM_MEMORY_KIND_DEVICE && kind != CUMEM_MEMORY_KIND_DEVICE;
   return self->gpu->driver == gpu->driver && self->gpu->hardware.device == gpu->hardware.device;
 }
@@ -433,7 +445,7 @@ cumem_cache_reclaim (CumemGpu *gpu, CumemMemoryKind kind)
   cumem_retired_wait (NULL);
   for (GList *link = caches; link != NULL; link = link->next)
     trim_pool (link->data, NULL);
-  g_list_free_full (caches, (GDestroyNotify) cumem_cache_unref);
+  g_list_free_full (caches, (GDestroyNotify) cache_unref);
 }
 
 void
@@ -475,13 +487,6 @@ cumem_cache_reset_peak (CumemCache *self)
   g_autoptr (GMutexLocker) locker = cumem_process_is_forked () ? NULL : g_mutex_locker_new (&self->lock);
 
   self->peak = self->used;
-}
-
-void
-cumem_cache_allow_peer (CumemCache *self, CUdevice peer)
-{
-  if (peek_pool (self) != NULL)
-    cumem_driver_pool_allow_peer (self->pool, peer);
 }
 
 typedef struct

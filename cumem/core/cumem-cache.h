@@ -3,7 +3,7 @@
 
 #include "cumem/core/cumem-block.h"
 
-#define CUMEM_ALIGNMENT 256
+typedef struct _CumemCache CumemCache;
 
 typedef struct
 {
@@ -34,13 +34,6 @@ void cumem_cache_reset_peak (CumemCache *self);
 /* What an allocation does before its second and last attempt: empties every cache that competes with that kind of
  * memory on that GPU, and waits for the pending frees. */
 void cumem_cache_reclaim (CumemGpu *gpu, CumemMemoryKind kind);
-
-/* Lets another device reach the cache's device memory directly, if the driver can. Called inside a scope. */
-void cumem_cache_allow_peer (CumemCache *self, CUdevice peer);
-
-/* For the block's last unref, and for its end. */
-void cumem_cache_take_back (CumemCache *self, CumemBlock *block);
-void cumem_cache_unref (CumemCache *self);
 
 /* The GPU's own cache of DEVICE, PINNED or HOST blocks for temporary use. (transfer none) */
 CumemCache *cumem_cache_get_scratch (CumemGpu *gpu, CumemMemoryKind kind);

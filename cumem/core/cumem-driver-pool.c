@@ -5,7 +5,6 @@
 #include "cumem/core/cumem-allocate.h"
 #include "cumem/core/cumem-driver-pool.h"
 #include "cumem/core/cumem-history.h"
-#include "cumem/core/cumem-retire.h"
 #include "cumem/core/cumem-token.h"
 
 struct _CumemDriverPool
@@ -66,6 +65,37 @@ free_now (CumemBlock *block)
     }
 }
 
+static gboolean
+free_in_stream_order (CumemBlock *block)
+{
+  CumemDriverPool *self = block->data;
+  g_auto (CumemFenceSet) fences = { 0 };
+  g_auto (CumemScope) scope = { 0 };
+
+  cumem_history_collect (&(CumemSpan){ block, block->address, block->size }, &fences, NULL);
+  if (!cumem_fence_set_order (&fences, self->frees, NULL))
+    return FALSE;
+
+  cumem_scope_enter_quietly (&scope, self->gpu);
+  self->gpu->driver->MemFreeAsync (block->address, self->frees->handle);
+  return TRUE;
+}
+
+static void
+allow_peer (CumemBlock *block, CumemGpu *gpu)
+{
+  CumemDriverPool *self = block->data;
+  CUdevice peer = gpu->hardware.device;
+  CUmemAccessDesc access = { { .type = CU_MEM_LOCATION_TYPE_DEVICE, .id = peer }, CU_MEM_ACCESS_FLAGS_PROT_READWRITE };
+  guint64 bit = (guint64) 1 << (peer % 64);
+
+  /* Without it the driver copies through the host, so a failure costs only speed. */
+  if (!(__atomic_fetch_or (&self->peers, bit, __ATOMIC_RELAXED) & bit))
+    self->gpu->driver->MemPoolSetAccess (self->handle, &access, 1);
+}
+
+static const CumemBacking pool_backing = { free_now, free_in_stream_order, allow_peer };
+
 CumemBlock *
 cumem_driver_pool_alloc (CumemDriverPool *self, gsize size, CumemQueue *queue, GError **error)
 {
@@ -104,35 +134,10 @@ cumem_driver_pool_alloc (CumemDriverPool *self, gsize size, CumemQueue *queue, G
       return NULL;
     }
 
-  block = cumem_block_new (gpu, CUMEM_MEMORY_KIND_DEVICE, address, size, free_now, self);
-  block->from_driver_pool = TRUE;
+  block = cumem_block_new (gpu, CUMEM_MEMORY_KIND_DEVICE, address, size, &pool_backing, self);
   if (fence != NULL)
     cumem_history_append (block, fence);
   return cumem_block_publish (g_steal_pointer (&block));
-}
-
-static void
-free_in_order (CumemBlock *block)
-{
-  CumemDriverPool *self = block->data;
-
-  self->gpu->driver->MemFreeAsync (block->address, self->frees->handle);
-}
-
-void
-cumem_driver_pool_give_back (CumemDriverPool *self, CumemBlock *block)
-{
-  g_auto (CumemFenceSet) fences = { 0 };
-
-  cumem_history_collect (&(CumemSpan){ block, block->address, block->size }, &fences, NULL);
-  if (!cumem_fence_set_order (&fences, self->frees, NULL))
-    {
-      cumem_block_retire (block);
-      return;
-    }
-
-  block->free_bytes = free_in_order;
-  cumem_block_destroy (block);
 }
 
 /* The driver lets go of freed memory only once the host has waited for the free. */
@@ -144,10 +149,12 @@ observe_frees (CumemBlock *token)
   cumem_gpu_drain_stream (self->gpu, self->frees->handle, NULL);
 }
 
+static const CumemBacking frees_backing = { .free = observe_frees };
+
 CumemBlock *
 cumem_driver_pool_mark_frees (CumemDriverPool *self)
 {
-  CumemBlock *token = cumem_token_new (self->gpu, observe_frees, self);
+  CumemBlock *token = cumem_token_new (self->gpu, &frees_backing, self);
   g_autoptr (CumemFence) fence = cumem_fence_new_recorded (self->frees, FALSE, NULL);
 
   if (fence != NULL)
@@ -173,15 +180,4 @@ cumem_driver_pool_trim (CumemDriverPool *self, GError **error)
          cumem_gpu_drain_stream (self->gpu, self->frees->handle, error) &&
          cumem_gpu_check (self->gpu, self->gpu->driver->MemPoolTrimTo (self->handle, 0), N_ ("Cannot trim the pool"),
                           error);
-}
-
-void
-cumem_driver_pool_allow_peer (CumemDriverPool *self, CUdevice peer)
-{
-  CUmemAccessDesc access = { { .type = CU_MEM_LOCATION_TYPE_DEVICE, .id = peer }, CU_MEM_ACCESS_FLAGS_PROT_READWRITE };
-  guint64 bit = (guint64) 1 << (peer % 64);
-
-  /* Without it the driver copies through the host, so a failure costs only speed. */
-  if (!(__atomic_fetch_or (&self->peers, bit, __ATOMIC_RELAXED) & bit))
-    self->gpu->driver->MemPoolSetAccess (self->handle, &access, 1);
 }

@@ -12,9 +12,6 @@ void cumem_driver_pool_free (CumemDriverPool *self);
 /* A published block that is good on the queue, or anywhere for NULL. */
 CumemBlock *cumem_driver_pool_alloc (CumemDriverPool *self, gsize size, CumemQueue *queue, GError **error);
 
-/* Ends a block that nobody holds, in stream order after its work. Never blocks. */
-void cumem_driver_pool_give_back (CumemDriverPool *self, CumemBlock *block);
-
 /* A token that is busy until the blocks given back so far are free. The caller keeps the pool alive for it. */
 CumemBlock *cumem_driver_pool_mark_frees (CumemDriverPool *self);
 
@@ -23,5 +20,3 @@ void cumem_driver_pool_set_threshold (CumemDriverPool *self, guint64 threshold);
 
 /* Waits for the frees so far, and returns all that is spare to the device. */
 gboolean cumem_driver_pool_trim (CumemDriverPool *self, GError **error);
-
-void cumem_driver_pool_allow_peer (CumemDriverPool *self, CUdevice peer);

@@ -11,6 +11,8 @@ free_growing_bytes (CumemBlock *block)
   cumem_virtual_free (block->data);
 }
 
+static const CumemBacking growable_backing = { .free = free_growing_bytes };
+
 CumemBlock *
 cumem_growing_new (CumemGpu *gpu, GError **error)
 {
@@ -25,7 +27,7 @@ cumem_growing_new (CumemGpu *gpu, GError **error)
   if (bytes == NULL)
     return NULL;
 
-  block = cumem_block_new (gpu, CUMEM_MEMORY_KIND_DEVICE, bytes->address, bytes->reserved, free_growing_bytes, bytes);
+  block = cumem_block_new (gpu, CUMEM_MEMORY_KIND_DEVICE, bytes->address, bytes->reserved, &growable_backing, bytes);
   block->unbacked = block->size;
   return cumem_block_publish (block);
 }

@@ -327,34 +327,6 @@ cumem_history_collect (const CumemSpan *span, CumemFenceSet *fences, GSList **fo
 }
 
 gboolean
-cumem_history_mark_foreign (GSList *foreign, CumemQueue *except, CumemFenceSet *fences, GError **error)
-{
-  for (GSList *link = foreign; link != NULL; link = link->next)
-    {
-      g_autoptr (GError) unusable = NULL;
-      CumemFence *fence;
-
-      if (cumem_queue_same (link->data, except))
-        continue;
-
-      /* A queue that is being captured runs nothing, and touching it would spoil the capture. */
-      if (!cumem_queue_check (link->data, &unusable))
-        {
-          if (g_error_matches (unusable, CUMEM_ERROR, CUMEM_ERROR_NOT_SUPPORTED))
-            continue;
-          g_propagate_error (error, g_steal_pointer (&unusable));
-          return FALSE;
-        }
-
-      fence = cumem_fence_new_recorded (link->data, FALSE, error);
-      if (fence == NULL)
-        return FALSE;
-      cumem_fence_set_take (fences, fence);
-    }
-  return TRUE;
-}
-
-gboolean
 cumem_history_is_ready (CumemBlock *block, const CumemQueue *queue)
 {
   /* Only holders change a history, so the sole holder reads it without the lock. */
@@ -466,32 +438,24 @@ append_foreign (CumemBlock *block, CumemFence *fence, CumemFenceSet *dropped)
   append (history, block->address, block->address + block->size, TRUE, fence);
 }
 
-void
-cumem_history_remove_foreign (CumemBlock *block, CumemQueue *queue)
+gboolean
+cumem_history_remove_foreign (CumemBlock *block, CumemQueue *queue, const CumemFenceSet *marks)
 {
-  g_auto (CumemFenceSet) marks = { 0 };
   g_auto (CumemFenceSet) dropped = { 0 };
   Foreign *foreign;
-  gboolean last;
+  gboolean removes, last;
 
   g_mutex_lock (&lock);
   foreign = find_foreign (&block->history, queue);
-
-  /* The queue stays foreign until its mark is in, so that no call slips between the two. */
-  if (foreign->n_users == 1)
-    {
-      g_mutex_unlock (&lock);
-      cumem_history_mark_foreign (&(GSList){ queue, NULL }, NULL, &marks, NULL);
-      g_mutex_lock (&lock);
-    }
-  if (marks.length > 0)
-    append_foreign (block, cumem_fence_set_get (&marks, 0), &dropped);
-
-  last = --foreign->n_users == 0;
+  removes = foreign->n_users > 1 || marks != NULL;
+  if (marks != NULL && marks->length > 0)
+    append_foreign (block, cumem_fence_set_get (marks, 0), &dropped);
+  last = removes && --foreign->n_users == 0;
   if (last)
     block->history.foreign = g_slist_remove (block->history.foreign, foreign);
   g_mutex_unlock (&lock);
 
   if (last)
     foreign_free (foreign);
+  return removes;
 }

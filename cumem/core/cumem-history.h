@@ -42,9 +42,6 @@ void cumem_history_remove_bracket (CumemBracket *bracket);
 /* Adds all the unfinished work on the span; `foreign` is nullable. */
 void cumem_history_collect (const CumemSpan *span, CumemFenceSet *fences, GSList **foreign);
 
-/* Adds the present point of each foreign queue but `except` to the set. */
-gboolean cumem_history_mark_foreign (GSList *foreign, CumemQueue *except, CumemFenceSet *fences, GError **error);
-
 /* These are for a block that only the caller holds. */
 gboolean cumem_history_is_ready (CumemBlock *block, const CumemQueue *queue);
 void cumem_history_clear (CumemBlock *block);
@@ -56,7 +53,9 @@ void cumem_history_append (CumemBlock *block, CumemFence *fence);
 void cumem_history_link (CumemBlock *a, CumemBlock *b);
 void cumem_history_unlink (CumemBlock *block);
 
-/* Counts one more, or one fewer, library that knows the block and works on the queue. When the last on a queue
- * goes, the work that is there is entered as a write. */
+/* Counts one more library that knows the block and works on the queue. */
 void cumem_history_add_foreign (CumemBlock *block, CumemQueue *queue);
-void cumem_history_remove_foreign (CumemBlock *block, CumemQueue *queue);
+
+/* Counts one fewer. The last on a queue must bring `marks`, the queue's present point, which is entered as a write in
+ * the same step so that no call slips between the two. Without them it returns FALSE, and changes nothing. */
+gboolean cumem_history_remove_foreign (CumemBlock *block, CumemQueue *queue, const CumemFenceSet *marks);

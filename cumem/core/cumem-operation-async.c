@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "cumem/core/cumem-foreign.h"
 #include "cumem/core/cumem-operation.h"
 #include "cumem/core/cumem-process.h"
 #include "cumem/core/cumem-side-queues.h"
@@ -111,7 +112,7 @@ cumem_operation_run_async (CumemOperation *self, CumemGpu *queue_on, CumemWorker
 
   job = g_new (Job, 1);
   *job = (Job){ *self, queue_on, worker, cancellable, work, done, data, .fence = cumem_fence_ref (self->fence) };
-  cumem_history_mark_foreign (job->op.foreign, NULL, &job->op.earlier, &job->error);
+  cumem_foreign_mark (job->op.foreign, NULL, &job->op.earlier, &job->error);
 
   /* Borrowed blocks are not held: whoever drops one waits for this work, and then lets its owner go. */
   for (guint i = 0; i < self->n_uses; i++)

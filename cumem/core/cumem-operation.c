@@ -2,6 +2,7 @@
 
 #include "cumem/core/cumem-cache.h"
 #include "cumem/core/cumem-flags.h"
+#include "cumem/core/cumem-foreign.h"
 #include "cumem/core/cumem-operation.h"
 #include "cumem/core/cumem-process.h"
 
@@ -229,7 +230,7 @@ cumem_operation_run (CumemOperation *self, CumemWorkFunc work, gpointer data, GE
   if (!cumem_operation_begin (self, TRUE, error))
     return FALSE;
 
-  ok = cumem_history_mark_foreign (self->foreign, self->queue, &self->earlier, error) &&
+  ok = cumem_foreign_mark (self->foreign, self->queue, &self->earlier, error) &&
        (work == NULL || work (self, data, error));
   return cumem_operation_finish (self, ok, error);
 }

@@ -7,7 +7,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "cumem/core/cumem-cache.h"
 #include "cumem/core/cumem-crew.h"
 #include "cumem/core/cumem-machine.h"
 #include "cumem/core/cumem-pages.h"

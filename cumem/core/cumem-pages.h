@@ -3,6 +3,8 @@
 
 #include <glib.h>
 
+/* Of every allocation. */
+#define CUMEM_ALIGNMENT 256
 #define CUMEM_HUGE_PAGE_SIZE ((gsize) 2 << 20)
 
 /* Zeroed and untouched, after cumem_machine_check_ram(). A node of -1 leaves the placing to the kernel. */

@@ -1,6 +1,5 @@
 #include "config.h"
 
-#include "cumem/core/cumem-cache.h"
 #include "cumem/core/cumem-history.h"
 #include "cumem/core/cumem-process.h"
 #include "cumem/core/cumem-registry.h"
@@ -20,21 +19,22 @@ static gsize backlog_blocks;
 static guint64 backlog_bytes;
 static CumemGpu *being_dropped; /* by the reaper, whose last block is gone */
 
-void
-cumem_block_destroy (CumemBlock *block)
+/* Frees the bytes and the block now. No work on them may be left. */
+static void
+block_destroy (CumemBlock *block)
 {
   guint64 ticket = __atomic_load_n (&block->export_ticket, __ATOMIC_ACQUIRE);
 
   cumem_registry_remove (block);
 
-  if (block->free_bytes != NULL)
+  if (block->backing != NULL)
     {
       g_auto (CumemScope) scope = { 0 };
 
       if (ticket != 0 && !cumem_gpu_has_passed (block->gpu, ticket) && !cumem_gpu_synchronize (block->gpu, NULL))
         cumem_gpu_synchronize (block->gpu, NULL);
       cumem_scope_enter_quietly (&scope, block->gpu);
-      block->free_bytes (block);
+      block->backing->free (block);
     }
   if (block->release != NULL)
     block->release (block->owner);
@@ -43,7 +43,8 @@ cumem_block_destroy (CumemBlock *block)
   if (block->root != block)
     cumem_block_unref (block->root);
   g_clear_pointer (&block->container, cumem_block_unref);
-  g_clear_pointer (&block->cache, cumem_cache_unref);
+  if (block->pool != NULL)
+    block->pool->unref (block->pool);
   cumem_gpu_unref (block->gpu);
   g_free (block->origin);
   g_free (block);
@@ -56,7 +57,7 @@ reap (gpointer data)
   CumemGpu *gpu = cumem_gpu_ref (block->gpu);
   gsize size = block->size;
 
-  cumem_block_destroy (block);
+  block_destroy (block);
 
   g_mutex_lock (&lock);
   gpu->n_retired--;
@@ -98,6 +99,70 @@ cumem_block_retire (CumemBlock *block)
 
   cumem_history_collect (&(CumemSpan){ block, block->address, block->size }, &fences, NULL);
   cumem_fence_set_watch (&fences, on_idle, block);
+}
+
+void
+cumem_block_free_async (CumemBlock *block)
+{
+  /* No stream stands for the work that other libraries may still have on an exported block. */
+  if (block->backing->free_async != NULL && __atomic_load_n (&block->export_ticket, __ATOMIC_ACQUIRE) == 0)
+    {
+      /* First, since the driver may hand the address out again as soon as the free is queued. */
+      cumem_registry_remove (block);
+      if (block->backing->free_async (block))
+        {
+          block->backing = NULL;
+          block_destroy (block);
+          return;
+        }
+    }
+  cumem_block_retire (block);
+}
+
+/* FALSE if the work may never end, because exit() stops the threads that do it. */
+static gboolean
+wait_for_work (CumemBlock *self)
+{
+  g_auto (CumemFenceSet) fences = { 0 };
+
+  cumem_history_collect (&(CumemSpan){ self, self->address, self->size }, &fences, NULL);
+  for (guint i = 0; i < fences.length; i++)
+    {
+      CumemFence *fence = cumem_fence_set_get (&fences, i);
+
+      if (cumem_process_is_exiting () && cumem_fence_get_state (fence) == CUMEM_FENCE_OPEN)
+        return FALSE;
+
+      /* A call that this thread is inside of, by way of a callback, holds the bytes through another block. */
+      if (cumem_fence_get_own_call (fence) != fence)
+        cumem_fence_wait (fence, NULL);
+    }
+  return TRUE;
+}
+
+static void
+block_release (gpointer data)
+{
+  CumemBlock *self = data;
+
+  if (self->root->borrowed)
+    {
+      if (wait_for_work (self))
+        block_destroy (self);
+    }
+  else if (self->pool != NULL)
+    self->pool->take_back (self->pool, self);
+  else if (self->backing != NULL)
+    cumem_block_retire (self);
+  else
+    block_destroy (self);
+}
+
+void
+cumem_block_unref (CumemBlock *self)
+{
+  if (g_atomic_int_dec_and_test (&self->refs))
+    cumem_process_release (block_release, self);
 }
 
 /* Called with the lock. A deferred release, or an owner's finalizer, can bring the reaper itself here. */

@@ -56,12 +56,36 @@ free_shared_bytes (CumemBlock *block)
   share_free (block->data);
 }
 
+static int
+duplicate (int fd, GError **error)
+{
+  int copy = fcntl (fd, F_DUPFD_CLOEXEC, 0);
+  int code = errno;
+
+  if (copy < 0)
+    g_set_error (error, CUMEM_ERROR, code == EBADF ? CUMEM_ERROR_INVALID_ARGUMENT : CUMEM_ERROR_FAILED,
+                 _ ("Cannot use descriptor %d for shared memory: %s"), fd, g_strerror (code));
+  return copy;
+}
+
+/* Always a copy of the one descriptor, so that an import can recognise it. */
+static int
+export_fd (const CumemBlock *block, guint32 *id, GError **error)
+{
+  const CumemShare *share = block->data;
+
+  *id = share->id;
+  return duplicate (share->fd, error);
+}
+
+static const CumemBacking shared_backing = { .free = free_shared_bytes, .export_fd = export_fd };
+
 /* Takes the share. */
 static CumemBlock *
 publish (CumemShare *self, gboolean borrowed)
 {
   guint64 address = self->host_bytes != NULL ? (guintptr) self->host_bytes : self->device_address;
-  CumemBlock *block = cumem_block_new (self->gpu, self->kind, address, self->size, free_shared_bytes, self);
+  CumemBlock *block = cumem_block_new (self->gpu, self->kind, address, self->size, &shared_backing, self);
 
   block->device_address = self->device_address;
   block->borrowed = borrowed;
@@ -93,25 +117,12 @@ cumem_allocate_shareable (CumemGpu *gpu, CumemMemoryKind kind, gsize size, GErro
   return publish (g_steal_pointer (&share), FALSE);
 }
 
-static int
-duplicate (int fd, GError **error)
-{
-  int copy = fcntl (fd, F_DUPFD_CLOEXEC, 0);
-  int code = errno;
-
-  if (copy < 0)
-    g_set_error (error, CUMEM_ERROR, code == EBADF ? CUMEM_ERROR_INVALID_ARGUMENT : CUMEM_ERROR_FAILED,
-                 _ ("Cannot use descriptor %d for shared memory: %s"), fd, g_strerror (code));
-  return copy;
-}
-
 int
 cumem_share_export (const CumemSpan *span, CumemDescription *description, GError **error)
 {
   const CumemBlock *root = span->block != NULL ? span->block->root : NULL;
-  const CumemShare *share;
 
-  if (root == NULL || root->free_bytes != free_shared_bytes)
+  if (root == NULL || root->backing == NULL || root->backing->export_fd == NULL)
     {
       g_set_error_literal (error, CUMEM_ERROR, CUMEM_ERROR_NOT_SUPPORTED,
                            _ ("Cannot export memory that is not shareable; allocate device or pinned memory with the "
@@ -119,19 +130,16 @@ cumem_share_export (const CumemSpan *span, CumemDescription *description, GError
       return -1;
     }
 
-  share = root->data;
   *description = (CumemDescription){
-    .kind = share->kind,
-    .id = share->id,
-    .allocation_size = share->size,
+    .kind = root->kind,
+    .allocation_size = root->size,
     .offset = span->address - root->address,
     .size = span->size,
     .read_only = span->block->read_only,
   };
-  g_strlcpy (description->device, share->gpu->hardware.uuid, sizeof description->device);
+  g_strlcpy (description->device, root->gpu->hardware.uuid, sizeof description->device);
 
-  /* Always a copy of the one descriptor, so that an import can tell it again. */
-  return duplicate (share->fd, error);
+  return root->backing->export_fd (root, &description->id, error);
 }
 
 /* Copies of a descriptor share their status flags, also after a trip through a socket. Sandboxes forbid kcmp(). */

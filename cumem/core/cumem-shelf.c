@@ -1,7 +1,7 @@
 #include "config.h"
 
-#include "cumem/core/cumem-cache.h"
 #include "cumem/core/cumem-history.h"
+#include "cumem/core/cumem-pages.h"
 #include "cumem/core/cumem-shelf.h"
 
 /* A bound on the distance between size classes, and so on what rounding wastes; not tuned. */
@@ -55,8 +55,8 @@ put_in_bin (CumemShelf *self, CumemBlock *block)
       g_hash_table_insert (self->bins, GSIZE_TO_POINTER (block->size / CUMEM_ALIGNMENT), bin);
     }
 
-  g_queue_push_head_link (bin, &block->bin_link);
-  g_queue_push_head_link (&self->by_age, &block->age_link);
+  g_queue_push_head_link (bin, &block->cached.bin_link);
+  g_queue_push_head_link (&self->by_age, &block->cached.age_link);
 }
 
 void
@@ -64,7 +64,7 @@ cumem_shelf_put (CumemShelf *self, CumemBlock *block)
 {
   self->bytes += block->size;
   if (is_held_back (block))
-    g_queue_push_head_link (&self->held_back, &block->age_link);
+    g_queue_push_head_link (&self->held_back, &block->cached.age_link);
   else
     put_in_bin (self, block);
 }
@@ -72,8 +72,8 @@ cumem_shelf_put (CumemShelf *self, CumemBlock *block)
 static CumemBlock *
 take_from_bin (CumemShelf *self, GQueue *bin, CumemBlock *block)
 {
-  g_queue_unlink (bin, &block->bin_link);
-  g_queue_unlink (&self->by_age, &block->age_link);
+  g_queue_unlink (bin, &block->cached.bin_link);
+  g_queue_unlink (&self->by_age, &block->cached.age_link);
   self->bytes -= block->size;
   return block;
 }
@@ -111,12 +111,12 @@ cumem_shelf_shrink (CumemShelf *self, guint64 bytes, GQueue *evicted)
           {
             block = g_queue_pop_tail_link (&self->held_back)->data;
             self->bytes -= block->size;
-            g_queue_push_tail_link (evicted, &block->age_link);
+            g_queue_push_tail_link (evicted, &block->cached.age_link);
           }
       else
         {
           block = self->by_age.tail->data;
-          g_queue_push_tail_link (evicted, &take_from_bin (self, find_bin (self, block->size), block)->age_link);
+          g_queue_push_tail_link (evicted, &take_from_bin (self, find_bin (self, block->size), block)->cached.age_link);
         }
     }
 }

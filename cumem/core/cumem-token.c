@@ -3,10 +3,10 @@
 #include "cumem/core/cumem-token.h"
 
 CumemBlock *
-cumem_token_new (CumemGpu *gpu, CumemBlockFree free_object, gpointer data)
+cumem_token_new (CumemGpu *gpu, const CumemBacking *backing, gpointer data)
 {
   /* A history needs a byte to be about. The block is not published, so its address means nothing. */
-  return cumem_block_new (gpu, CUMEM_MEMORY_KIND_HOST, 0, 1, free_object, data);
+  return cumem_block_new (gpu, CUMEM_MEMORY_KIND_HOST, 0, 1, backing, data);
 }
 
 void

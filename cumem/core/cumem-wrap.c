@@ -77,13 +77,13 @@ check_kind (const CumemSpan *span, CumemMemoryKind wanted, CumemMemoryKind real,
       return real != CUMEM_MEMORY_KIND_DEVICE ||
              refuse (span, CUMEM_ERROR_INVALID_ARGUMENT, _ ("they are device memory"), error);
     case CUMEM_MEMORY_KIND_REGISTERED:
-      return real <= CUMEM_MEMORY_KIND_REGISTERED ||
+      return cumem_kind_is_on_host (real) ||
              refuse (span, CUMEM_ERROR_INVALID_ARGUMENT, _ ("only ordinary memory can be registered"), error);
     case CUMEM_MEMORY_KIND_PINNED:
       return locked ||
              refuse (span, CUMEM_ERROR_INVALID_ARGUMENT, _ ("they are not page-locked; register them instead"), error);
     case CUMEM_MEMORY_KIND_DEVICE:
-      return real >= CUMEM_MEMORY_KIND_DEVICE ||
+      return !cumem_kind_is_on_host (real) ||
              refuse (span, CUMEM_ERROR_INVALID_ARGUMENT, _ ("they are not device memory"), error);
     case CUMEM_MEMORY_KIND_MANAGED:
     default:
@@ -146,6 +146,8 @@ unregister (CumemBlock *block)
   block->gpu->driver->MemHostUnregister ((void *) (guintptr) block->address);
 }
 
+static const CumemBacking registered_backing = { .free = unregister };
+
 static CumemBlock *
 register_span (CumemGpu *gpu, const CumemSpan *span, CumemAccess access, GError **error)
 {
@@ -165,7 +167,7 @@ register_span (CumemGpu *gpu, const CumemSpan *span, CumemAccess access, GError 
       return NULL;
     }
 
-  block = cumem_block_new (gpu, CUMEM_MEMORY_KIND_REGISTERED, span->address, span->size, unregister, NULL);
+  block = cumem_block_new (gpu, CUMEM_MEMORY_KIND_REGISTERED, span->address, span->size, &registered_backing, NULL);
   block->device_address = device_address;
   return block;
 }
@@ -228,7 +230,7 @@ wrap_inside (CumemGpu *gpu, CumemMemoryKind kind, const CumemSpan *span, CumemAc
       refuse_overrun (span, error);
       return NULL;
     }
-  if (root->read_only && root->free_bytes != NULL && (access & CUMEM_ACCESS_WRITE))
+  if (root->read_only && root->backing != NULL && (access & CUMEM_ACCESS_WRITE))
     {
       refuse (span, CUMEM_ERROR_READ_ONLY, _ ("they are part of memory that the GPU may only read"), error);
       return NULL;

@@ -9,6 +9,7 @@ inner_sources += files(
   'cumem-fence-set.c',
   'cumem-fence.c',
   'cumem-flags.c',
+  'cumem-foreign.c',
   'cumem-gpu.c',
   'cumem-growing.c',
   'cumem-hardware.c',

@@ -3,7 +3,6 @@
 #include <glib/gi18n-lib.h>
 #include <string.h>
 
-#include "cumem/core/cumem-cache.h"
 #include "cumem/core/cumem-machine.h"
 #include "cumem/core/cumem-tuning.h"
 #include "cumem/transfer/cumem-bounce.h"
@@ -48,6 +47,7 @@ copy_with_driver (CumemOperation *op, CumemGpu *gpu, const CumemSpan *to, const 
 static void
 open_to_peer (CumemBlock *block, CumemGpu *peer)
 {
+  const CumemBacking *backing = block->root->backing;
   CumemGpu *gpu = block->gpu;
   g_auto (CumemScope) scope = { 0 };
   int possible = 0;
@@ -57,8 +57,8 @@ open_to_peer (CumemBlock *block, CumemGpu *peer)
       !possible)
     return;
 
-  if (block->root->from_driver_pool)
-    cumem_cache_allow_peer (block->root->cache, peer->hardware.device);
+  if (backing != NULL && backing->allow_peer != NULL)
+    backing->allow_peer (block->root, peer);
   else
     gpu->driver->CtxEnablePeerAccess (gpu->context, 0);
 }

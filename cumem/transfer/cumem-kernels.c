@@ -55,6 +55,8 @@ module_free (CumemBlock *token)
   token->gpu->driver->ModuleUnload (module->handle);
 }
 
+static const CumemBacking module_backing = { .free = module_free };
+
 /* Called inside a scope. Returns the module's token, since kernels may still be queued when the GPU shuts down. */
 static gpointer
 module_new (CumemGpu *gpu, GError **error)
@@ -67,7 +69,7 @@ module_new (CumemGpu *gpu, GError **error)
   for (guint i = 0; i < N_KERNELS && result == CUDA_SUCCESS; i++)
     result = gpu->driver->ModuleGetFunction (&module.functions[i], module.handle, kernel_names[i]);
   if (loaded)
-    token = cumem_token_new (gpu, module_free, g_memdup2 (&module, sizeof module));
+    token = cumem_token_new (gpu, &module_backing, g_memdup2 (&module, sizeof module));
 
   if (!cumem_gpu_check (gpu, result, N_ ("Cannot load the kernels for fills and copies"), error))
     return NULL;

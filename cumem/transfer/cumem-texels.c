@@ -24,6 +24,8 @@ destroy_array (CumemBlock *block)
   block->gpu->driver->ArrayDestroy (cumem_texels_get_handle (block));
 }
 
+static const CumemBacking array_backing = { .free = destroy_array };
+
 CumemBlock *
 cumem_texels_new (CumemGpu *gpu, const CUDA_ARRAY3D_DESCRIPTOR *descriptor, gsize size, GError **error)
 {
@@ -40,7 +42,7 @@ cumem_texels_new (CumemGpu *gpu, const CUDA_ARRAY3D_DESCRIPTOR *descriptor, gsiz
       result = gpu->driver->Array3DCreate (&handle, descriptor);
     }
   if (result == CUDA_SUCCESS)
-    return cumem_block_new (gpu, CUMEM_MEMORY_KIND_DEVICE, 0, size, destroy_array, handle);
+    return cumem_block_new (gpu, CUMEM_MEMORY_KIND_DEVICE, 0, size, &array_backing, handle);
 
   if (result == CUDA_ERROR_INVALID_VALUE)
     cumem_driver_fail (
