@@ -30,8 +30,6 @@
  * ]|
  */
 
-#define N_KINDS (CUMEM_MEMORY_KIND_MANAGED + 1)
-
 /**
  * CumemContext:
  *
@@ -45,10 +43,10 @@ struct _CumemContext
   guint ordinal;
   CumemGpu *gpu;
   CumemDevice *device;
-  CumemCache *caches[N_KINDS];
+  CumemCache *caches[CUMEM_N_KINDS];
 
   GMutex lock; /* guards the pools */
-  CumemPool *pools[N_KINDS];
+  CumemPool *pools[CUMEM_N_KINDS];
 };
 
 enum
@@ -65,7 +63,7 @@ adopt (CumemContext *self, CumemGpu *gpu)
 
   self->gpu = gpu;
   self->device = cumem_device_new (&gpu->hardware, self->ordinal);
-  for (int kind = 0; kind < N_KINDS; kind++)
+  for (int kind = 0; kind < CUMEM_N_KINDS; kind++)
     if (kind != CUMEM_MEMORY_KIND_REGISTERED)
       self->caches[kind] = cumem_cache_new (gpu, kind);
   return TRUE;
@@ -94,7 +92,7 @@ cumem_context_dispose (GObject *object)
   CumemContext *self = CUMEM_CONTEXT (object);
 
   /* A pool that somebody else holds now takes a reference, and so keeps the context alive. */
-  for (int kind = 0; kind < N_KINDS && !cumem_process_is_forked (); kind++)
+  for (int kind = 0; kind < CUMEM_N_KINDS && !cumem_process_is_forked (); kind++)
     {
       CumemPool *pool;
 
@@ -125,7 +123,7 @@ cumem_context_finalize (GObject *object)
 {
   CumemContext *self = CUMEM_CONTEXT (object);
 
-  for (int kind = 0; kind < N_KINDS; kind++)
+  for (int kind = 0; kind < CUMEM_N_KINDS; kind++)
     g_clear_pointer (&self->caches[kind], cumem_cache_close);
   if (self->gpu != NULL)
     cumem_process_release (let_gpu_go, self->gpu);
@@ -476,7 +474,7 @@ cumem_context_get_pool (CumemContext *self, CumemMemoryKind kind)
 
   g_return_val_if_fail (CUMEM_IS_CONTEXT (self), NULL);
 
-  if ((guint) kind >= N_KINDS || self->caches[kind] == NULL)
+  if ((guint) kind >= CUMEM_N_KINDS || self->caches[kind] == NULL)
     return NULL;
 
   locker = cumem_process_is_forked () ? NULL : g_mutex_locker_new (&self->lock);

@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "cumem/core/cumem-process.h"
+#include "cumem/core/cumem-scratch.h"
 #include "cumem/cumem-context-private.h"
 #include "cumem/cumem-enum-types.h"
 #include "cumem/cumem-memory-private.h"
@@ -269,7 +270,7 @@ cumem_pool_new (CumemContext *context, CumemMemoryKind kind, GError **error)
 {
   g_return_val_if_fail (CUMEM_IS_CONTEXT (context), NULL);
 
-  if (!cumem_check_argument ((guint) kind <= CUMEM_MEMORY_KIND_MANAGED, CUMEM_TYPE_MEMORY_KIND, kind, error))
+  if (!cumem_check_argument ((guint) kind < CUMEM_N_KINDS, CUMEM_TYPE_MEMORY_KIND, kind, error))
     return NULL;
   return g_initable_new (CUMEM_TYPE_POOL, NULL, error, "context", context, "kind", kind, NULL);
 }
@@ -321,7 +322,9 @@ cumem_pool_trim (CumemPool *self, GError **error)
 {
   g_return_val_if_fail (CUMEM_IS_POOL (self), FALSE);
 
-  return cumem_pool_get_cache (self, error) != NULL && cumem_cache_trim (self->cache, error);
+  /* Nobody else could give the scratch memory of this kind back. */
+  return cumem_pool_get_cache (self, error) != NULL && cumem_cache_trim (self->cache, error) &&
+         cumem_scratch_trim (cumem_context_get_gpu (self->context), self->kind, error);
 }
 
 /**

@@ -92,6 +92,8 @@ void cumem_block_unref (CumemBlock *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CumemBlock, cumem_block_unref)
 
+#define CUMEM_N_KINDS (CUMEM_MEMORY_KIND_MANAGED + 1)
+
 /* Whether bytes of the kind stay in the host's RAM: pageable, pinned or registered. */
 static inline gboolean
 cumem_kind_is_on_host (CumemMemoryKind kind)

@@ -14,7 +14,6 @@
 
 /* By default a cache keeps this part of the device or the RAM, which leaves room for other libraries. */
 #define DEFAULT_CACHED_PART 16
-#define MAX_SCRATCH_CACHED ((guint64) 128 << 20)
 
 /* What the driver's pool may keep behind the cache, so that mixed sizes do not map and unmap at every wait. */
 #define MAX_DRIVER_THRESHOLD ((guint64) 256 << 20)
@@ -409,17 +408,12 @@ trim_pool (CumemCache *self, GError **error)
 gboolean
 cumem_cache_trim (CumemCache *self, GError **error)
 {
-  CumemCache *scratch;
-
   if (!cumem_process_check (error))
     return FALSE;
 
-  /* Nobody else could give the scratch blocks of this kind back. */
-  scratch = self->kind != CUMEM_MEMORY_KIND_MANAGED ? cumem_cache_get_scratch (self->gpu, self->kind) : self;
   empty (self, NULL);
-  empty (scratch, NULL);
   cumem_retired_wait (self->gpu);
-  return trim_pool (self, error) && trim_pool (scratch, error);
+  return trim_pool (self, error);
 }
 
 static gboolean
@@ -487,42 +481,4 @@ cumem_cache_reset_peak (CumemCache *self)
   g_autoptr (GMutexLocker) locker = cumem_process_is_forked () ? NULL : g_mutex_locker_new (&self->lock);
 
   self->peak = self->used;
-}
-
-typedef struct
-{
-  CumemCache *caches[CUMEM_MEMORY_KIND_DEVICE + 1];
-} Scratch;
-
-static gpointer
-scratch_new (CumemGpu *gpu, GError **error)
-{
-  Scratch *scratch = g_new0 (Scratch, 1);
-
-  for (guint kind = 0; kind < G_N_ELEMENTS (scratch->caches); kind++)
-    if (kind != CUMEM_MEMORY_KIND_REGISTERED)
-      {
-        scratch->caches[kind] = cumem_cache_new (gpu, kind);
-        cumem_cache_set_max_cached (scratch->caches[kind],
-                                    MIN (get_capacity (gpu, kind) / DEFAULT_CACHED_PART, MAX_SCRATCH_CACHED));
-      }
-  return scratch;
-}
-
-static void
-scratch_free (gpointer data)
-{
-  Scratch *scratch = data;
-
-  for (guint kind = 0; kind < G_N_ELEMENTS (scratch->caches); kind++)
-    g_clear_pointer (&scratch->caches[kind], cumem_cache_close);
-  g_free (scratch);
-}
-
-CumemCache *
-cumem_cache_get_scratch (CumemGpu *gpu, CumemMemoryKind kind)
-{
-  Scratch *scratch = cumem_gpu_get_part (gpu, CUMEM_GPU_PART_SCRATCH, scratch_new, scratch_free, NULL);
-
-  return scratch->caches[kind];
 }

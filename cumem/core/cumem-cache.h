@@ -34,6 +34,3 @@ void cumem_cache_reset_peak (CumemCache *self);
 /* What an allocation does before its second and last attempt: empties every cache that competes with that kind of
  * memory on that GPU, and waits for the pending frees. */
 void cumem_cache_reclaim (CumemGpu *gpu, CumemMemoryKind kind);
-
-/* The GPU's own cache of DEVICE, PINNED or HOST blocks for temporary use. (transfer none) */
-CumemCache *cumem_cache_get_scratch (CumemGpu *gpu, CumemMemoryKind kind);

@@ -1,6 +1,5 @@
 #include "config.h"
 
-#include "cumem/core/cumem-cache.h"
 #include "cumem/core/cumem-flags.h"
 #include "cumem/core/cumem-foreign.h"
 #include "cumem/core/cumem-operation.h"
@@ -146,21 +145,10 @@ cumem_operation_use_gpu (CumemOperation *self, CumemGpu *gpu, GError **error)
   return self->stream;
 }
 
-gboolean
-cumem_operation_get_scratch (CumemOperation *self, CumemGpu *gpu, CumemMemoryKind kind, gsize size, CumemSpan *span,
-                             GError **error)
+void
+cumem_operation_take_block (CumemOperation *self, CumemBlock *block)
 {
-  /* The CPU never touches device memory, so there it is enough that the block is idle in the queue's order. */
-  CumemQueue *queue = kind == CUMEM_MEMORY_KIND_DEVICE && self->on_queue ? self->queue : NULL;
-  CumemBlock *block =
-      cumem_cache_alloc (cumem_cache_get_scratch (gpu, kind), size, CUMEM_ALLOC_FLAGS_NONE, queue, error);
-
-  if (block == NULL)
-    return FALSE;
-
   self->scratch = g_slist_prepend (self->scratch, block);
-  *span = (CumemSpan){ block, block->address, size };
-  return TRUE;
 }
 
 /* Closes the fence, whatever fails, and only behind all that the operation had to follow. */

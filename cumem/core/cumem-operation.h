@@ -74,10 +74,8 @@ gboolean cumem_operation_use_host (CumemOperation *self, GError **error);
 /* The same, after a driver copy into pageable memory. That has waited by itself, so the stream is most likely idle. */
 gboolean cumem_operation_use_host_after_wait (CumemOperation *self, GError **error);
 
-/* Temporary DEVICE, PINNED or HOST memory that is idle now, and is the operation's until its work has ended. The
- * span holds no reference. */
-gboolean cumem_operation_get_scratch (CumemOperation *self, CumemGpu *gpu, CumemMemoryKind kind, gsize size,
-                                      CumemSpan *span, GError **error);
+/* Takes a block that only this operation uses, and drops it at the end, with the work noted in its history. */
+void cumem_operation_take_block (CumemOperation *self, CumemBlock *block);
 
 /* The two halves of a run, for the files of core/. An operation that has begun must be finished. */
 gboolean cumem_operation_begin (CumemOperation *self, gboolean blocking_call, GError **error);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cumem/core/cumem-machine.h"
+#include "cumem/core/cumem-scratch.h"
 #include "cumem/core/cumem-tuning.h"
 #include "cumem/transfer/cumem-bounce.h"
 #include "cumem/transfer/cumem-copy.h"

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "cumem/core/cumem-pages.h"
+#include "cumem/core/cumem-scratch.h"
 #include "cumem/cumem-range.h"
 #include "cumem/transfer/cumem-intervals.h"
 #include "cumem/transfer/cumem-kernels.h"

@@ -3,6 +3,7 @@
 #include "cumem/transfer/cumem-scatter.h"
 
 #include "cumem/core/cumem-crew.h"
+#include "cumem/core/cumem-scratch.h"
 #include "cumem/transfer/cumem-copy.h"
 #include "cumem/transfer/cumem-kernels.h"
 #include "cumem/transfer/cumem-staging.h"

@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "cumem/core/cumem-scratch.h"
 #include "cumem/transfer/cumem-bounce.h"
 #include "cumem/transfer/cumem-copy.h"
 #include "cumem/transfer/cumem-fill.h"

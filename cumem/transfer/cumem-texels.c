@@ -6,6 +6,7 @@
 
 #include "cumem/core/cumem-allocate.h"
 #include "cumem/core/cumem-cache.h"
+#include "cumem/core/cumem-scratch.h"
 #include "cumem/transfer/cumem-fill.h"
 #include "cumem/transfer/cumem-geometry.h"
 
