@@ -182,7 +182,7 @@ set_alarm (CumemFence *self)
 
   alarm = g_new0 (Alarm, 1);
   alarm->fence = cumem_fence_ref (self);
-  alarm->side = cumem_side_queue_take (self->gpu, self, FALSE, NULL);
+  alarm->side = cumem_side_queue_take (self->gpu, (CumemQueuePoint){ self->timeline, self->position }, FALSE, NULL);
 
   cumem_scope_enter_quietly (&scope, self->gpu);
   if (alarm->side == NULL || driver->StreamWaitEvent (alarm->side->handle, self->event, 0) != CUDA_SUCCESS ||

@@ -4,6 +4,7 @@
 
 #include "cumem/core/cumem-crew.h"
 #include "cumem/core/cumem-flags.h"
+#include "cumem/core/cumem-scope.h"
 
 /* Waits take the flags in turn. One that has its flag overwritten just ends the slow way. */
 #define N_FLAGS 63

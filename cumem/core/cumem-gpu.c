@@ -5,6 +5,7 @@
 #include "cumem/core/cumem-flags.h"
 #include "cumem/core/cumem-gpu.h"
 #include "cumem/core/cumem-process.h"
+#include "cumem/core/cumem-scope.h"
 
 /* Beyond these, what is given back is destroyed. */
 #define MAX_SPARE_EVENTS 1024
@@ -22,8 +23,8 @@ gpu_new (const CumemHardware *hardware, CUcontext context)
   self->spare_streams = g_ptr_array_new ();
   g_atomic_ref_count_init (&self->refs);
   g_mutex_init (&self->lock);
-  for (int i = 0; i < CUMEM_GPU_N_PARTS; i++)
-    g_mutex_init (&self->part_locks[i]);
+  for (int i = 0; i < CUMEM_GPU_MAX_PARTS; i++)
+    g_mutex_init (&self->parts[i].lock);
   self->flags = cumem_flags_new (self);
   return self;
 }
@@ -115,8 +116,8 @@ gpu_free (gpointer data)
   g_ptr_array_unref (self->spare_events);
   g_ptr_array_unref (self->spare_streams);
   g_mutex_clear (&self->lock);
-  for (int i = 0; i < CUMEM_GPU_N_PARTS; i++)
-    g_mutex_clear (&self->part_locks[i]);
+  for (int i = 0; i < CUMEM_GPU_MAX_PARTS; i++)
+    g_mutex_clear (&self->parts[i].lock);
   g_free (self);
 }
 
@@ -138,9 +139,9 @@ cumem_gpu_shutdown (CumemGpu *self)
 {
   g_autoptr (GPtrArray) side_queues = NULL;
 
-  for (int i = 0; i < CUMEM_GPU_N_PARTS; i++)
-    if (self->parts[i] != NULL)
-      self->part_frees[i](g_steal_pointer (&self->parts[i]));
+  for (int i = 0; i < CUMEM_GPU_MAX_PARTS; i++)
+    if (self->parts[i].value != NULL)
+      self->parts[i].free (g_steal_pointer (&self->parts[i].value));
 
   g_mutex_lock (&self->lock);
   self->shut_down = TRUE;
@@ -148,101 +149,42 @@ cumem_gpu_shutdown (CumemGpu *self)
   g_mutex_unlock (&self->lock);
 }
 
-gpointer
-cumem_gpu_peek_part (CumemGpu *self, CumemGpuPart part)
+static gsize
+get_slot (CumemGpuPart *part)
 {
-  return g_atomic_pointer_get (&self->parts[part]);
+  static int n_slots;
+
+  if (g_once_init_enter (&part->slot))
+    g_once_init_leave (&part->slot, g_atomic_int_add (&n_slots, 1) + 1);
+  g_assert (part->slot <= CUMEM_GPU_MAX_PARTS);
+  return part->slot - 1;
 }
 
 gpointer
-cumem_gpu_get_part (CumemGpu *self, CumemGpuPart part, CumemPartNew make, GDestroyNotify free_part, GError **error)
+cumem_gpu_peek_part (CumemGpu *self, CumemGpuPart *part)
+{
+  return g_atomic_pointer_get (&self->parts[get_slot (part)].value);
+}
+
+gpointer
+cumem_gpu_get_part (CumemGpu *self, CumemGpuPart *part, GError **error)
 {
   gpointer value = cumem_gpu_peek_part (self, part);
+  gsize slot = get_slot (part);
 
   if (G_LIKELY (value != NULL))
     return value;
 
-  g_mutex_lock (&self->part_locks[part]);
+  g_mutex_lock (&self->parts[slot].lock);
   value = cumem_gpu_peek_part (self, part);
   if (value == NULL)
     {
-      value = make (self, error);
-      self->part_frees[part] = free_part;
-      g_atomic_pointer_set (&self->parts[part], value);
+      value = part->make (self, error);
+      self->parts[slot].free = part->free;
+      g_atomic_pointer_set (&self->parts[slot].value, value);
     }
-  g_mutex_unlock (&self->part_locks[part]);
+  g_mutex_unlock (&self->parts[slot].lock);
   return value;
-}
-
-static CUresult
-enter (CumemScope *self, CumemGpu *gpu)
-{
-  CUcontext current = NULL;
-  CUresult result = CUDA_SUCCESS;
-
-  *self = (CumemScope){ gpu->driver, FALSE, CU_STREAM_CAPTURE_MODE_RELAXED };
-  gpu->driver->ThreadExchangeStreamCaptureMode (&self->mode);
-  gpu->driver->CtxGetCurrent (&current);
-  if (current != gpu->context)
-    {
-      result = gpu->driver->CtxPushCurrent (gpu->context);
-      self->pushed = result == CUDA_SUCCESS;
-    }
-  return result;
-}
-
-gboolean
-cumem_scope_enter (CumemScope *self, CumemGpu *gpu, GError **error)
-{
-  self->driver = NULL;
-  if (!cumem_process_check (error))
-    return FALSE;
-  if (cumem_gpu_check (gpu, enter (self, gpu), N_ ("Cannot make the CUDA context current"), error))
-    return TRUE;
-
-  cumem_scope_leave (self);
-  return FALSE;
-}
-
-void
-cumem_scope_enter_quietly (CumemScope *self, CumemGpu *gpu)
-{
-  if (G_LIKELY (enter (self, gpu) == CUDA_SUCCESS))
-    return;
-
-  /* A release cannot be tried again later, so a passing fault must not stop it. */
-  cumem_scope_leave (self);
-  enter (self, gpu);
-}
-
-void
-cumem_scope_leave (CumemScope *self)
-{
-  CUcontext popped;
-
-  if (self->driver == NULL)
-    return;
-
-  if (self->pushed)
-    self->driver->CtxPopCurrent (&popped);
-  self->driver->ThreadExchangeStreamCaptureMode (&self->mode);
-  self->driver = NULL;
-}
-
-gboolean
-cumem_gpu_check (CumemGpu *self, CUresult result, const char *what, GError **error)
-{
-  return G_LIKELY (result == CUDA_SUCCESS) || cumem_driver_fail (self->driver, result, error, "%s", _ (what));
-}
-
-gboolean
-cumem_gpu_drain_stream (CumemGpu *self, CUstream stream, GError **error)
-{
-  CUresult result = self->driver->StreamSynchronize (stream);
-
-  if (result != CUDA_SUCCESS)
-    self->driver->StreamSynchronize (stream);
-  return cumem_gpu_check (self, result, N_ ("Cannot finish the work on the GPU"), error);
 }
 
 gboolean

@@ -37,13 +37,17 @@ job_end (gpointer data)
   g_free (job);
 }
 
-static const CumemFence *
+static CumemQueuePoint
 find_recorded (const CumemFenceSet *fences)
 {
   for (guint i = 0; i < fences->length; i++)
-    if (cumem_fence_get_state (cumem_fence_set_get (fences, i)) == CUMEM_FENCE_RECORDED)
-      return cumem_fence_set_get (fences, i);
-  return NULL;
+    {
+      const CumemFence *fence = cumem_fence_set_get (fences, i);
+
+      if (cumem_fence_get_state (fence) == CUMEM_FENCE_RECORDED)
+        return (CumemQueuePoint){ fence->timeline, fence->position };
+    }
+  return (CumemQueuePoint){ 0 };
 }
 
 static void

@@ -134,10 +134,12 @@ legacy_new (CumemGpu *gpu, GError **error)
   return queue_new (gpu, CU_STREAM_LEGACY);
 }
 
+static CumemGpuPart legacy_part = { legacy_new, (GDestroyNotify) cumem_queue_unref };
+
 CumemQueue *
 cumem_queue_get_legacy (CumemGpu *gpu, GError **error)
 {
-  return cumem_gpu_get_part (gpu, CUMEM_GPU_PART_LEGACY_QUEUE, legacy_new, (GDestroyNotify) cumem_queue_unref, error);
+  return cumem_gpu_get_part (gpu, &legacy_part, error);
 }
 
 typedef struct

@@ -1,7 +1,7 @@
 /* A driver stream: the inside of a CumemStream. */
 #pragma once
 
-#include "cumem/core/cumem-gpu.h"
+#include "cumem/core/cumem-scope.h"
 
 struct _CumemQueue
 {
@@ -20,6 +20,12 @@ struct _CumemQueue
   guint side_users; /* these three are guarded by the GPU's lock */
   guint64 side_timeline, side_position;
 };
+
+/* A place in the work of a queue. */
+typedef struct
+{
+  guint64 timeline, position;
+} CumemQueuePoint;
 
 CumemQueue *cumem_queue_new (CumemGpu *gpu, int priority, GError **error);
 /* Handle 0 is the legacy stream. Takes the owner only on success. */

@@ -34,10 +34,12 @@ caches_free (gpointer data)
   g_free (caches);
 }
 
+static CumemGpuPart caches_part = { caches_new, caches_free };
+
 static CumemCache *
 get_cache (CumemGpu *gpu, CumemMemoryKind kind)
 {
-  CumemCache **caches = cumem_gpu_get_part (gpu, CUMEM_GPU_PART_SCRATCH, caches_new, caches_free, NULL);
+  CumemCache **caches = cumem_gpu_get_part (gpu, &caches_part, NULL);
 
   return caches[kind];
 }

@@ -9,18 +9,18 @@
 #define MAX_USERS 64
 
 static gboolean
-already_follows (CumemQueue *queue, const CumemFence *after)
+already_follows (CumemQueue *queue, CumemQueuePoint after)
 {
-  if (after == NULL || after->timeline == 0 || queue->side_users >= MAX_USERS)
+  if (after.timeline == 0 || queue->side_users >= MAX_USERS)
     return FALSE;
-  if (queue->timeline == after->timeline)
-    return __atomic_load_n (&queue->position, __ATOMIC_RELAXED) == after->position;
-  return queue->side_timeline == after->timeline && queue->side_position <= after->position;
+  if (queue->timeline == after.timeline)
+    return __atomic_load_n (&queue->position, __ATOMIC_RELAXED) == after.position;
+  return queue->side_timeline == after.timeline && queue->side_position <= after.position;
 }
 
 /* Called with the GPU's lock. NULL asks for a new queue. */
 static CumemQueue *
-choose (GPtrArray *queues, const CumemFence *after)
+choose (GPtrArray *queues, CumemQueuePoint after)
 {
   CumemQueue *best = NULL;
 
@@ -38,7 +38,7 @@ choose (GPtrArray *queues, const CumemFence *after)
 }
 
 CumemQueue *
-cumem_side_queue_take (CumemGpu *gpu, const CumemFence *after, gboolean adds_work, GError **error)
+cumem_side_queue_take (CumemGpu *gpu, CumemQueuePoint after, gboolean adds_work, GError **error)
 {
   CumemQueue *queue;
 
@@ -61,8 +61,8 @@ cumem_side_queue_take (CumemGpu *gpu, const CumemFence *after, gboolean adds_wor
     }
 
   queue->side_users++;
-  queue->side_timeline = after != NULL && !adds_work ? after->timeline : 0;
-  queue->side_position = after != NULL ? after->position : 0;
+  queue->side_timeline = adds_work ? 0 : after.timeline;
+  queue->side_position = after.position;
   g_mutex_unlock (&gpu->lock);
   return queue;
 }

@@ -2,7 +2,7 @@
  * Everything here is called inside a scope, and by one thread at a time. */
 #pragma once
 
-#include "cumem/core/cumem-gpu.h"
+#include "cumem/core/cumem-scope.h"
 
 typedef struct
 {

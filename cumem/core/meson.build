@@ -24,6 +24,7 @@ inner_sources += files(
   'cumem-queue.c',
   'cumem-registry.c',
   'cumem-retire.c',
+  'cumem-scope.c',
   'cumem-scratch.c',
   'cumem-share-device.c',
   'cumem-share-pinned.c',

@@ -30,6 +30,8 @@ bounces_free (gpointer data)
   g_clear_pointer (&self->block, cumem_block_unref);
 }
 
+static CumemGpuPart bounces_part = { bounces_new, bounces_free };
+
 guint8 *
 cumem_bounce_take (CumemGpu *gpu, gsize size)
 {
@@ -38,7 +40,7 @@ cumem_bounce_take (CumemGpu *gpu, gsize size)
   if (size > CUMEM_BOUNCE_SIZE)
     return NULL;
 
-  self = cumem_gpu_get_part (gpu, CUMEM_GPU_PART_BOUNCES, bounces_new, bounces_free, NULL);
+  self = cumem_gpu_get_part (gpu, &bounces_part, NULL);
   for (gsize i = 0; self->block != NULL && i < N_BOUNCES; i++)
     if (!__atomic_exchange_n (&self->taken[i], TRUE, __ATOMIC_ACQUIRE))
       return (guint8 *) (guintptr) self->block->address + i * CUMEM_BOUNCE_SIZE;
@@ -48,7 +50,7 @@ cumem_bounce_take (CumemGpu *gpu, gsize size)
 void
 cumem_bounce_give (CumemGpu *gpu, const guint8 *bounce)
 {
-  Bounces *self = cumem_gpu_peek_part (gpu, CUMEM_GPU_PART_BOUNCES);
+  Bounces *self = cumem_gpu_peek_part (gpu, &bounces_part);
 
   __atomic_store_n (&self->taken[((guintptr) bounce - self->block->address) / CUMEM_BOUNCE_SIZE], FALSE,
                     __ATOMIC_RELEASE);

@@ -76,10 +76,12 @@ module_new (CumemGpu *gpu, GError **error)
   return g_steal_pointer (&token);
 }
 
+static CumemGpuPart module_part = { module_new, (GDestroyNotify) cumem_block_unref };
+
 gboolean
 cumem_kernels_are_loaded (CumemGpu *gpu)
 {
-  return cumem_gpu_peek_part (gpu, CUMEM_GPU_PART_KERNELS) != NULL;
+  return cumem_gpu_peek_part (gpu, &module_part) != NULL;
 }
 
 static guint64
@@ -100,8 +102,7 @@ launch (CumemOperation *op, CumemGpu *gpu, Kernel kernel, guint64 blocks, guint 
   if (stream == NULL)
     return FALSE;
 
-  CumemBlock *token =
-      cumem_gpu_get_part (gpu, CUMEM_GPU_PART_KERNELS, module_new, (GDestroyNotify) cumem_block_unref, error);
+  CumemBlock *token = cumem_gpu_get_part (gpu, &module_part, error);
   if (token == NULL)
     return FALSE;
 

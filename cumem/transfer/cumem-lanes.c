@@ -41,6 +41,8 @@ lanes_free (gpointer data)
   g_free (self);
 }
 
+static CumemGpuPart buffers_part = { lanes_new, lanes_free };
+
 /* Gives back that many places, of which the first `n_lanes` have memory. */
 static void
 give (Lanes *self, CumemBlock **lanes, guint n_lanes, guint n_places, gboolean may_stall)
@@ -107,7 +109,7 @@ guint
 cumem_lanes_take (CumemGpu *gpu, CumemBlock **lanes, guint wanted, gboolean may_stall, GCancellable *cancellable,
                   GError **error)
 {
-  Lanes *self = cumem_gpu_get_part (gpu, CUMEM_GPU_PART_STAGING, lanes_new, lanes_free, NULL);
+  Lanes *self = cumem_gpu_get_part (gpu, &buffers_part, NULL);
   gulong handler = cancellable != NULL ? g_cancellable_connect (cancellable, G_CALLBACK (on_cancelled), self, NULL) : 0;
   guint count = 0;
   guint share = take (self, lanes, &count, wanted, may_stall, cancellable, error);
@@ -130,5 +132,5 @@ cumem_lanes_take (CumemGpu *gpu, CumemBlock **lanes, guint wanted, gboolean may_
 void
 cumem_lanes_give (CumemGpu *gpu, CumemBlock **lanes, guint count, gboolean may_stall)
 {
-  give (cumem_gpu_peek_part (gpu, CUMEM_GPU_PART_STAGING), lanes, count, count, may_stall);
+  give (cumem_gpu_peek_part (gpu, &buffers_part), lanes, count, count, may_stall);
 }
