@@ -3,8 +3,8 @@
 #include <glib/gi18n-lib.h>
 
 #include "cumem/core/cumem-open.h"
-#include "cumem/core/cumem-process.h"
 #include "cumem/core/cumem-retire.h"
+#include "cumem/core/cumem-workers.h"
 #include "cumem/cumem-context-private.h"
 #include "cumem/cumem-device-private.h"
 #include "cumem/cumem-object-private.h"
@@ -126,7 +126,7 @@ cumem_context_finalize (GObject *object)
   for (int kind = 0; kind < CUMEM_N_KINDS; kind++)
     g_clear_pointer (&self->caches[kind], cumem_cache_close);
   if (self->gpu != NULL)
-    cumem_process_release (let_gpu_go, self->gpu);
+    cumem_workers_release (let_gpu_go, self->gpu);
   g_clear_object (&self->device);
   g_mutex_clear (&self->lock);
 
@@ -267,7 +267,7 @@ cumem_context_new_async (guint ordinal, GCancellable *cancellable, GAsyncReadyCa
 
   g_task_set_task_data (task, g_object_new (CUMEM_TYPE_CONTEXT, "ordinal", ordinal, NULL), g_object_unref);
   if (cumem_process_init (&error))
-    cumem_process_defer (CUMEM_WORKER_JOBS, init_for_task, task);
+    cumem_workers_run (CUMEM_WORKER_JOBS, init_for_task, task);
   else
     cumem_task_complete (task, error);
 }

@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "cumem/core/cumem-open.h"
 #include "cumem/core/cumem-process.h"
 #include "cumem/cumem-device-private.h"
 #include "cumem/cumem-enum-types.h"
@@ -168,7 +169,7 @@ cumem_device_list (GError **error)
   g_autoptr (GListStore) list = g_list_store_new (CUMEM_TYPE_DEVICE);
   g_autoptr (GError) failure = NULL;
   gboolean absent = FALSE;
-  const CumemDriver *driver = cumem_process_get_driver (&absent, &failure);
+  const CumemDriver *driver = cumem_choose_driver (&absent, &failure);
   guint count = 0;
 
   if (driver == NULL && !absent)

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "cumem/core/cumem-process.h"
+#include "cumem/core/cumem-workers.h"
 #include "cumem/cumem-context.h"
 #include "cumem/cumem-event-private.h"
 #include "cumem/cumem-object-private.h"
@@ -272,10 +272,10 @@ static void
 wake_context (gpointer context)
 {
   g_main_context_wakeup (context);
-  if (context == g_main_context_default () || !cumem_process_is_worker (CUMEM_WORKER_NOTIFIER))
+  if (context == g_main_context_default () || !cumem_workers_is_current (CUMEM_WORKER_NOTIFIER))
     g_main_context_unref (context);
   else
-    cumem_process_defer (CUMEM_WORKER_REAPER, (GDestroyNotify) g_main_context_unref, context);
+    cumem_workers_run (CUMEM_WORKER_REAPER, (GDestroyNotify) g_main_context_unref, context);
 }
 
 static gboolean

@@ -2,7 +2,7 @@
 
 #include "cumem/core/cumem-bracket.h"
 #include "cumem/core/cumem-operation.h"
-#include "cumem/core/cumem-process.h"
+#include "cumem/core/cumem-workers.h"
 
 static void
 bracket_free (CumemBracket *self)
@@ -66,7 +66,7 @@ cumem_bracket_close (CumemBracket *self, GError **error)
       op.closes = self;
       if (!cumem_operation_run (&op, NULL, NULL, error))
         {
-          cumem_process_release (wait_instead, self);
+          cumem_workers_release (wait_instead, self);
           return FALSE;
         }
     }

@@ -8,9 +8,9 @@
 #include "cumem/core/cumem-history.h"
 #include "cumem/core/cumem-leaks.h"
 #include "cumem/core/cumem-machine.h"
-#include "cumem/core/cumem-process.h"
 #include "cumem/core/cumem-retire.h"
 #include "cumem/core/cumem-shelf.h"
+#include "cumem/core/cumem-workers.h"
 
 /* By default a cache keeps this part of the device or the RAM, which leaves room for other libraries. */
 #define DEFAULT_CACHED_PART 16
@@ -133,7 +133,7 @@ cache_close (gpointer data)
 void
 cumem_cache_close (CumemCache *self)
 {
-  cumem_process_release (cache_close, self);
+  cumem_workers_release (cache_close, self);
 }
 
 static void

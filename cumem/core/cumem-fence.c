@@ -3,8 +3,8 @@
 #include <glib/gi18n-lib.h>
 
 #include "cumem/core/cumem-fence.h"
-#include "cumem/core/cumem-process.h"
 #include "cumem/core/cumem-side-queues.h"
+#include "cumem/core/cumem-workers.h"
 
 typedef struct
 {
@@ -96,7 +96,7 @@ void
 cumem_fence_unref (CumemFence *self)
 {
   if (g_atomic_ref_count_dec (&self->refs))
-    cumem_process_release (fence_free, self);
+    cumem_workers_release (fence_free, self);
 }
 
 static void
@@ -131,7 +131,7 @@ complete (CumemFence *self, CUresult result)
   g_mutex_unlock (&self->lock);
 
   if (watchers != NULL)
-    cumem_process_defer (CUMEM_WORKER_NOTIFIER, call_watchers, watchers);
+    cumem_workers_run (CUMEM_WORKER_NOTIFIER, call_watchers, watchers);
 }
 
 void
@@ -158,7 +158,7 @@ on_alarm (CUstream stream, CUresult result, void *data)
   Alarm *alarm = data;
 
   alarm->result = result;
-  cumem_process_defer (CUMEM_WORKER_NOTIFIER, ring, alarm);
+  cumem_workers_run (CUMEM_WORKER_NOTIFIER, ring, alarm);
 }
 
 static void
@@ -187,7 +187,7 @@ set_alarm (CumemFence *self)
   cumem_scope_enter_quietly (&scope, self->gpu);
   if (alarm->side == NULL || driver->StreamWaitEvent (alarm->side->handle, self->event, 0) != CUDA_SUCCESS ||
       driver->StreamAddCallback (alarm->side->handle, on_alarm, alarm, 0) != CUDA_SUCCESS)
-    cumem_process_defer (CUMEM_WORKER_REAPER, wait_and_ring, alarm);
+    cumem_workers_run (CUMEM_WORKER_REAPER, wait_and_ring, alarm);
 }
 
 static gboolean

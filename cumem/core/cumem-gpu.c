@@ -4,8 +4,8 @@
 
 #include "cumem/core/cumem-flags.h"
 #include "cumem/core/cumem-gpu.h"
-#include "cumem/core/cumem-process.h"
 #include "cumem/core/cumem-scope.h"
+#include "cumem/core/cumem-workers.h"
 
 /* Beyond these, what is given back is destroyed. */
 #define MAX_SPARE_EVENTS 1024
@@ -128,10 +128,10 @@ cumem_gpu_unref (CumemGpu *self)
     return;
 
   /* Ending a context takes long, and its owner's finalizer may wait for anything. */
-  if (cumem_process_is_worker (CUMEM_WORKER_NOTIFIER))
-    cumem_process_defer (CUMEM_WORKER_REAPER, gpu_free, self);
+  if (cumem_workers_is_current (CUMEM_WORKER_NOTIFIER))
+    cumem_workers_run (CUMEM_WORKER_REAPER, gpu_free, self);
   else
-    cumem_process_release (gpu_free, self);
+    cumem_workers_release (gpu_free, self);
 }
 
 void

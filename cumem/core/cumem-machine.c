@@ -8,6 +8,7 @@
 
 #include "cumem/core/cumem-machine.h"
 #include "cumem/core/cumem-process.h"
+#include "cumem/cumem-error.h"
 
 /* Reading the kernel's figures takes tens of microseconds, so small allocations add up to this between readings. */
 #define RAM_CHECK_STEP ((gsize) 16 << 20)

@@ -3,11 +3,44 @@
 #include <glib/gi18n-lib.h>
 
 #include "cumem/core/cumem-open.h"
-#include "cumem/core/cumem-process.h"
+#include "cumem/core/cumem-workers.h"
 #include "cumem/emulator/cumem-emulator.h"
 
 /* Set once the emulator has made a context beside the real driver, whose handle may come back to be wrapped. */
 static const CumemDriver *emulator_in_use;
+
+/* Exit handlers run last first, so ours is added after each driver has added its own. */
+static const CumemDriver *
+adopt (const CumemDriver *driver, int *adopted)
+{
+  if (driver != NULL && g_atomic_int_compare_and_exchange (adopted, FALSE, TRUE))
+    {
+      cumem_process_watch_forks ();
+      cumem_workers_stop_at_exit ();
+    }
+  return driver;
+}
+
+static const CumemDriver *
+get_emulator (GError **error)
+{
+  static int adopted;
+
+  return cumem_process_init (error) ? adopt (cumem_emulator_load (error), &adopted) : NULL;
+}
+
+const CumemDriver *
+cumem_choose_driver (gboolean *absent, GError **error)
+{
+  static int adopted;
+
+  *absent = FALSE;
+  if (!cumem_process_init (error))
+    return NULL;
+  if (cumem_process_get_settings ()->driver == CUMEM_DRIVER_CHOICE_EMULATED)
+    return get_emulator (error);
+  return adopt (cumem_driver_load (absent, error), &adopted);
+}
 
 static CumemGpu *
 open_on (const CumemDriver *driver, guint ordinal, GError **error)
@@ -21,7 +54,7 @@ CumemGpu *
 cumem_open_ordinal (guint ordinal, GError **error)
 {
   gboolean absent = FALSE;
-  const CumemDriver *driver = cumem_process_get_driver (&absent, error);
+  const CumemDriver *driver = cumem_choose_driver (&absent, error);
 
   return driver != NULL ? open_on (driver, ordinal, error) : NULL;
 }
@@ -29,7 +62,7 @@ cumem_open_ordinal (guint ordinal, GError **error)
 static const CumemDriver *
 use_emulator (GError **error)
 {
-  const CumemDriver *driver = cumem_process_get_emulator (error);
+  const CumemDriver *driver = get_emulator (error);
 
   if (driver != NULL)
     g_atomic_pointer_set (&emulator_in_use, driver);
@@ -56,7 +89,7 @@ cumem_open_default (GError **error)
 {
   g_autoptr (GError) failure = NULL;
   gboolean absent = FALSE;
-  const CumemDriver *driver = cumem_process_get_driver (&absent, &failure);
+  const CumemDriver *driver = cumem_choose_driver (&absent, &failure);
   CumemGpu *gpu;
 
   if (driver != NULL)
@@ -105,7 +138,7 @@ cumem_open_wrapped (CUcontext context, GDestroyNotify release, gpointer owner, G
 
   if (!is_emulated_handle (driver, context))
     {
-      const CumemDriver *chosen = cumem_process_get_driver (&absent, driver != NULL ? NULL : error);
+      const CumemDriver *chosen = cumem_choose_driver (&absent, driver != NULL ? NULL : error);
 
       driver = chosen != NULL ? chosen : driver;
     }

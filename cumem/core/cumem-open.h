@@ -3,6 +3,9 @@
 
 #include "cumem/core/cumem-gpu.h"
 
+/* The driver that CUMEM_DRIVER picks. For *absent, see cumem_driver_load(). */
+const CumemDriver *cumem_choose_driver (gboolean *absent, GError **error);
+
 CumemGpu *cumem_open_ordinal (guint ordinal, GError **error);
 
 /* A device of its own; a size of 0 is the default one. */

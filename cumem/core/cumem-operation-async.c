@@ -4,9 +4,8 @@
 
 #include "cumem/core/cumem-foreign.h"
 #include "cumem/core/cumem-operation.h"
-#include "cumem/core/cumem-process.h"
 #include "cumem/core/cumem-side-queues.h"
-#include "cumem/core/cumem-turn.h"
+#include "cumem/core/cumem-workers.h"
 
 typedef struct
 {
@@ -84,7 +83,7 @@ job_ready (gpointer data)
 {
   Job *job = data;
 
-  cumem_turn_wait (job->worker, job->cancellable, job_run, job_give_up, job);
+  cumem_workers_run_cancellable (job->worker, job->cancellable, job_run, job_give_up, job);
 }
 
 static gboolean

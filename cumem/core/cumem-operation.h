@@ -14,7 +14,7 @@
 #include <gio/gio.h>
 
 #include "cumem/core/cumem-history.h"
-#include "cumem/core/cumem-process.h"
+#include "cumem/core/cumem-workers.h"
 
 #define CUMEM_OPERATION_MAX_USES 16
 

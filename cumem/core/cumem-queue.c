@@ -2,8 +2,8 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "cumem/core/cumem-process.h"
 #include "cumem/core/cumem-queue.h"
+#include "cumem/core/cumem-workers.h"
 
 static CumemQueue *
 queue_new (CumemGpu *gpu, CUstream handle)
@@ -103,7 +103,7 @@ void
 cumem_queue_unref (CumemQueue *self)
 {
   if (g_atomic_ref_count_dec (&self->refs))
-    cumem_process_release (queue_free, self);
+    cumem_workers_release (queue_free, self);
 }
 
 gboolean

@@ -1,9 +1,9 @@
 #include "config.h"
 
 #include "cumem/core/cumem-history.h"
-#include "cumem/core/cumem-process.h"
 #include "cumem/core/cumem-registry.h"
 #include "cumem/core/cumem-retire.h"
+#include "cumem/core/cumem-workers.h"
 
 /* How much idle memory may wait for the reaper before allocations do. */
 #define MAX_BACKLOG_BYTES ((guint64) 256 << 20)
@@ -84,7 +84,7 @@ on_idle (gpointer data)
   backlog_bytes += block->size;
   g_mutex_unlock (&lock);
 
-  cumem_process_defer (CUMEM_WORKER_REAPER, reap, block);
+  cumem_workers_run (CUMEM_WORKER_REAPER, reap, block);
 }
 
 void
@@ -162,14 +162,14 @@ void
 cumem_block_unref (CumemBlock *self)
 {
   if (g_atomic_int_dec_and_test (&self->refs))
-    cumem_process_release (block_release, self);
+    cumem_workers_release (block_release, self);
 }
 
 /* Called with the lock. A deferred release, or an owner's finalizer, can bring the reaper itself here. */
 static gboolean
 wait_for_reaper (void)
 {
-  if (cumem_process_is_worker (CUMEM_WORKER_REAPER) || cumem_process_is_exiting ())
+  if (cumem_workers_is_current (CUMEM_WORKER_REAPER) || cumem_process_is_exiting ())
     return FALSE;
 
   g_cond_wait_until (&changed, &lock, g_get_monotonic_time () + EXIT_CHECK_INTERVAL);

@@ -32,7 +32,7 @@ inner_sources += files(
   'cumem-shelf.c',
   'cumem-side-queues.c',
   'cumem-token.c',
-  'cumem-turn.c',
   'cumem-virtual.c',
+  'cumem-workers.c',
   'cumem-wrap.c',
 )

@@ -2,8 +2,8 @@
 
 #include "cumem/core/cumem-crew.h"
 #include "cumem/core/cumem-machine.h"
-#include "cumem/core/cumem-process.h"
 #include "cumem/core/cumem-tuning.h"
+#include "cumem/core/cumem-workers.h"
 #include "cumem/transfer/cumem-host-copy.h"
 #include "cumem/transfer/cumem-ring.h"
 #include "cumem/transfer/cumem-staging.h"
@@ -127,7 +127,7 @@ choose_piece_size (gsize size, gboolean uploads)
 static guint
 choose_threads (gsize size, const CumemStage *stage)
 {
-  gboolean is_async = cumem_process_is_worker (CUMEM_WORKER_JOBS) || cumem_process_is_worker (CUMEM_WORKER_FILES);
+  gboolean is_async = cumem_workers_is_current (CUMEM_WORKER_JOBS) || cumem_workers_is_current (CUMEM_WORKER_FILES);
   guint most = MIN (is_async ? CUMEM_STAGING_ASYNC_THREADS : CUMEM_STAGING_THREADS, cumem_machine_get_threads ());
 
   if (stage->max_threads > 0)
