@@ -3,8 +3,10 @@
 #include <glib/gi18n-lib.h>
 
 #include "cumem/core/cumem-open.h"
+#include "cumem/core/cumem-registry.h"
 #include "cumem/core/cumem-retire.h"
 #include "cumem/core/cumem-workers.h"
+#include "cumem/core/cumem-wrap.h"
 #include "cumem/cumem-context-private.h"
 #include "cumem/cumem-device-private.h"
 #include "cumem/cumem-object-private.h"

@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 #include <inttypes.h>
 
+#include "cumem/core/cumem-registry.h"
 #include "cumem/cumem-memory-call-private.h"
 #include "cumem/cumem-stream-private.h"
 #include "cumem/transfer/cumem-pointer.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cumem/cumem-dlpack-abi.h"
-#include "cumem/cumem-tensor-private.h"
+#include "cumem/cumem-tensor-import-private.h"
 
 /* Both fail with NOT_SUPPORTED for what is valid DLPack but not Cumem's, else with INVALID_ARGUMENT or OUT_OF_RANGE. */
 gboolean cumem_dlpack_parse_legacy (const CumemDlLegacy *managed, CumemImport *import, GError **error);

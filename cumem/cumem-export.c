@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "cumem/core/cumem-foreign.h"
+#include "cumem/core/cumem-operation.h"
 #include "cumem/core/cumem-process.h"
 #include "cumem/cumem-context-private.h"
 #include "cumem/cumem-stream-private.h"

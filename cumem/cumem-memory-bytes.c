@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "cumem/core/cumem-pages.h"
+#include "cumem/core/cumem-registry.h"
 #include "cumem/cumem-memory-call-private.h"
 
 typedef struct

@@ -29,9 +29,6 @@ CumemMemory *cumem_memory_new_for_span (CumemContext *context, CumemMemoryKind k
 CumemMemory *cumem_memory_allocate (CumemContext *context, CumemCache *cache, CumemMemoryKind kind, gsize size,
                                     CumemAllocFlags flags, CumemStream *stream, GError **error);
 
-/* Sets the error for an attempt to allocate the kind REGISTERED, and returns FALSE. */
-gboolean cumem_memory_fail_registered (GError **error);
-
 /* Takes the owner only on success. */
 CumemMemory *cumem_memory_wrap (CumemContext *context, CumemMemoryKind kind, guint64 address, gsize size,
                                 CumemAccess access, GDestroyNotify release, gpointer owner, GError **error);

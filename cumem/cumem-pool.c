@@ -1,10 +1,11 @@
 #include "config.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "cumem/core/cumem-process.h"
 #include "cumem/core/cumem-scratch.h"
 #include "cumem/cumem-context-private.h"
 #include "cumem/cumem-enum-types.h"
-#include "cumem/cumem-memory-private.h"
 #include "cumem/cumem-object-private.h"
 #include "cumem/cumem-pool-private.h"
 
@@ -62,6 +63,14 @@ enum
 
 static GParamSpec *properties[N_PROPS];
 
+gboolean
+cumem_pool_fail_registered (GError **error)
+{
+  g_set_error_literal (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,
+                       _ ("Cannot allocate registered memory, which is the caller's own; allocate pinned memory"));
+  return FALSE;
+}
+
 static gboolean
 initable_init (GInitable *initable, GCancellable *cancellable, GError **error)
 {
@@ -72,7 +81,7 @@ initable_init (GInitable *initable, GCancellable *cancellable, GError **error)
   if (!cumem_context_check (self->context, error) || !cumem_process_check (error))
     return FALSE;
   if (self->kind == CUMEM_MEMORY_KIND_REGISTERED)
-    return cumem_memory_fail_registered (error);
+    return cumem_pool_fail_registered (error);
 
   self->cache = cumem_cache_new (cumem_context_get_gpu (self->context), self->kind);
   self->owns_cache = TRUE;
@@ -273,34 +282,6 @@ cumem_pool_new (CumemContext *context, CumemMemoryKind kind, GError **error)
   if (!cumem_check_argument ((guint) kind < CUMEM_N_KINDS, CUMEM_TYPE_MEMORY_KIND, kind, error))
     return NULL;
   return g_initable_new (CUMEM_TYPE_POOL, NULL, error, "context", context, "kind", kind, NULL);
-}
-
-/**
- * cumem_pool_alloc:
- * @self: a pool
- * @size: how many bytes, which may be 0
- * @flags: how to allocate them
- * @stream: (nullable): where the memory will first be used, or %NULL
- * @error: return location for a #GError
- *
- * Allocates memory that is aligned to 256 bytes. Cumem's own calls may use it anywhere at once. Its raw address is
- * good on @stream; after %NULL, which may have to wait for the block's former work, it is good anywhere.
- *
- * Fails with %CUMEM_ERROR_OUT_OF_MEMORY at the pool's limit, or when waiting for pending frees and emptying all
- * caches did not help; with %CUMEM_ERROR_NOT_SUPPORTED for a kind or a flag that the device lacks.
- *
- * Returns: (transfer full): memory of the pool's kind
- * Since: 0.1
- */
-CumemMemory *
-cumem_pool_alloc (CumemPool *self, gsize size, CumemAllocFlags flags, CumemStream *stream, GError **error)
-{
-  g_return_val_if_fail (CUMEM_IS_POOL (self), NULL);
-  g_return_val_if_fail (stream == NULL || CUMEM_IS_STREAM (stream), NULL);
-
-  if (cumem_pool_get_cache (self, error) == NULL)
-    return NULL;
-  return cumem_memory_allocate (self->context, self->cache, self->kind, size, flags, stream, error);
 }
 
 /**

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "cumem/core/cumem-wrap.h"
 #include "cumem/cumem-context-private.h"
 #include "cumem/cumem-device-memory.h"
 #include "cumem/cumem-enum-types.h"
@@ -9,6 +10,7 @@
 #include "cumem/cumem-managed-memory.h"
 #include "cumem/cumem-object-private.h"
 #include "cumem/cumem-pinned-memory.h"
+#include "cumem/cumem-pool-private.h"
 #include "cumem/cumem-registered-memory.h"
 #include "cumem/cumem-storage-private.h"
 #include "cumem/cumem-stream-private.h"
@@ -40,21 +42,13 @@ cumem_memory_new_for_span (CumemContext *context, CumemMemoryKind kind, const Cu
   return (CumemMemory *) storage_new (context, kind, cumem_block_ref (span->block), span->address, span->size);
 }
 
-gboolean
-cumem_memory_fail_registered (GError **error)
-{
-  g_set_error_literal (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,
-                       _ ("Cannot allocate registered memory, which is the caller's own; allocate pinned memory"));
-  return FALSE;
-}
-
 static gboolean
 check_allocation (CumemGpu *gpu, CumemMemoryKind kind, CumemAllocFlags flags, GError **error)
 {
   if (flags != 0 && !cumem_check_argument ((flags & ~ALL_FLAGS) == 0, CUMEM_TYPE_ALLOC_FLAGS, flags, error))
     return FALSE;
   if (kind == CUMEM_MEMORY_KIND_REGISTERED)
-    return cumem_memory_fail_registered (error);
+    return cumem_pool_fail_registered (error);
 
   if ((flags & CUMEM_ALLOC_FLAGS_SHAREABLE) && kind != CUMEM_MEMORY_KIND_DEVICE && kind != CUMEM_MEMORY_KIND_PINNED)
     g_set_error_literal (
@@ -99,6 +93,38 @@ cumem_memory_allocate (CumemContext *context, CumemCache *cache, CumemMemoryKind
       !cumem_memory_set_uint8 (memory, 0, stream, error))
     return NULL;
   return g_steal_pointer (&memory);
+}
+
+/**
+ * cumem_pool_alloc:
+ * @self: a pool
+ * @size: how many bytes, which may be 0
+ * @flags: how to allocate them
+ * @stream: (nullable): where the memory will first be used, or %NULL
+ * @error: return location for a #GError
+ *
+ * Allocates memory that is aligned to 256 bytes. Cumem's own calls may use it anywhere at once. Its raw address is
+ * good on @stream; after %NULL, which may have to wait for the block's former work, it is good anywhere.
+ *
+ * Fails with %CUMEM_ERROR_OUT_OF_MEMORY at the pool's limit, or when waiting for pending frees and emptying all
+ * caches did not help; with %CUMEM_ERROR_NOT_SUPPORTED for a kind or a flag that the device lacks.
+ *
+ * Returns: (transfer full): memory of the pool's kind
+ * Since: 0.1
+ */
+CumemMemory *
+cumem_pool_alloc (CumemPool *self, gsize size, CumemAllocFlags flags, CumemStream *stream, GError **error)
+{
+  CumemCache *cache;
+
+  g_return_val_if_fail (CUMEM_IS_POOL (self), NULL);
+  g_return_val_if_fail (stream == NULL || CUMEM_IS_STREAM (stream), NULL);
+
+  cache = cumem_pool_get_cache (self, error);
+  if (cache == NULL)
+    return NULL;
+  return cumem_memory_allocate (cumem_pool_get_context (self), cache, cumem_pool_get_kind (self), size, flags, stream,
+                                error);
 }
 
 gboolean

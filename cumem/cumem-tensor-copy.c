@@ -6,6 +6,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "cumem/cumem-stream-private.h"
+#include "cumem/transfer/cumem-strided.h"
 
 typedef struct
 {

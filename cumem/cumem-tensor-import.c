@@ -1,13 +1,14 @@
-/* Tensors on the bytes of another library. */
 #include "config.h"
 
-#include "cumem/cumem-tensor-private.h"
+#include "cumem/cumem-tensor-import-private.h"
 
 #include <glib/gi18n-lib.h>
 #include <inttypes.h>
 
 #include "cumem/core/cumem-foreign.h"
+#include "cumem/core/cumem-operation.h"
 #include "cumem/core/cumem-process.h"
+#include "cumem/core/cumem-wrap.h"
 #include "cumem/cumem-context-private.h"
 #include "cumem/cumem-dtype-private.h"
 #include "cumem/cumem-export-private.h"

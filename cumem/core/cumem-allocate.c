@@ -6,6 +6,7 @@
 #include "cumem/core/cumem-allocate.h"
 #include "cumem/core/cumem-machine.h"
 #include "cumem/core/cumem-pages.h"
+#include "cumem/core/cumem-registry.h"
 
 gboolean
 cumem_allocate_fail (CumemGpu *gpu, CumemMemoryKind kind, gsize size, CUresult result, GError **error)

@@ -5,9 +5,6 @@
 
 CumemBlock *cumem_allocate (CumemGpu *gpu, CumemMemoryKind kind, gsize size, GError **error);
 
-/* Zeroed DEVICE or PINNED memory that another process can map. The size may be 0. */
-CumemBlock *cumem_allocate_shareable (CumemGpu *gpu, CumemMemoryKind kind, gsize size, GError **error);
-
 /* Page-locks host memory for every context, and maps it for kernels. Called inside a scope. */
 CUresult cumem_host_register (CumemGpu *gpu, gpointer data, gsize size, guint flags, CUdeviceptr *device_address);
 

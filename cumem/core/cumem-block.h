@@ -85,9 +85,8 @@ struct _CumemBlock
  * device_address starts as its address, unless it is of the kind HOST. */
 CumemBlock *cumem_block_new (CumemGpu *gpu, CumemMemoryKind kind, guint64 address, gsize size,
                              const CumemBacking *backing, gpointer data);
-/* Lets wrappers and raw pointers find the block by address. Returns it. */
-CumemBlock *cumem_block_publish (CumemBlock *self);
 CumemBlock *cumem_block_ref (CumemBlock *self);
+/* The file that releases blocks defines this; it is declared here for the clean-up functions below. */
 void cumem_block_unref (CumemBlock *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CumemBlock, cumem_block_unref)
@@ -107,14 +106,6 @@ cumem_block_get_backed_size (const CumemBlock *self)
   return self->size - __atomic_load_n (&self->unbacked, __ATOMIC_ACQUIRE);
 }
 
-/* Borrows bytes, after checking that they are of that kind; REGISTERED page-locks them. Takes the owner only on
- * success. The block's kind is what the bytes really are: wrapping pinned bytes as HOST gives a PINNED block. */
-CumemBlock *cumem_block_wrap (CumemGpu *gpu, CumemMemoryKind kind, guint64 address, gsize size, CumemAccess access,
-                              GDestroyNotify release, gpointer owner, GError **error);
-
-/* What the driver knows an address as. It calls all page-locked memory PINNED, and what it does not know HOST. */
-CumemMemoryKind cumem_address_get_kind (CumemGpu *gpu, guint64 address);
-
 /* Bytes to work on. The block is NULL for the caller's own pageable memory. */
 typedef struct
 {
@@ -131,9 +122,6 @@ cumem_span_clear (CumemSpan *self)
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (CumemSpan, cumem_span_clear)
-
-/* The span of a raw pointer, which holds the live block that it lies in, if there is one. */
-CumemSpan cumem_span_for_pointer (gconstpointer data, gsize size);
 
 /* Takes no reference, and checks nothing. */
 static inline CumemSpan

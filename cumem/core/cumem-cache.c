@@ -9,6 +9,7 @@
 #include "cumem/core/cumem-leaks.h"
 #include "cumem/core/cumem-machine.h"
 #include "cumem/core/cumem-retire.h"
+#include "cumem/core/cumem-share.h"
 #include "cumem/core/cumem-shelf.h"
 #include "cumem/core/cumem-workers.h"
 

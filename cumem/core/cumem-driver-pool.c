@@ -5,6 +5,7 @@
 #include "cumem/core/cumem-allocate.h"
 #include "cumem/core/cumem-driver-pool.h"
 #include "cumem/core/cumem-history.h"
+#include "cumem/core/cumem-registry.h"
 #include "cumem/core/cumem-token.h"
 
 struct _CumemDriverPool

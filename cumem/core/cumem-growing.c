@@ -3,6 +3,7 @@
 #include "cumem/core/cumem-growing.h"
 
 #include "cumem/core/cumem-allocate.h"
+#include "cumem/core/cumem-registry.h"
 #include "cumem/core/cumem-virtual.h"
 
 static void

@@ -11,6 +11,8 @@
 
 #include "cumem/core/cumem-allocate.h"
 #include "cumem/core/cumem-history.h"
+#include "cumem/core/cumem-registry.h"
+#include "cumem/core/cumem-wrap.h"
 
 /* Another process may be probing the same open file, and spoil an attempt. */
 #define PROBE_ATTEMPTS 8

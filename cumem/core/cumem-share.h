@@ -27,6 +27,9 @@ gboolean cumem_share_create_pinned (CumemShare *self, gsize size, GError **error
 gboolean cumem_share_map_device (CumemShare *self, GError **error);
 gboolean cumem_share_map_pinned (CumemShare *self, GError **error);
 
+/* Zeroed DEVICE or PINNED memory that another process can map. The size may be 0. */
+CumemBlock *cumem_allocate_shareable (CumemGpu *gpu, CumemMemoryKind kind, gsize size, GError **error);
+
 /* Returns a new descriptor of the span's block, or -1, and describes the span. */
 int cumem_share_export (const CumemSpan *span, CumemDescription *description, GError **error);
 

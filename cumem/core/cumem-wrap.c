@@ -11,6 +11,7 @@
 #include "cumem/core/cumem-machine.h"
 #include "cumem/core/cumem-process.h"
 #include "cumem/core/cumem-registry.h"
+#include "cumem/core/cumem-wrap.h"
 
 typedef struct
 {

@@ -6,6 +6,7 @@
 #include "cumem/core/cumem-machine.h"
 #include "cumem/core/cumem-scratch.h"
 #include "cumem/core/cumem-tuning.h"
+#include "cumem/core/cumem-wrap.h"
 #include "cumem/transfer/cumem-bounce.h"
 #include "cumem/transfer/cumem-copy.h"
 #include "cumem/transfer/cumem-host-copy.h"

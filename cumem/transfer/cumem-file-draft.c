@@ -10,7 +10,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include "cumem/transfer/cumem-file.h"
+#include "cumem/transfer/cumem-file-error.h"
 
 /* The kernel's own bound. */
 #define MAX_LINKS 40

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cumem/transfer/cumem-file-draft.h"
+#include "cumem/transfer/cumem-file-error.h"
 #include "cumem/transfer/cumem-file.h"
 
 /* Local file systems let one thread at a time write to a file; a few keep that lock, or a network, busy. On ext4,

@@ -7,7 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cumem/transfer/cumem-file.h"
+#include "cumem/transfer/cumem-file-error.h"
+#include "cumem/transfer/cumem-file-source.h"
 
 /* A pipe's writer is often started just beside its reader, and may not have opened its end yet. */
 #define WRITER_PATIENCE_MS 1000

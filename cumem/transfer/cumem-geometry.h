@@ -1,7 +1,21 @@
 /* The arithmetic of shapes and strides. It touches no memory and calls no driver. */
 #pragma once
 
-#include "cumem/transfer/cumem-strided.h"
+#include "cumem/core/cumem-block.h"
+
+#define CUMEM_LAYOUT_MAX_RANK 8
+
+/* Element (i, j, ...) starts at span.address + offset + i * strides[0] + j * strides[1] + ... The caller has checked
+ * that every element lies inside the span, which has a block, and that their sizes add up to no more than a gssize. */
+typedef struct
+{
+  CumemSpan span;
+  gsize offset; /* of element 0, in bytes */
+  gsize element_size;
+  guint rank; /* with 0 there is one element */
+  gint64 shape[CUMEM_LAYOUT_MAX_RANK];
+  gint64 strides[CUMEM_LAYOUT_MAX_RANK]; /* in bytes; any sign, or 0 */
+} CumemLayout;
 
 /* Checks a shape and its strides, which are those of C order if there are none. The layout's span gets the size of
  * the smallest run of bytes that holds every element, and its offset is that of element 0 in this run. Fails with

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cumem/driver/cumem-kernel-abi.h"
+#include "cumem/transfer/cumem-geometry.h"
 #include "cumem/transfer/cumem-scatter.h"
-#include "cumem/transfer/cumem-strided.h"
 
 /* Runs of bytes at the points of a lattice. The copy's bytes are in the order of the axes, axis 0 running fastest. */
 typedef struct

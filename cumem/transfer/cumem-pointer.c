@@ -2,6 +2,7 @@
 
 #include "cumem/transfer/cumem-pointer.h"
 
+#include "cumem/core/cumem-registry.h"
 #include "cumem/transfer/cumem-copy.h"
 
 typedef struct

@@ -2,6 +2,7 @@ inner_sources += files(
   'cumem-bounce.c',
   'cumem-copy.c',
   'cumem-file-draft.c',
+  'cumem-file-error.c',
   'cumem-file-load.c',
   'cumem-file-save.c',
   'cumem-file-source.c',

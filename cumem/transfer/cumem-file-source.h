@@ -1,0 +1,28 @@
+/* Reads a native file at any offset, or any other file in order. */
+#pragma once
+
+#include <gio/gio.h>
+
+/* A file that is open for reading. */
+typedef struct
+{
+  char *name;           /* for messages */
+  goffset size;         /* -1 for a file that does not tell, such as a pipe */
+  int fd;               /* -1 unless the file is native */
+  GInputStream *stream; /* NULL unless it must be read in order */
+} CumemFileSource;
+
+CumemFileSource *cumem_file_source_open (GFile *file, GCancellable *cancellable, GError **error);
+/* Like pread(), and as safe on several threads; but a source with a stream reads on from where it is. */
+gssize cumem_file_source_read (CumemFileSource *self, guint8 *data, gsize size, goffset offset,
+                               GCancellable *cancellable, GError **error);
+void cumem_file_source_free (CumemFileSource *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CumemFileSource, cumem_file_source_free)
+
+/* NULL for a file that only GIO can reach. */
+static inline const char *
+cumem_file_get_native_path (GFile *file)
+{
+  return g_file_is_native (file) ? g_file_peek_path (file) : NULL;
+}
