@@ -47,7 +47,6 @@ void emu_space_unmap (EmuSpace *space, guint64 address, gsize size);
 void emu_spaces_open (void);
 void emu_spaces_close (void);
 
-gsize emu_page_size (void);
 /* Whether the process has pages at all of these addresses. */
 gboolean emu_host_is_mapped (guint64 address, gsize size);
 

@@ -37,12 +37,12 @@ emu_round_up (guint64 size, guint64 unit)
   return (size + unit - 1) / unit * unit;
 }
 
-/* cumem-emulator.c */
+/* cumem-emulator-state.c */
 
 const CumemEmulatorSettings *emu_settings (void);
+gboolean emu_settings_read (const char *text, GError **error);
 guint64 emu_ram_size (void);
-
-/* cumem-emulator-call.c: the lock, and what every entry point checks first. */
+gsize emu_page_size (void);
 
 typedef enum
 {
@@ -58,14 +58,17 @@ void emu_notify (EmuSignal signal);
 
 typedef struct
 {
-  GPtrArray *contexts; /* the stack of CUcontext */
-  GPtrArray *streams;  /* the handles of its per-thread streams */
+  GPtrArray *contexts;                           /* the stack of CUcontext */
+  GPtrArray *streams;                            /* the handles of its per-thread streams */
+  void (*destroy_stream) (gconstpointer handle); /* for each of them, when the thread ends */
   CUstreamCaptureMode capture_mode;
   gboolean in_callback;
 } EmuThread;
 
 /* The calling thread's own state. Needs no lock. */
 EmuThread *emu_thread (void);
+
+/* cumem-emulator-call.c: what every entry point checks first. */
 
 typedef enum
 {

@@ -45,12 +45,6 @@ emu_ranges_find (GTree *tree, guint64 start, guint64 size)
   return tree != NULL ? g_tree_lookup (tree, &range) : NULL;
 }
 
-gsize
-emu_page_size (void)
-{
-  return (gsize) sysconf (_SC_PAGESIZE);
-}
-
 gboolean
 emu_host_is_mapped (guint64 address, gsize size)
 {

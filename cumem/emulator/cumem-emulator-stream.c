@@ -65,6 +65,15 @@ get_legacy_stream (EmuDevice *device)
   return stream;
 }
 
+static void
+destroy_per_thread (gconstpointer handle)
+{
+  EmuObject *stream = emu_object_find (handle, &default_stream_class);
+
+  if (stream != NULL)
+    emu_object_destroy (stream);
+}
+
 static EmuStream *
 get_per_thread_stream (EmuDevice *device)
 {
@@ -80,18 +89,10 @@ get_per_thread_stream (EmuDevice *device)
         return stream;
     }
 
+  emu_thread ()->destroy_stream = destroy_per_thread;
   stream = create_stream (device, &default_stream_class, TRUE);
   g_ptr_array_add (handles, stream->object.handle);
   return stream;
-}
-
-void
-emu_stream_destroy_per_thread (gconstpointer handle)
-{
-  EmuObject *stream = emu_object_find (handle, &default_stream_class);
-
-  if (stream != NULL)
-    emu_object_destroy (stream);
 }
 
 CUresult

@@ -81,7 +81,6 @@ void emu_workers_call_out (EmuOperation *operation);
 /* cumem-emulator-stream.c */
 
 void emu_stream_unref (EmuStream *stream);
-void emu_stream_destroy_per_thread (gconstpointer handle);
 /* Makes it the call's stream, and its device the call's device. May wait. */
 CUresult emu_call_find_stream (EmuCall *call, CUstream handle);
 /* The same for a call that queues or awaits work, which a capture may forbid. */

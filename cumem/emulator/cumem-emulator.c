@@ -2,7 +2,6 @@
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
-#include <unistd.h>
 
 #include "cumem/emulator/cumem-emulator-memory.h"
 #include "cumem/emulator/cumem-emulator-work.h"
@@ -18,30 +17,12 @@ static const CumemDriver basic_table = { .emulated = TRUE,
                                          CUMEM_BASIC_ENTRIES (ENTRY) };
 #undef ENTRY
 
-static CumemEmulatorSettings settings;
 static gboolean configured;
-
-const CumemEmulatorSettings *
-emu_settings (void)
-{
-  return &settings;
-}
-
-guint64
-emu_ram_size (void)
-{
-  static guint64 size;
-
-  if (size == 0)
-    size = (guint64) sysconf (_SC_PHYS_PAGES) * emu_page_size ();
-
-  return size;
-}
 
 static gboolean
 configure (const char *text, GError **error)
 {
-  if (!cumem_emulator_settings_parse (&settings, text, error))
+  if (!emu_settings_read (text, error))
     return FALSE;
 
   emu_devices_configure ();
@@ -69,7 +50,7 @@ cumem_emulator_load (GError **error)
 
   emu_lock ();
   if (configured || configure (g_getenv ("CUMEM_EMULATOR"), error))
-    table = settings.optional_entries ? &full_table : &basic_table;
+    table = emu_settings ()->optional_entries ? &full_table : &basic_table;
   emu_unlock ();
   return table;
 }

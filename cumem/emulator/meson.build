@@ -18,6 +18,7 @@ inner_sources += files(
   'cumem-emulator-region.c',
   'cumem-emulator-settings.c',
   'cumem-emulator-space.c',
+  'cumem-emulator-state.c',
   'cumem-emulator-stream.c',
   'cumem-emulator-virtual.c',
   'cumem-emulator-worker.c',
