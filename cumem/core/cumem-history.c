@@ -10,7 +10,8 @@
 #define MAX_ENTRIES 128
 
 /* One lock for all blocks puts all claims in one order, so operations never wait for each other in a circle.
- * Fences and queues are dropped outside it, since that may run an owner's finalizer. */
+ * The driver is never called under it, since any of its calls may block. Fences and queues are dropped outside it too:
+ * that may run an owner's finalizer. */
 static GMutex lock;
 
 typedef struct
@@ -181,7 +182,6 @@ make_room (CumemHistory *history, CumemFence *fence, CumemFenceSet *earlier, Cum
 {
   CumemHistoryEntry *entries = history->entries;
 
-  cumem_fence_poll (entries[0].fence);
   if (!is_spent (&entries[0]) && !merge_within_stream (history))
     {
       /* The new work stands in for the two oldest, and so has to follow them. */
@@ -274,11 +274,36 @@ get_brackets (const CumemBracket *bracket)
   return &bracket->span.block->root->history.brackets;
 }
 
+/* Finds out whether the oldest entries have ended, since those need no merging. That asks the driver, so the lock is
+ * let go meanwhile. */
+static void
+poll_oldest (const CumemHistory *history, guint count)
+{
+  CumemFenceSet fences = { 0 };
+
+  for (guint i = 0; i < count; i++)
+    cumem_fence_set_take (&fences, cumem_fence_ref (history->entries[i].fence));
+
+  g_mutex_unlock (&lock);
+  for (guint i = 0; i < count; i++)
+    cumem_fence_poll (cumem_fence_set_get (&fences, i));
+  cumem_fence_set_clear (&fences);
+  g_mutex_lock (&lock);
+}
+
 gboolean
 cumem_history_claim (const CumemClaim *claim, CumemFenceSet *earlier, GSList **foreign, GError **error)
 {
   g_auto (CumemFenceSet) dropped = { 0 };
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  for (guint i = 0; i < claim->n_uses; i++)
+    {
+      const CumemHistory *history = &claim->uses[i].block->root->history;
+
+      if (G_UNLIKELY (history->length + claim->n_uses > MAX_ENTRIES))
+        poll_oldest (history, history->length + claim->n_uses - MAX_ENTRIES);
+    }
 
   if (!check (claim, error))
     return FALSE;
@@ -420,10 +445,6 @@ append_foreign (CumemBlock *block, CumemFence *fence, CumemFenceSet *dropped)
   CumemHistory *history = &block->history;
   guint kept = 0;
 
-  if (history->length >= MAX_ENTRIES)
-    for (guint i = 0; i < history->length; i++)
-      cumem_fence_poll (history->entries[i].fence);
-
   for (guint i = 0; i < history->length; i++)
     {
       CumemHistoryEntry entry = history->entries[i];
@@ -446,6 +467,8 @@ cumem_history_remove_foreign (CumemBlock *block, CumemQueue *queue, const CumemF
   gboolean removes, last;
 
   g_mutex_lock (&lock);
+  if (marks != NULL && block->history.length >= MAX_ENTRIES)
+    poll_oldest (&block->history, block->history.length);
   foreign = find_foreign (&block->history, queue);
   removes = foreign->n_users > 1 || marks != NULL;
   if (marks != NULL && marks->length > 0)
