@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include "cumem/cumem-context-private.h"
+#include "cumem/emulator/cumem-emulator.h"
 #include "cumem/transfer/cumem-lanes.h"
 #include "support/files.h"
 
@@ -241,6 +242,32 @@ test_bound_caller (void)
   test_eventually (count_helpers_on (CPU_COUNT (&allowed)) == 3);
 }
 
+static void
+test_reclaims (void)
+{
+  g_autoptr (CumemMemory) cached = NULL;
+  CumemBlock *lane = NULL;
+  CumemEmulatorStats stats;
+  CumemPool *pool;
+  CumemGpu *gpu;
+
+  test_use_emulator ("");
+  gpu = cumem_context_get_gpu (test_context ());
+  pool = cumem_context_get_pool (test_context (), CUMEM_MEMORY_KIND_PINNED);
+  cached = test_memory_new (CUMEM_MEMORY_KIND_PINNED, MIB);
+  g_clear_object (&cached);
+  g_assert_cmpuint (cumem_pool_get_cached (pool), ==, MIB);
+
+  /* Entering the scope takes three calls, so the fourth is the one that locks the pages. */
+  test_ok (cumem_emulator_configure ("fail-at=4", &error));
+  test_ok (cumem_lanes_take (gpu, &lane, 1, FALSE, NULL, &error));
+  cumem_lanes_give (gpu, &lane, 1, FALSE);
+
+  cumem_emulator_get_stats (&stats);
+  g_assert_true (stats.faulted);
+  g_assert_cmpuint (cumem_pool_get_cached (pool), ==, 0);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -254,6 +281,7 @@ main (int argc, char **argv)
   g_test_add_func ("/staging/large-loads-leave-lanes", test_large_loads_leave_lanes);
   g_test_add_func ("/staging/cancelled-turn", test_cancelled_turn);
   test_add_isolated ("/staging/bound-caller", test_bound_caller);
+  test_add_isolated ("/staging/reclaims", test_reclaims);
 
   return g_test_run ();
 }

@@ -274,40 +274,98 @@ get_pool (CumemCache *self, GError **error)
   return self->pool;
 }
 
-static CumemBlock *
-make_block (CumemCache *self, gsize size, CumemAllocFlags flags, CumemQueue *queue, GError **error)
+static void
+empty (gpointer data, gpointer unused)
 {
+  CumemCache *self = data;
+
+  g_mutex_lock (&self->lock);
+  unlock_and_evict (self, 0, NULL);
+}
+
+static gboolean
+trim_pool (CumemCache *self, GError **error)
+{
+  return peek_pool (self) == NULL || cumem_driver_pool_trim (self->pool, error);
+}
+
+static gboolean
+competes (const CumemCache *self, const CumemGpu *gpu, CumemMemoryKind kind)
+{
+  if (cumem_kind_is_on_host (self->kind) || cumem_kind_is_on_host (kind))
+    return self->kind != CUMEM_MEMORY_KIND_DEVICE && kind != CUMEM_MEMORY_KIND_DEVICE;
+  return self->gpu->driver == gpu->driver && self->gpu->hardware.device == gpu->hardware.device;
+}
+
+static void
+reclaim (CumemGpu *gpu, CumemMemoryKind kind)
+{
+  GList *caches = NULL;
+
+  g_mutex_lock (&open_lock);
+  for (GList *link = open_caches; link != NULL; link = link->next)
+    if (competes (link->data, gpu, kind))
+      caches = g_list_prepend (caches, cache_ref (link->data));
+  g_mutex_unlock (&open_lock);
+
+  g_list_foreach (caches, empty, NULL);
+  cumem_retired_wait (NULL);
+  for (GList *link = caches; link != NULL; link = link->next)
+    trim_pool (link->data, NULL);
+  g_list_free_full (caches, (GDestroyNotify) cache_unref);
+}
+
+gpointer
+cumem_reclaim_and_retry (CumemGpu *gpu, CumemMemoryKind kind, CumemAllocFunc allocate, gpointer data, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  gpointer result = allocate (data, &failure);
+
+  if (g_error_matches (failure, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_MEMORY))
+    {
+      reclaim (gpu, kind);
+      return allocate (data, error);
+    }
+  if (failure != NULL)
+    g_propagate_error (error, g_steal_pointer (&failure));
+  return result;
+}
+
+typedef struct
+{
+  CumemCache *cache;
+  gsize size;
+  CumemAllocFlags flags;
+  CumemQueue *queue;
+} Request;
+
+static gpointer
+make_block (gpointer data, GError **error)
+{
+  const Request *request = data;
+  CumemCache *self = request->cache;
   CumemDriverPool *pool;
 
-  if (flags & CUMEM_ALLOC_FLAGS_SHAREABLE)
-    return cumem_allocate_shareable (self->gpu, self->kind, size, error);
-  if (self->kind != CUMEM_MEMORY_KIND_DEVICE || (flags & CUMEM_ALLOC_FLAGS_DEDICATED) ||
+  if (request->flags & CUMEM_ALLOC_FLAGS_SHAREABLE)
+    return cumem_allocate_shareable (self->gpu, self->kind, request->size, error);
+  if (self->kind != CUMEM_MEMORY_KIND_DEVICE || (request->flags & CUMEM_ALLOC_FLAGS_DEDICATED) ||
       !(self->gpu->hardware.features & CUMEM_DEVICE_FEATURES_POOLS))
-    return cumem_allocate (self->gpu, self->kind, size, error);
+    return cumem_allocate (self->gpu, self->kind, request->size, error);
 
   pool = get_pool (self, error);
-  return pool != NULL ? cumem_driver_pool_alloc (pool, size, queue, error) : NULL;
+  return pool != NULL ? cumem_driver_pool_alloc (pool, request->size, request->queue, error) : NULL;
 }
 
 static CumemBlock *
 alloc_fresh (CumemCache *self, gsize size, CumemAllocFlags flags, CumemQueue *queue, GError **error)
 {
-  g_autoptr (GError) first_error = NULL;
   CumemBlock *block;
 
   if (!promise (self, size, error))
     return NULL;
 
   cumem_retired_keep_up ();
-  block = make_block (self, size, flags, queue, &first_error);
-  if (g_error_matches (first_error, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_MEMORY))
-    {
-      cumem_cache_reclaim (self->gpu, self->kind);
-      block = make_block (self, size, flags, queue, error);
-    }
-  else if (first_error != NULL)
-    g_propagate_error (error, g_steal_pointer (&first_error));
-
+  block = cumem_reclaim_and_retry (self->gpu, self->kind, make_block, &(Request){ self, size, flags, queue }, error);
   settle (self, size, block);
   return block;
 }
@@ -391,21 +449,6 @@ cumem_cache_alloc (CumemCache *self, gsize size, CumemAllocFlags flags, CumemQue
   return block;
 }
 
-static void
-empty (gpointer data, gpointer unused)
-{
-  CumemCache *self = data;
-
-  g_mutex_lock (&self->lock);
-  unlock_and_evict (self, 0, NULL);
-}
-
-static gboolean
-trim_pool (CumemCache *self, GError **error)
-{
-  return peek_pool (self) == NULL || cumem_driver_pool_trim (self->pool, error);
-}
-
 gboolean
 cumem_cache_trim (CumemCache *self, GError **error)
 {
@@ -415,32 +458,6 @@ cumem_cache_trim (CumemCache *self, GError **error)
   empty (self, NULL);
   cumem_retired_wait (self->gpu);
   return trim_pool (self, error);
-}
-
-static gboolean
-competes (const CumemCache *self, const CumemGpu *gpu, CumemMemoryKind kind)
-{
-  if (cumem_kind_is_on_host (self->kind) || cumem_kind_is_on_host (kind))
-    return self->kind != CUMEM_MEMORY_KIND_DEVICE && kind != CUMEM_MEMORY_KIND_DEVICE;
-  return self->gpu->driver == gpu->driver && self->gpu->hardware.device == gpu->hardware.device;
-}
-
-void
-cumem_cache_reclaim (CumemGpu *gpu, CumemMemoryKind kind)
-{
-  GList *caches = NULL;
-
-  g_mutex_lock (&open_lock);
-  for (GList *link = open_caches; link != NULL; link = link->next)
-    if (competes (link->data, gpu, kind))
-      caches = g_list_prepend (caches, cache_ref (link->data));
-  g_mutex_unlock (&open_lock);
-
-  g_list_foreach (caches, empty, NULL);
-  cumem_retired_wait (NULL);
-  for (GList *link = caches; link != NULL; link = link->next)
-    trim_pool (link->data, NULL);
-  g_list_free_full (caches, (GDestroyNotify) cache_unref);
 }
 
 void

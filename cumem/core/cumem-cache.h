@@ -31,6 +31,10 @@ void cumem_cache_set_limit (CumemCache *self, guint64 limit);
 void cumem_cache_set_max_cached (CumemCache *self, guint64 max_cached);
 void cumem_cache_reset_peak (CumemCache *self);
 
-/* What an allocation does before its second and last attempt: empties every cache that competes with that kind of
- * memory on that GPU, and waits for the pending frees. */
-void cumem_cache_reclaim (CumemGpu *gpu, CumemMemoryKind kind);
+/* Returns NULL, with an error, on failure. */
+typedef gpointer (*CumemAllocFunc) (gpointer data, GError **error);
+
+/* Calls the function. After OUT_OF_MEMORY it empties every cache that competes with that kind of memory on that GPU,
+ * waits for the pending frees, and calls it once more. */
+gpointer cumem_reclaim_and_retry (CumemGpu *gpu, CumemMemoryKind kind, CumemAllocFunc allocate, gpointer data,
+                                  GError **error);

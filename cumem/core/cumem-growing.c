@@ -33,22 +33,18 @@ cumem_growing_new (CumemGpu *gpu, GError **error)
   return cumem_block_publish (block);
 }
 
-static gboolean
-add_piece (CumemVirtual *bytes, gsize size, GError **error)
+typedef struct
 {
-  g_autoptr (GError) first = NULL;
+  CumemVirtual *bytes;
+  gsize size;
+} Piece;
 
-  if (cumem_virtual_extend (bytes, size, NULL, &first))
-    return TRUE;
+static gpointer
+add_piece (gpointer data, GError **error)
+{
+  Piece *piece = data;
 
-  if (!g_error_matches (first, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_MEMORY))
-    {
-      g_propagate_error (error, g_steal_pointer (&first));
-      return FALSE;
-    }
-
-  cumem_cache_reclaim (bytes->gpu, CUMEM_MEMORY_KIND_DEVICE);
-  return cumem_virtual_extend (bytes, size, NULL, error);
+  return cumem_virtual_extend (piece->bytes, piece->size, NULL, error) ? piece : NULL;
 }
 
 gboolean
@@ -67,7 +63,7 @@ cumem_growing_extend (CumemBlock *block, CumemCache *cache, gsize size, gsize *c
   if (!cumem_cache_charge (cache, block, (gssize) piece, error))
     return FALSE;
 
-  if (!add_piece (bytes, piece, error))
+  if (cumem_reclaim_and_retry (block->gpu, block->kind, add_piece, &(Piece){ bytes, piece }, error) == NULL)
     {
       cumem_cache_charge (cache, block, -(gssize) piece, NULL);
       return FALSE;

@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "cumem/core/cumem-allocate.h"
+#include "cumem/core/cumem-cache.h"
 #include "cumem/transfer/cumem-lanes.h"
 
 /* A slow file or a progress callback can hold lanes for any time, and may be waiting for a plain copy. So such
@@ -105,6 +106,12 @@ take (Lanes *self, CumemBlock **lanes, guint *n_lanes, guint wanted, gboolean ma
   return share;
 }
 
+static gpointer
+allocate_lane (gpointer gpu, GError **error)
+{
+  return cumem_allocate (gpu, CUMEM_MEMORY_KIND_PINNED, CUMEM_LANE_SIZE, error);
+}
+
 guint
 cumem_lanes_take (CumemGpu *gpu, CumemBlock **lanes, guint wanted, gboolean may_stall, GCancellable *cancellable,
                   GError **error)
@@ -116,10 +123,11 @@ cumem_lanes_take (CumemGpu *gpu, CumemBlock **lanes, guint wanted, gboolean may_
 
   g_cancellable_disconnect (cancellable, handler);
 
-  /* One lane is enough to go on with. */
+  /* One lane is enough to go on with, so only the first is worth emptying the caches for. */
   for (; count < share; count++)
     {
-      lanes[count] = cumem_allocate (gpu, CUMEM_MEMORY_KIND_PINNED, CUMEM_LANE_SIZE, count == 0 ? error : NULL);
+      lanes[count] = count == 0 ? cumem_reclaim_and_retry (gpu, CUMEM_MEMORY_KIND_PINNED, allocate_lane, gpu, error)
+                                : allocate_lane (gpu, NULL);
       if (lanes[count] == NULL)
         {
           give (self, NULL, 0, share - count, may_stall);

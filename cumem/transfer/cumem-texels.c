@@ -27,9 +27,19 @@ destroy_array (CumemBlock *block)
 
 static const CumemBacking array_backing = { .free = destroy_array };
 
-CumemBlock *
-cumem_texels_new (CumemGpu *gpu, const CUDA_ARRAY3D_DESCRIPTOR *descriptor, gsize size, GError **error)
+typedef struct
 {
+  CumemGpu *gpu;
+  const CUDA_ARRAY3D_DESCRIPTOR *descriptor;
+  gsize size;
+} Request;
+
+static gpointer
+create_array (gpointer data, GError **error)
+{
+  const Request *request = data;
+  const CUDA_ARRAY3D_DESCRIPTOR *descriptor = request->descriptor;
+  CumemGpu *gpu = request->gpu;
   g_auto (CumemScope) scope = { 0 };
   CUarray handle = NULL;
 
@@ -37,13 +47,8 @@ cumem_texels_new (CumemGpu *gpu, const CUDA_ARRAY3D_DESCRIPTOR *descriptor, gsiz
     return NULL;
 
   CUresult result = gpu->driver->Array3DCreate (&handle, descriptor);
-  if (result == CUDA_ERROR_OUT_OF_MEMORY)
-    {
-      cumem_cache_reclaim (gpu, CUMEM_MEMORY_KIND_DEVICE);
-      result = gpu->driver->Array3DCreate (&handle, descriptor);
-    }
   if (result == CUDA_SUCCESS)
-    return cumem_block_new (gpu, CUMEM_MEMORY_KIND_DEVICE, 0, size, &array_backing, handle);
+    return cumem_block_new (gpu, CUMEM_MEMORY_KIND_DEVICE, 0, request->size, &array_backing, handle);
 
   if (result == CUDA_ERROR_INVALID_VALUE)
     cumem_driver_fail (
@@ -51,8 +56,15 @@ cumem_texels_new (CumemGpu *gpu, const CUDA_ARRAY3D_DESCRIPTOR *descriptor, gsiz
         _ ("Cannot make a CUDA array of width %zu, height %zu and depth %zu on %s, which limits each of them"),
         descriptor->Width, descriptor->Height, descriptor->Depth, gpu->hardware.name);
   else
-    cumem_allocate_fail (gpu, CUMEM_MEMORY_KIND_DEVICE, size, result, error);
+    cumem_allocate_fail (gpu, CUMEM_MEMORY_KIND_DEVICE, request->size, result, error);
   return NULL;
+}
+
+CumemBlock *
+cumem_texels_new (CumemGpu *gpu, const CUDA_ARRAY3D_DESCRIPTOR *descriptor, gsize size, GError **error)
+{
+  return cumem_reclaim_and_retry (gpu, CUMEM_MEMORY_KIND_DEVICE, create_array, &(Request){ gpu, descriptor, size },
+                                  error);
 }
 
 static gint64
