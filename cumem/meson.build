@@ -37,53 +37,15 @@ public_headers = files(
 )
 
 # Sources with documented public symbols; the scanner reads them.
-public_sources = files(
-  'cumem-array-copy.c',
-  'cumem-array.c',
-  'cumem-buffer.c',
-  'cumem-context.c',
-  'cumem-cursor.c',
-  'cumem-device-memory.c',
-  'cumem-device.c',
-  'cumem-dlpack-parse.c',
-  'cumem-dlpack.c',
-  'cumem-dtype.c',
-  'cumem-error.c',
-  'cumem-event.c',
-  'cumem-export.c',
-  'cumem-host-memory.c',
-  'cumem-input-stream.c',
-  'cumem-managed-memory.c',
-  'cumem-memory-access.c',
-  'cumem-memory-bytes.c',
-  'cumem-memory-call.c',
-  'cumem-memory-copy.c',
-  'cumem-memory-file.c',
-  'cumem-memory-ranges.c',
-  'cumem-memory-set.c',
-  'cumem-memory.c',
-  'cumem-object.c',
-  'cumem-output-stream.c',
-  'cumem-pinned-memory.c',
-  'cumem-pool.c',
-  'cumem-progress.c',
-  'cumem-registered-memory.c',
-  'cumem-sharing.c',
-  'cumem-storage-new.c',
-  'cumem-storage.c',
-  'cumem-stream.c',
-  'cumem-task.c',
-  'cumem-tensor-copy.c',
-  'cumem-tensor-import.c',
-  'cumem-tensor-view.c',
-  'cumem-tensor.c',
-)
-
+public_sources = []
 inner_sources = []
+subdir('base')
+subdir('host')
 subdir('driver')
 subdir('emulator')
 subdir('core')
 subdir('transfer')
+subdir('objects')
 
 install_headers(public_headers, install_dir: header_dir)
 

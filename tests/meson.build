@@ -1,53 +1,55 @@
-# One program a name, from <name>.c. These use the public API alone.
-public_tests = [
-  'array',
-  'async',
-  'borrowed',
-  'brackets',
-  'buffer',
-  'context',
-  'copy',
-  'dlpack',
-  'file-faults',
-  'files',
-  'fill',
-  'gio-streams',
-  'large',
-  'limits',
-  'memory',
-  'model',
-  'objects',
-  'ordering',
-  'outside-class',
-  'pool',
-  'process',
-  'ranges',
-  'soak',
-  'steady',
-  'stream',
-  'tensor',
-  'tool',
-  'translation',
-]
+model_sources = files('stress/model/operations.c', 'stress/model/run.c')
+
+# Each program's name, and its sources. These use the public API alone.
+public_tests = {
+  'array': 'api/array.c',
+  'async': 'api/async.c',
+  'borrowed': 'api/borrowed.c',
+  'brackets': 'api/brackets.c',
+  'buffer': 'api/buffer.c',
+  'objects': 'api/construction.c',
+  'context': 'api/context.c',
+  'copy': 'api/copy.c',
+  'outside-class': 'api/custom-class.c',
+  'dlpack': 'api/dlpack.c',
+  'file-faults': 'api/file-faults.c',
+  'files': 'api/files.c',
+  'fill': 'api/fill.c',
+  'gio-streams': 'api/gio-streams.c',
+  'memory': 'api/memory.c',
+  'pool': 'api/pool.c',
+  'ranges': 'api/ranges.c',
+  'stream': 'api/stream.c',
+  'tensor': 'api/tensor.c',
+  'translation': 'api/translation.c',
+  'large': 'guarantees/large.c',
+  'limits': 'guarantees/limits.c',
+  'ordering': 'guarantees/ordering.c',
+  'process': 'guarantees/process.c',
+  'steady': 'stress/constant-memory.c',
+  'model': ['stress/model/main.c', model_sources],
+  'soak': ['stress/soak.c', model_sources],
+  'tool': 'tool/tool.c',
+}
 
 # These reach the inside through the static library.
-inner_tests = [
-  'beside-driver',
-  'cuda-header',
-  'driver-copies',
-  'driver-memory',
-  'driver-streams',
-  'emulator',
-  'faults',
-  'intervals',
-  'lifetime',
-  'lost-context',
-  'machine',
-  'settings',
-  'sharing',
-  'staging',
-  'strided',
-]
+inner_tests = {
+  'driver-copies': 'driver/copies.c',
+  'cuda-header': 'driver/cuda-header.c',
+  'emulator': 'driver/emulator.c',
+  'driver-memory': 'driver/memory.c',
+  'driver-streams': 'driver/streams.c',
+  'beside-driver': 'guarantees/foreign-cuda-use.c',
+  'lifetime': 'guarantees/lifetime.c',
+  'lost-context': 'guarantees/lost-context.c',
+  'machine': 'internal/host-limits.c',
+  'intervals': 'internal/range-overlap.c',
+  'settings': 'internal/settings.c',
+  'sharing': 'internal/sharing.c',
+  'staging': 'internal/staging.c',
+  'strided': 'internal/strided.c',
+  'faults': ['stress/faults/main.c', 'stress/faults/data-scenarios.c', 'stress/faults/memory-scenarios.c'],
+}
 
 installed_tests_dir = get_option('libexecdir') / 'installed-tests' / api_name
 installed_tests_path = get_option('prefix') / installed_tests_dir
@@ -70,19 +72,12 @@ libsupport = static_library('support', support_sources,
   dependencies: [cumem_dep.partial_dependency(includes: true, sources: true), gio_unix_dep],
 )
 
-model_sources = files('model/moves.c', 'model/table.c')
-extra_sources = {
-  'faults': files('faults/data-scenarios.c', 'faults/memory-scenarios.c'),
-  'model': model_sources,
-  'soak': model_sources,
-}
-
 # Tests run side by side, so none may judge by the free memory of a whole GPU.
 extra_args = {'soak': ['--shared-gpu']}
 
-foreach name : public_tests + inner_tests
+foreach name, sources : public_tests + inner_tests
   args = ['--tap'] + extra_args.get(name, [])
-  program = executable(name, name + '.c', extra_sources.get(name, []),
+  program = executable(name, sources,
     link_with: libsupport,
     dependencies: [name in inner_tests ? cumem_inner_dep : cumem_dep, gio_unix_dep, dl_dep],
     install: get_option('installed_tests'),

@@ -1,5 +1,5 @@
 inner_sources += files(
   'cumem-driver-error.c',
   'cumem-driver-loader.c',
-  'cumem-settings.c',
+  'cumem-hardware.c',
 )

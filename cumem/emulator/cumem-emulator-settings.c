@@ -5,7 +5,7 @@
 #include <glib/gi18n-lib.h>
 #include <string.h>
 
-#include "cumem/driver/cumem-settings.h"
+#include "cumem/base/cumem-settings.h"
 
 #define VARIABLE "CUMEM_EMULATOR"
 #define MAX_DELAY_US (G_GUINT64_CONSTANT (60) * G_USEC_PER_SEC)

@@ -5,8 +5,10 @@ version_entity = configure_file(
 )
 
 # gtk-doc takes folders and what to leave out of them, not a list of headers.
-ignored = ['core', 'driver', 'emulator', 'python', 'tool', 'transfer', 'cumem.h', 'cumem-enum-types.h', 'cumem-types.h']
-ignored += run_command('grep', '-rL', '--include=*.h', 'CUMEM_INSIDE', meson.project_source_root() / 'cumem', check: true).stdout().split()
+ignored = [
+  'base', 'core', 'driver', 'emulator', 'host', 'objects', 'python', 'tool', 'transfer',
+  'cumem.h', 'cumem-enum-types.h', 'cumem-types.h',
+]
 
 # A page for each public header. cumem-docs.xml orders them, and the check fails on one that it leaves out.
 gnome.gtkdoc(meson.project_name(),

@@ -1,7 +1,7 @@
 #include "config.h"
 
-#include "cumem/core/cumem-description.h"
-#include "fuzz.h"
+#include "cumem/core/backing/cumem-description.h"
+#include "tests/fuzz/fuzz.h"
 
 static const CumemDescription valid = {
   .kind = CUMEM_MEMORY_KIND_DEVICE,

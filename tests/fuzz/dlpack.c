@@ -1,7 +1,7 @@
 #include "config.h"
 
-#include "cumem/cumem-dlpack-parse.h"
-#include "fuzz.h"
+#include "cumem/objects/interop/cumem-dlpack-parse.h"
+#include "tests/fuzz/fuzz.h"
 
 /* More than Cumem takes. */
 #define MAX_AXES (CUMEM_LAYOUT_MAX_RANK + 2)

@@ -1,9 +1,12 @@
 # Only a harness's parsers are compiled again for libFuzzer: its instrumentation would slow all other tests down.
 fuzzers = {
-  'description': {'parsers': ['core/cumem-description.c']},
-  'dlpack': {'parsers': ['cumem-dlpack-parse.c', 'transfer/cumem-geometry.c'], 'args': '-use_value_profile=1'},
+  'description': {'parsers': ['core/backing/cumem-description.c']},
+  'dlpack': {
+    'parsers': ['objects/interop/cumem-dlpack-parse.c', 'transfer/scatter/cumem-geometry.c'],
+    'args': '-use_value_profile=1',
+  },
   'settings': {
-    'parsers': ['driver/cumem-settings.c', 'emulator/cumem-emulator-settings.c'],
+    'parsers': ['base/cumem-settings.c', 'emulator/cumem-emulator-settings.c'],
     'args': '-dict=' + meson.current_source_dir() / 'settings.dict',
   },
 }
@@ -16,7 +19,6 @@ foreach name, fuzzer : fuzzers
 
   program = executable('fuzz-' + name, sources,
     dependencies: cumem_inner_dep,
-    include_directories: '../../cumem',
     c_args: '-fsanitize=fuzzer',
     link_args: '-fsanitize=fuzzer',
   )

@@ -1,8 +1,8 @@
 #include "config.h"
 
-#include "cumem/driver/cumem-settings.h"
+#include "cumem/base/cumem-settings.h"
 #include "cumem/emulator/cumem-emulator-settings.h"
-#include "fuzz.h"
+#include "tests/fuzz/fuzz.h"
 
 static void
 try_size (const char *text)

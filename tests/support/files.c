@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "files.h"
+#include "tests/support/files.h"
 
 #include <glib/gstdio.h>
 

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "support.h"
+#include "tests/support/support.h"
 
 G_BEGIN_DECLS
 

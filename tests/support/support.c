@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include "support.h"
+#include "tests/support/support.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "tensors.h"
+#include "tests/support/tensors.h"
 
 static CumemTensor *
 new_tensor (CumemMemoryKind kind, gsize size, CumemDType dtype, const gint64 *shape, gsize rank, const gint64 *strides,

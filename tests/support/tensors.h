@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "support.h"
+#include "tests/support/support.h"
 
 /* The arguments `shape, rank`, from the lengths. */
 #define SHAPE(...) ((const gint64[]){ __VA_ARGS__ }), G_N_ELEMENTS (((const gint64[]){ __VA_ARGS__ }))

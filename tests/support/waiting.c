@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include "support.h"
+#include "tests/support/support.h"
 
 #define GATE_TIMEOUT (20 * G_TIME_SPAN_SECOND)
 #define AWAIT_TIMEOUT_MS 60000

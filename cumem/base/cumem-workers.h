@@ -1,0 +1,32 @@
+/* The background threads. Each starts on first use. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "cumem/base/cumem-process.h"
+
+/* Calls a function that uses the driver to release something: now, or on the reaper when inside a callback, or
+ * never in a forked child. */
+void cumem_workers_release (GDestroyNotify release, gpointer data);
+
+typedef enum
+{
+  CUMEM_WORKER_NOTIFIER, /* one thread; its functions never wait */
+  CUMEM_WORKER_JOBS,     /* a few threads, for async calls that keep the CPU busy and wait for no other call */
+  CUMEM_WORKER_FILES,    /* as many again for files, which may keep a thread waiting for as long as they like */
+  CUMEM_WORKER_REAPER,   /* one thread, for frees that may block */
+} CumemWorker;
+
+/* Whether the calling thread is that worker, or one of them. */
+gboolean cumem_workers_is_current (CumemWorker worker);
+
+/* Runs the function on a background thread. May be called from a callback of the driver. */
+void cumem_workers_run (CumemWorker worker, GDestroyNotify func, gpointer data);
+
+/* Calls one of the two functions, once: `run` on the worker, or `give_up` on the notifier if the cancellable, which
+ * may be NULL, is cancelled before the worker has a thread free. */
+void cumem_workers_run_cancellable (CumemWorker worker, GCancellable *cancellable, GDestroyNotify run,
+                                    GDestroyNotify give_up, gpointer data);
+
+/* Makes exit() wait a while for the background work, and then stop it. */
+void cumem_workers_stop_at_exit (void);

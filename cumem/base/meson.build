@@ -1,0 +1,7 @@
+public_sources += files('cumem-error.c')
+
+inner_sources += files(
+  'cumem-process.c',
+  'cumem-settings.c',
+  'cumem-workers.c',
+)

@@ -1,0 +1,299 @@
+#include "config.h"
+
+#include "cumem/core/backing/cumem-share.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gi18n-lib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cumem/core/backing/cumem-allocate.h"
+#include "cumem/core/backing/cumem-wrap.h"
+#include "cumem/core/order/cumem-history.h"
+#include "cumem/core/order/cumem-registry.h"
+
+/* Another process may be probing the same open file, and spoil an attempt. */
+#define PROBE_ATTEMPTS 8
+
+/* Guards the set of blocks that have a share, which it does not hold. No block is dropped under it. */
+static GMutex live_lock;
+static GHashTable *live;
+
+/* Keeps two threads from mapping the same memory side by side. Taken before live_lock. */
+static GMutex import_lock;
+
+static CumemShare *
+share_new (CumemGpu *gpu, CumemMemoryKind kind, guint32 id)
+{
+  CumemShare *self = g_new (CumemShare, 1);
+
+  *self = (CumemShare){ .gpu = gpu, .kind = kind, .id = id, .fd = -1 };
+  return self;
+}
+
+static void
+share_free (CumemShare *self)
+{
+  g_clear_pointer (&self->device_bytes, cumem_virtual_free);
+  if (self->registered)
+    self->gpu->driver->MemHostUnregister (self->host_bytes);
+  if (self->host_bytes != NULL)
+    munmap (self->host_bytes, self->size);
+  if (self->fd >= 0)
+    close (self->fd);
+  g_free (self);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CumemShare, share_free)
+
+static void
+free_shared_bytes (CumemBlock *block)
+{
+  g_mutex_lock (&live_lock);
+  g_hash_table_remove (live, block);
+  g_mutex_unlock (&live_lock);
+
+  share_free (block->data);
+}
+
+static int
+duplicate (int fd, GError **error)
+{
+  int copy = fcntl (fd, F_DUPFD_CLOEXEC, 0);
+  int code = errno;
+
+  if (copy < 0)
+    g_set_error (error, CUMEM_ERROR, code == EBADF ? CUMEM_ERROR_INVALID_ARGUMENT : CUMEM_ERROR_FAILED,
+                 _ ("Cannot use descriptor %d for shared memory: %s"), fd, g_strerror (code));
+  return copy;
+}
+
+/* Always a copy of the one descriptor, so that an import can recognise it. */
+static int
+export_fd (const CumemBlock *block, guint32 *id, GError **error)
+{
+  const CumemShare *share = block->data;
+
+  *id = share->id;
+  return duplicate (share->fd, error);
+}
+
+static const CumemBacking shared_backing = { .free = free_shared_bytes, .export_fd = export_fd };
+
+/* Takes the share. */
+static CumemBlock *
+publish (CumemShare *self, gboolean borrowed)
+{
+  guint64 address = self->host_bytes != NULL ? (guintptr) self->host_bytes : self->device_address;
+  CumemBlock *block = cumem_block_new (self->gpu, self->kind, address, self->size, &shared_backing, self);
+
+  block->device_address = self->device_address;
+  block->borrowed = borrowed;
+  cumem_block_publish (block);
+
+  g_mutex_lock (&live_lock);
+  if (live == NULL)
+    live = g_hash_table_new (NULL, NULL);
+  g_hash_table_add (live, block);
+  g_mutex_unlock (&live_lock);
+
+  return block;
+}
+
+CumemBlock *
+cumem_allocate_shareable (CumemGpu *gpu, CumemMemoryKind kind, gsize size, GError **error)
+{
+  g_auto (CumemScope) scope = { 0 };
+  g_autoptr (CumemShare) share = NULL;
+
+  if (!cumem_scope_enter (&scope, gpu, error))
+    return NULL;
+
+  share = share_new (gpu, kind, g_random_int ());
+  if (kind == CUMEM_MEMORY_KIND_DEVICE ? !cumem_share_create_device (share, size, error)
+                                       : !cumem_share_create_pinned (share, size, error))
+    return NULL;
+
+  return publish (g_steal_pointer (&share), FALSE);
+}
+
+int
+cumem_share_export (const CumemSpan *span, CumemDescription *description, GError **error)
+{
+  const CumemBlock *root = span->block != NULL ? span->block->root : NULL;
+
+  if (root == NULL || root->backing == NULL || root->backing->export_fd == NULL)
+    {
+      g_set_error_literal (error, CUMEM_ERROR, CUMEM_ERROR_NOT_SUPPORTED,
+                           _ ("Cannot export memory that is not shareable; allocate device or pinned memory with the "
+                              "SHAREABLE flag"));
+      return -1;
+    }
+
+  *description = (CumemDescription){
+    .kind = root->kind,
+    .allocation_size = root->size,
+    .offset = span->address - root->address,
+    .size = span->size,
+    .read_only = span->block->read_only,
+  };
+  g_strlcpy (description->device, root->gpu->hardware.uuid, sizeof description->device);
+
+  return root->backing->export_fd (root, &description->id, error);
+}
+
+/* Copies of a descriptor share their status flags, also after a trip through a socket. Sandboxes forbid kcmp(). */
+static gboolean
+flag_shows_through (int fd, int other, int flags)
+{
+  return fcntl (fd, F_SETFL, flags) == 0 && (fcntl (other, F_GETFL) & O_APPEND) == (flags & O_APPEND);
+}
+
+gboolean
+cumem_share_is_same_memory (int fd, int other, gboolean likely)
+{
+  struct stat a;
+  struct stat b;
+  int flags;
+
+  if (fstat (fd, &a) != 0 || fstat (other, &b) != 0 || a.st_dev != b.st_dev || a.st_ino != b.st_ino)
+    return FALSE;
+
+  /* A memfd is a file of its own, but all of the driver's descriptors are opens of one device. */
+  if (S_ISREG (a.st_mode) && fcntl (fd, F_GET_SEALS) >= 0)
+    return TRUE;
+
+  flags = fcntl (fd, F_GETFL);
+  for (guint i = 0; likely && flags >= 0 && i < PROBE_ATTEMPTS; i++)
+    {
+      gboolean followed = flag_shows_through (fd, other, flags ^ O_APPEND);
+
+      if (flag_shows_through (fd, other, flags) && followed)
+        return TRUE;
+    }
+
+  return FALSE;
+}
+
+/* The live block on the descriptor's memory, or NULL. One that was dropped adds the work that is still queued on it. */
+static CumemBlock *
+find_live (int fd, guint32 id, CumemFenceSet *leftovers)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&live_lock);
+  GHashTableIter iter;
+  gpointer key;
+
+  if (live == NULL)
+    return NULL;
+
+  g_hash_table_iter_init (&iter, live);
+  while (g_hash_table_iter_next (&iter, &key, NULL))
+    {
+      CumemBlock *block = key;
+      const CumemShare *share = block->data;
+      CumemSpan whole = { block, block->address, block->size };
+      CumemSpan held;
+
+      if (!cumem_share_is_same_memory (share->fd, fd, share->id == id))
+        continue;
+
+      held = cumem_span_for_pointer (cumem_span_get_pointer (&whole), whole.size);
+      if (held.block != NULL)
+        return held.block;
+      cumem_history_collect (&whole, leftovers, NULL);
+    }
+
+  return NULL;
+}
+
+static CumemBlock *
+map_anew (CumemGpu *gpu, int fd, const CumemDescription *description, GError **error)
+{
+  g_auto (CumemScope) scope = { 0 };
+  g_autoptr (CumemShare) share = NULL;
+
+  if (!cumem_scope_enter (&scope, gpu, error))
+    return NULL;
+
+  share = share_new (gpu, description->kind, description->id);
+  share->size = description->allocation_size;
+  share->fd = duplicate (fd, error);
+  if (share->fd < 0)
+    return NULL;
+  if (share->kind == CUMEM_MEMORY_KIND_DEVICE ? !cumem_share_map_device (share, error)
+                                              : !cumem_share_map_pinned (share, error))
+    return NULL;
+
+  return publish (g_steal_pointer (&share), TRUE);
+}
+
+static CumemBlock *
+find_or_map (CumemGpu *gpu, int fd, const CumemDescription *description, GError **error)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&import_lock);
+  g_auto (CumemFenceSet) leftovers = { 0 };
+  CumemBlock *block = find_live (fd, description->id, &leftovers);
+
+  if (block != NULL)
+    return block;
+
+  /* A new block would not know of that work. */
+  return cumem_fence_set_wait (&leftovers, error) ? map_anew (gpu, fd, description, error) : NULL;
+}
+
+static gboolean
+check_device (const CumemGpu *gpu, const CumemDescription *description, GError **error)
+{
+  if (description->kind != CUMEM_MEMORY_KIND_DEVICE || g_str_equal (description->device, gpu->hardware.uuid))
+    return TRUE;
+
+  g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,
+               _ ("Cannot import memory of the device %s into a context on %s; use a context on the device with that "
+                  "UUID"),
+               description->device, gpu->hardware.uuid);
+  return FALSE;
+}
+
+static gboolean
+check_described (const CumemBlock *block, const CumemDescription *description, GError **error)
+{
+  if (block->kind == description->kind && block->size == description->allocation_size &&
+      (block->kind != CUMEM_MEMORY_KIND_DEVICE || g_str_equal (description->device, block->gpu->hardware.uuid)))
+    return TRUE;
+
+  g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,
+               _ ("Cannot import memory: the descriptor stands for %zu bytes whose size, kind or device is not the "
+                  "description's; pass the descriptor and the description of one export"),
+               block->size);
+  return FALSE;
+}
+
+gboolean
+cumem_share_import (CumemGpu *gpu, int fd, const CumemDescription *description, CumemSpan *span, GError **error)
+{
+  CumemAccess access = description->read_only ? CUMEM_ACCESS_READ : CUMEM_ACCESS_READ_WRITE;
+  g_autoptr (CumemBlock) found = NULL;
+  CumemBlock *root;
+  CumemBlock *block;
+
+  if (!check_device (gpu, description, error))
+    return FALSE;
+
+  found = find_or_map (gpu, fd, description, error);
+  if (found == NULL || !check_described (found->root, description, error))
+    return FALSE;
+
+  /* The mapping serves every import of this memory, so it is writable and stays on the first one's GPU. */
+  root = found->root;
+  if (root->gpu == gpu && !description->read_only)
+    block = cumem_block_ref (root);
+  else
+    block = cumem_block_wrap (gpu, root->kind, root->address, root->size, access, NULL, NULL, error);
+  if (block == NULL)
+    return FALSE;
+
+  *span = (CumemSpan){ block, root->address + description->offset, description->size };
+  return TRUE;
+}

@@ -1,0 +1,42 @@
+/* Blocks that other processes can map, and the list of those that are alive in this one. */
+#pragma once
+
+#include "cumem/core/backing/cumem-description.h"
+#include "cumem/core/backing/cumem-virtual.h"
+#include "cumem/core/order/cumem-block.h"
+
+/* What stands behind such a block: its `data`. */
+typedef struct
+{
+  CumemGpu *gpu; /* not held */
+  CumemMemoryKind kind;
+  guint32 id; /* the same in every process */
+  int fd;     /* or -1 */
+  gsize size;
+
+  CumemVirtual *device_bytes;
+  gpointer host_bytes;
+  gboolean registered;
+  guint64 device_address;
+} CumemShare;
+
+/* Each of these, called inside a scope, gives its bytes to a share that has a GPU and a kind: fresh zeroed ones with
+ * a size and a descriptor, or those of the size and descriptor that it has. A failure leaves it fit to be freed. */
+gboolean cumem_share_create_device (CumemShare *self, gsize size, GError **error);
+gboolean cumem_share_create_pinned (CumemShare *self, gsize size, GError **error);
+gboolean cumem_share_map_device (CumemShare *self, GError **error);
+gboolean cumem_share_map_pinned (CumemShare *self, GError **error);
+
+/* Zeroed DEVICE or PINNED memory that another process can map. The size may be 0. */
+CumemBlock *cumem_allocate_shareable (CumemGpu *gpu, CumemMemoryKind kind, gsize size, GError **error);
+
+/* Returns a new descriptor of the span's block, or -1, and describes the span. */
+int cumem_share_export (const CumemSpan *span, CumemDescription *description, GError **error);
+
+/* Fills in a span on that GPU, which holds its block. Leaves the descriptor open. */
+gboolean cumem_share_import (CumemGpu *gpu, int fd, const CumemDescription *description, CumemSpan *span,
+                             GError **error);
+
+/* Whether two descriptors stand for the same memory, as the kernel sees it. Two that come from the driver do if one is
+ * a copy of the other; `likely` says whether that is worth finding out. */
+gboolean cumem_share_is_same_memory (int fd, int other, gboolean likely);

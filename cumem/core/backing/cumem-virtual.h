@@ -1,0 +1,39 @@
+/* Device memory through the virtual memory API: a run of addresses that is backed from its start, piece by piece.
+ * Everything here is called inside a scope, and by one thread at a time. */
+#pragma once
+
+#include "cumem/core/gpu/cumem-scope.h"
+
+typedef struct
+{
+  CumemGpu *gpu; /* not held */
+  guint64 address;
+  gsize reserved;
+  gsize mapped;
+  gsize granularity;
+
+  /*< private >*/
+  CUmemAllocationProp properties;
+  GArray *pieces; /* their sizes, for each must be unmapped as it was mapped */
+} CumemVirtual;
+
+/* Reserves at least that many addresses, and at least one granule. */
+CumemVirtual *cumem_virtual_new (CumemGpu *gpu, gsize size, gboolean shareable, GError **error);
+/* No work may be left on the bytes. */
+void cumem_virtual_free (CumemVirtual *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CumemVirtual, cumem_virtual_free)
+
+/* Backs `size` more bytes, a multiple of the granularity that fits the reservation, with undefined contents. For a
+ * shareable run, *fd becomes a descriptor of this piece; otherwise fd is NULL. */
+gboolean cumem_virtual_extend (CumemVirtual *self, gsize size, int *fd, GError **error);
+
+/* Backs the whole of a fresh reservation with a descriptor's memory. Leaves the descriptor open. */
+CUresult cumem_virtual_import (CumemVirtual *self, int fd);
+
+/* For a size that is no larger than the reservation. */
+static inline gsize
+cumem_virtual_round_up (const CumemVirtual *self, gsize size)
+{
+  return (size + self->granularity - 1) / self->granularity * self->granularity;
+}

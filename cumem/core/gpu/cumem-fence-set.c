@@ -1,0 +1,85 @@
+#include "config.h"
+
+#include <string.h>
+
+#include "cumem/core/gpu/cumem-fence.h"
+
+typedef struct
+{
+  GDestroyNotify func;
+  gpointer data;
+} Countdown;
+
+void
+cumem_fence_set_take (CumemFenceSet *self, CumemFence *fence)
+{
+  if (self->heap == NULL && self->length < G_N_ELEMENTS (self->local))
+    {
+      self->local[self->length++] = fence;
+      return;
+    }
+
+  if (self->heap == NULL || self->length >= self->capacity)
+    {
+      gboolean was_local = self->heap == NULL;
+
+      self->capacity = 4 * self->length;
+      self->heap = g_renew (CumemFence *, self->heap, self->capacity);
+      if (was_local)
+        memcpy (self->heap, self->local, sizeof self->local);
+    }
+  self->heap[self->length++] = fence;
+}
+
+void
+cumem_fence_set_clear (CumemFenceSet *self)
+{
+  for (guint i = 0; i < self->length; i++)
+    cumem_fence_unref (cumem_fence_set_get (self, i));
+  g_clear_pointer (&self->heap, g_free);
+  self->length = self->capacity = 0;
+}
+
+gboolean
+cumem_fence_set_wait (const CumemFenceSet *self, GError **error)
+{
+  gboolean ok = TRUE;
+
+  for (guint i = 0; i < self->length; i++)
+    ok &= cumem_fence_wait (cumem_fence_set_get (self, i), ok ? error : NULL);
+  return ok;
+}
+
+gboolean
+cumem_fence_set_order (const CumemFenceSet *self, CumemQueue *queue, GError **error)
+{
+  for (guint i = 0; i < self->length; i++)
+    if (!cumem_fence_order (cumem_fence_set_get (self, i), queue, error))
+      return FALSE;
+  return TRUE;
+}
+
+static void
+countdown_end (gpointer data)
+{
+  Countdown *countdown = data;
+
+  countdown->func (countdown->data);
+}
+
+static void
+countdown_tick (gpointer data)
+{
+  g_atomic_rc_box_release_full (data, countdown_end);
+}
+
+void
+cumem_fence_set_watch (const CumemFenceSet *self, GDestroyNotify func, gpointer data)
+{
+  Countdown *countdown = g_atomic_rc_box_new (Countdown);
+
+  *countdown = (Countdown){ func, data };
+  for (guint i = 0; i < self->length; i++)
+    cumem_fence_watch (cumem_fence_set_get (self, i), countdown_tick, g_atomic_rc_box_acquire (countdown));
+  countdown_tick (countdown);
+}

@@ -1,0 +1,342 @@
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "cumem/base/cumem-workers.h"
+#include "cumem/core/gpu/cumem-fence.h"
+#include "cumem/core/gpu/cumem-side-queues.h"
+
+typedef struct
+{
+  GDestroyNotify func;
+  gpointer data;
+} Watcher;
+
+/* A callback on a side queue that waits for the fence's event. Unlike a host function, it also runs after a fault. */
+typedef struct
+{
+  CumemFence *fence;
+  CumemQueue *side;
+  CUresult result;
+} Alarm;
+
+/* Its address tells the threads apart. */
+static __thread char thread_mark;
+
+CumemFence *
+cumem_fence_new (gboolean blocking_call)
+{
+  CumemFence *self = g_new (CumemFence, 1);
+
+  *self = (CumemFence){ .thread = blocking_call ? &thread_mark : NULL };
+  g_atomic_ref_count_init (&self->refs);
+  g_mutex_init (&self->lock);
+  g_cond_init (&self->changed);
+  return self;
+}
+
+CumemFence *
+cumem_fence_get_own_call (CumemFence *self)
+{
+  CumemFence *call = self->behind != NULL ? self->behind : self;
+
+  return call->thread == &thread_mark && cumem_fence_get_state (call) == CUMEM_FENCE_OPEN ? call : NULL;
+}
+
+gboolean
+cumem_fence_check_reentry (CumemFence *self, GError **error)
+{
+  if (cumem_fence_get_own_call (self) == NULL)
+    return TRUE;
+
+  g_set_error_literal (error, CUMEM_ERROR, CUMEM_ERROR_BUSY,
+                       _ ("Cannot use the memory from a callback of the call that is still working on it"));
+  return FALSE;
+}
+
+CumemFence *
+cumem_fence_new_recorded (CumemQueue *queue, gboolean timed, GError **error)
+{
+  g_autoptr (CumemFence) self = cumem_fence_new (FALSE);
+
+  self->timed = timed;
+  return cumem_fence_record (self, queue, error) ? g_steal_pointer (&self) : NULL;
+}
+
+CumemFence *
+cumem_fence_ref (CumemFence *self)
+{
+  g_atomic_ref_count_inc (&self->refs);
+  return self;
+}
+
+static void
+fence_free (gpointer data)
+{
+  CumemFence *self = data;
+
+  if (self->event != NULL && self->timed)
+    {
+      g_auto (CumemScope) scope = { 0 };
+
+      cumem_scope_enter_quietly (&scope, self->gpu);
+      self->gpu->driver->EventDestroy (self->event);
+    }
+  else if (self->event != NULL)
+    cumem_gpu_give_event (self->gpu, self->event);
+
+  g_clear_pointer (&self->behind, cumem_fence_unref);
+  g_clear_pointer (&self->gpu, cumem_gpu_unref);
+  g_mutex_clear (&self->lock);
+  g_cond_clear (&self->changed);
+  g_free (self);
+}
+
+void
+cumem_fence_unref (CumemFence *self)
+{
+  if (g_atomic_ref_count_dec (&self->refs))
+    cumem_workers_release (fence_free, self);
+}
+
+static void
+call_watchers (gpointer data)
+{
+  GSList *watchers = g_slist_reverse (data);
+
+  for (GSList *link = watchers; link != NULL; link = link->next)
+    {
+      Watcher *watcher = link->data;
+
+      watcher->func (watcher->data);
+    }
+  g_slist_free_full (watchers, g_free);
+}
+
+/* May be called with any lock held, which is why the watchers run elsewhere. */
+static void
+complete (CumemFence *self, CUresult result)
+{
+  GSList *watchers;
+
+  g_mutex_lock (&self->lock);
+  if (cumem_fence_get_state (self) != CUMEM_FENCE_DONE)
+    {
+      self->result = result;
+      __atomic_store_n (&self->state, CUMEM_FENCE_DONE, __ATOMIC_RELEASE);
+    }
+  if (self->sleepers > 0)
+    g_cond_broadcast (&self->changed);
+  watchers = g_steal_pointer (&self->watchers);
+  g_mutex_unlock (&self->lock);
+
+  if (watchers != NULL)
+    cumem_workers_run (CUMEM_WORKER_NOTIFIER, call_watchers, watchers);
+}
+
+void
+cumem_fence_signal (CumemFence *self)
+{
+  complete (self, CUDA_SUCCESS);
+}
+
+static void
+ring (gpointer data)
+{
+  Alarm *alarm = data;
+
+  if (alarm->side != NULL)
+    cumem_side_queue_give (alarm->side);
+  complete (alarm->fence, alarm->result);
+  cumem_fence_unref (alarm->fence);
+  g_free (alarm);
+}
+
+static void
+on_alarm (CUstream stream, CUresult result, void *data)
+{
+  Alarm *alarm = data;
+
+  alarm->result = result;
+  cumem_workers_run (CUMEM_WORKER_NOTIFIER, ring, alarm);
+}
+
+static void
+wait_and_ring (gpointer data)
+{
+  Alarm *alarm = data;
+
+  cumem_fence_wait (alarm->fence, NULL);
+  ring (alarm);
+}
+
+static void
+set_alarm (CumemFence *self)
+{
+  const CumemDriver *driver = self->gpu->driver;
+  g_auto (CumemScope) scope = { 0 };
+  Alarm *alarm;
+
+  if (cumem_fence_poll (self))
+    return;
+
+  alarm = g_new0 (Alarm, 1);
+  alarm->fence = cumem_fence_ref (self);
+  alarm->side = cumem_side_queue_take (self->gpu, (CumemQueuePoint){ self->timeline, self->position }, FALSE, NULL);
+
+  cumem_scope_enter_quietly (&scope, self->gpu);
+  if (alarm->side == NULL || driver->StreamWaitEvent (alarm->side->handle, self->event, 0) != CUDA_SUCCESS ||
+      driver->StreamAddCallback (alarm->side->handle, on_alarm, alarm, 0) != CUDA_SUCCESS)
+    cumem_workers_run (CUMEM_WORKER_REAPER, wait_and_ring, alarm);
+}
+
+static gboolean
+record_event (CumemFence *self, CumemQueue *queue, GError **error)
+{
+  CumemGpu *gpu = queue->gpu;
+  CUevent event = NULL;
+  CUresult result;
+
+  if (!self->timed)
+    event = cumem_gpu_take_event (gpu, error);
+  else if (!cumem_gpu_check (gpu, gpu->driver->EventCreate (&event, CU_EVENT_DEFAULT), N_ ("Cannot make an event"),
+                             error))
+    return FALSE;
+  if (event == NULL)
+    return FALSE;
+
+  self->event = event;
+  g_mutex_lock (&queue->lock);
+  result = gpu->driver->EventRecord (event, queue->handle);
+  self->position = __atomic_add_fetch (&queue->position, 1, __ATOMIC_RELAXED);
+  g_mutex_unlock (&queue->lock);
+  return cumem_gpu_check (gpu, result, N_ ("Cannot record an event"), error);
+}
+
+gboolean
+cumem_fence_record (CumemFence *self, CumemQueue *queue, GError **error)
+{
+  g_auto (CumemScope) scope = { 0 };
+  gboolean watched;
+
+  self->gpu = cumem_gpu_ref (queue->gpu);
+  self->timeline = queue->timeline;
+
+  cumem_scope_enter_quietly (&scope, queue->gpu);
+  if (!record_event (self, queue, error))
+    {
+      cumem_gpu_drain_stream (queue->gpu, queue->handle, NULL);
+      cumem_fence_signal (self);
+      return FALSE;
+    }
+
+  g_mutex_lock (&self->lock);
+  __atomic_store_n (&self->state, CUMEM_FENCE_RECORDED, __ATOMIC_RELEASE);
+  if (self->sleepers > 0)
+    g_cond_broadcast (&self->changed);
+  watched = self->watched;
+  g_mutex_unlock (&self->lock);
+
+  if (watched)
+    set_alarm (self);
+  return TRUE;
+}
+
+gboolean
+cumem_fence_poll (CumemFence *self)
+{
+  CumemFenceState state = cumem_fence_get_state (self);
+  g_auto (CumemScope) scope = { 0 };
+  CUresult result;
+
+  if (state != CUMEM_FENCE_RECORDED)
+    return state == CUMEM_FENCE_DONE;
+
+  cumem_scope_enter_quietly (&scope, self->gpu);
+  result = self->gpu->driver->EventQuery (self->event);
+  if (result != CUDA_SUCCESS && !cumem_result_is_fatal (result))
+    return FALSE;
+
+  complete (self, result);
+  return TRUE;
+}
+
+static CumemFenceState
+wait_until_closed (CumemFence *self)
+{
+  CumemFenceState state = cumem_fence_get_state (self);
+
+  if (G_LIKELY (state != CUMEM_FENCE_OPEN))
+    return state;
+
+  g_mutex_lock (&self->lock);
+  self->sleepers++;
+  while ((state = cumem_fence_get_state (self)) == CUMEM_FENCE_OPEN)
+    g_cond_wait (&self->changed, &self->lock);
+  self->sleepers--;
+  g_mutex_unlock (&self->lock);
+  return state;
+}
+
+gboolean
+cumem_fence_wait (CumemFence *self, GError **error)
+{
+  if (wait_until_closed (self) == CUMEM_FENCE_RECORDED)
+    {
+      g_auto (CumemScope) scope = { 0 };
+      CUresult result;
+
+      cumem_scope_enter_quietly (&scope, self->gpu);
+      result = self->gpu->driver->EventSynchronize (self->event);
+      if (result != CUDA_SUCCESS)
+        result = self->gpu->driver->EventSynchronize (self->event);
+      complete (self, result);
+    }
+
+  return cumem_gpu_check (self->gpu, self->result, N_ ("Cannot finish the work on the GPU"), error);
+}
+
+gboolean
+cumem_fence_order (CumemFence *self, CumemQueue *queue, GError **error)
+{
+  g_auto (CumemScope) scope = { 0 };
+  CumemGpu *gpu = queue->gpu;
+
+  if (wait_until_closed (self) == CUMEM_FENCE_DONE || self->gpu->driver != gpu->driver)
+    return cumem_fence_wait (self, error);
+  if (self->timeline == queue->timeline && self->timeline != 0)
+    return TRUE;
+
+  return cumem_scope_enter (&scope, gpu, error) &&
+         cumem_gpu_check (gpu, gpu->driver->StreamWaitEvent (queue->handle, self->event, 0),
+                          N_ ("Cannot make a stream wait for earlier work"), error);
+}
+
+void
+cumem_fence_watch (CumemFence *self, GDestroyNotify func, gpointer data)
+{
+  gboolean needs_alarm = FALSE;
+  CumemFenceState state;
+
+  /* Once the watcher is listed it may run, and drop the caller's reference. */
+  cumem_fence_ref (self);
+
+  g_mutex_lock (&self->lock);
+  state = cumem_fence_get_state (self);
+  if (state != CUMEM_FENCE_DONE)
+    {
+      Watcher watcher = { func, data };
+
+      self->watchers = g_slist_prepend (self->watchers, g_memdup2 (&watcher, sizeof watcher));
+      needs_alarm = state == CUMEM_FENCE_RECORDED && !self->watched;
+      self->watched = TRUE;
+    }
+  g_mutex_unlock (&self->lock);
+
+  if (state == CUMEM_FENCE_DONE)
+    func (data);
+  else if (needs_alarm)
+    set_alarm (self);
+
+  cumem_fence_unref (self);
+}

@@ -1,0 +1,102 @@
+/* The end of one piece of work, on the CPU or on a GPU. */
+#pragma once
+
+#include "cumem/core/gpu/cumem-queue.h"
+
+typedef enum
+{
+  CUMEM_FENCE_OPEN,     /* a thread is still doing or queuing the work */
+  CUMEM_FENCE_RECORDED, /* an event follows the work */
+  CUMEM_FENCE_DONE,
+} CumemFenceState;
+
+typedef struct _CumemFence
+{
+  /* Fixed once the fence is recorded. */
+  CumemGpu *gpu;
+  CUevent event;
+  guint64 timeline;
+  guint64 position;
+
+  /* While it is open: the thread whose blocking call this is, and which so cannot wait for it. */
+  gconstpointer thread;
+  /* For an async call started from a callback of such a call, and ordered after it: that call's fence. */
+  struct _CumemFence *behind;
+
+  /*< private >*/
+  gatomicrefcount refs;
+  int state;       /* atomic; changed under the lock */
+  CUresult result; /* fixed once done */
+  gboolean timed;
+  GMutex lock; /* guards the rest */
+  GCond changed;
+  guint sleepers;
+  GSList *watchers;
+  gboolean watched;
+} CumemFence;
+
+CumemFence *cumem_fence_new (gboolean blocking_call);
+/* The call that the calling thread is inside of, if the fence is that call's or follows it. (transfer none) */
+CumemFence *cumem_fence_get_own_call (CumemFence *self);
+/* BUSY if waiting for the fence would be waiting for a call that the calling thread is inside of. */
+gboolean cumem_fence_check_reentry (CumemFence *self, GError **error);
+/* The point that the queue has been filled to. */
+CumemFence *cumem_fence_new_recorded (CumemQueue *queue, gboolean timed, GError **error);
+CumemFence *cumem_fence_ref (CumemFence *self);
+void cumem_fence_unref (CumemFence *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CumemFence, cumem_fence_unref)
+
+static inline CumemFenceState
+cumem_fence_get_state (const CumemFence *self)
+{
+  return (CumemFenceState) __atomic_load_n (&self->state, __ATOMIC_ACQUIRE);
+}
+
+/* For a fence that is done: whether a fault ended its work. */
+static inline gboolean
+cumem_fence_has_failed (const CumemFence *self)
+{
+  return self->result != CUDA_SUCCESS;
+}
+
+/* One of these two closes an open fence. If the record fails, the queue is drained and the fence is done. */
+gboolean cumem_fence_record (CumemFence *self, CumemQueue *queue, GError **error);
+void cumem_fence_signal (CumemFence *self);
+
+/* Whether the work is over, well or badly. Never blocks. */
+gboolean cumem_fence_poll (CumemFence *self);
+
+/* The work is over when this returns, whatever it returns. */
+gboolean cumem_fence_wait (CumemFence *self, GError **error);
+
+/* Puts the queue's later work after the fence. Blocks while the fence is open, or is another driver's. */
+gboolean cumem_fence_order (CumemFence *self, CumemQueue *queue, GError **error);
+
+/* Calls the function, which must not wait, when the work is over: at once, or on the notifier. */
+void cumem_fence_watch (CumemFence *self, GDestroyNotify func, gpointer data);
+
+/* A list of references that needs no allocation while it is short. All zeros is empty. */
+typedef struct
+{
+  guint length;
+  guint capacity;
+  CumemFence **heap;
+  CumemFence *local[6];
+} CumemFenceSet;
+
+static inline CumemFence *
+cumem_fence_set_get (const CumemFenceSet *self, guint index)
+{
+  return self->heap != NULL ? self->heap[index] : self->local[index];
+}
+
+void cumem_fence_set_take (CumemFenceSet *self, CumemFence *fence);
+void cumem_fence_set_clear (CumemFenceSet *self);
+/* Waits for all of them even after a failure. */
+gboolean cumem_fence_set_wait (const CumemFenceSet *self, GError **error);
+gboolean cumem_fence_set_order (const CumemFenceSet *self, CumemQueue *queue, GError **error);
+/* The set need not outlive the call. */
+void cumem_fence_set_watch (const CumemFenceSet *self, GDestroyNotify func, gpointer data);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (CumemFenceSet, cumem_fence_set_clear)

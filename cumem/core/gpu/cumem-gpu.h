@@ -1,0 +1,89 @@
+/* A driver context in use: the inside of a CumemContext. */
+#pragma once
+
+#include "cumem/driver/cumem-hardware.h"
+
+typedef struct _CumemFlags CumemFlags;
+typedef struct _CumemQueue CumemQueue;
+
+#define CUMEM_GPU_MAX_PARTS 8
+
+typedef struct
+{
+  const CumemDriver *driver;
+  CUcontext context;
+  CumemHardware hardware;
+  gboolean primary; /* FALSE for a wrapped context, whichever it is */
+
+  /*< private >*/
+  gatomicrefcount refs;
+  GDestroyNotify release;
+  gpointer owner;
+  struct
+  {
+    GMutex lock;    /* held while the value is made */
+    gpointer value; /* atomic */
+    GDestroyNotify free;
+  } parts[CUMEM_GPU_MAX_PARTS];
+  CumemFlags *flags;    /* nullable; see cumem-flags.h */
+  CUstream last_stream; /* atomic; a spare that a lone caller gets without the lock */
+  int n_taken_streams;  /* atomic */
+  gsize n_retired;      /* guarded by the lock in cumem-retire.c */
+  GMutex lock;          /* guards the rest */
+  gboolean shut_down;
+  guint64 syncs_begun, syncs_ended;
+  GPtrArray *side_queues;
+  GPtrArray *spare_events;
+  GPtrArray *spare_streams;
+} CumemGpu;
+
+CumemGpu *cumem_gpu_new_primary (const CumemDriver *driver, CUdevice device, GError **error);
+/* Takes the owner only on success. */
+CumemGpu *cumem_gpu_new_wrapped (const CumemDriver *driver, CUcontext context, GDestroyNotify release, gpointer owner,
+                                 GError **error);
+CumemGpu *cumem_gpu_ref (CumemGpu *self);
+void cumem_gpu_unref (CumemGpu *self);
+
+/* Drops the parts, which refer to the GPU. No operation may follow; releases may. */
+void cumem_gpu_shutdown (CumemGpu *self);
+
+static inline gboolean
+cumem_gpu_same (const CumemGpu *a, const CumemGpu *b)
+{
+  return a == b || (a->driver == b->driver && a->context == b->context);
+}
+
+/* The driver follows a handle blindly, so the numbers that are surely no pointer are kept from it. */
+static inline gboolean
+cumem_handle_is_plausible (gconstpointer handle)
+{
+  return (guintptr) handle >= 65536 && (guintptr) handle % sizeof (gpointer) == 0;
+}
+
+/* State that another file keeps for each GPU, such as its staging buffers. That file has one static description. */
+typedef struct
+{
+  gpointer (*make) (CumemGpu *gpu, GError **error);
+  GDestroyNotify free; /* called on shutdown, in no order with the other parts */
+
+  /*< private >*/
+  gsize slot; /* counted from 1; given on first use */
+} CumemGpuPart;
+
+/* Returns the part's value, after making it if need be. A failure is tried again by the next call. */
+gpointer cumem_gpu_get_part (CumemGpu *self, CumemGpuPart *part, GError **error);
+/* NULL unless it has been made. */
+gpointer cumem_gpu_peek_part (CumemGpu *self, CumemGpuPart *part);
+
+/* Waits for all work in the context, other libraries' too. A ticket is passed once a wait that began after it was
+ * taken has ended. */
+gboolean cumem_gpu_synchronize (CumemGpu *self, GError **error);
+guint64 cumem_gpu_take_ticket (CumemGpu *self);
+gboolean cumem_gpu_has_passed (CumemGpu *self, guint64 ticket);
+
+/* An idle non-blocking stream, or an event without timing, for the caller alone until it is given back. These are
+ * called inside a scope. */
+CUstream cumem_gpu_take_stream (CumemGpu *self, GError **error);
+void cumem_gpu_give_stream (CumemGpu *self, CUstream stream);
+CUevent cumem_gpu_take_event (CumemGpu *self, GError **error);
+void cumem_gpu_give_event (CumemGpu *self, CUevent event);

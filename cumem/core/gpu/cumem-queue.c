@@ -1,0 +1,201 @@
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "cumem/base/cumem-workers.h"
+#include "cumem/core/gpu/cumem-queue.h"
+
+static CumemQueue *
+queue_new (CumemGpu *gpu, CUstream handle)
+{
+  static guint64 last_timeline;
+  CumemQueue *self = g_new0 (CumemQueue, 1);
+
+  self->gpu = cumem_gpu_ref (gpu);
+  self->handle = handle;
+  if (handle != CU_STREAM_PER_THREAD)
+    self->timeline = __atomic_add_fetch (&last_timeline, 1, __ATOMIC_RELAXED);
+  g_atomic_ref_count_init (&self->refs);
+  g_mutex_init (&self->lock);
+  return self;
+}
+
+CumemQueue *
+cumem_queue_new (CumemGpu *gpu, int priority, GError **error)
+{
+  g_auto (CumemScope) scope = { 0 };
+  CUstream handle = NULL;
+  CumemQueue *self;
+
+  if (!cumem_scope_enter (&scope, gpu, error) ||
+      !cumem_gpu_check (gpu, gpu->driver->StreamCreateWithPriority (&handle, CU_STREAM_NON_BLOCKING, priority),
+                        N_ ("Cannot make a stream"), error))
+    return NULL;
+
+  self = queue_new (gpu, handle);
+  self->owned = TRUE;
+  return self;
+}
+
+static gboolean
+check_handle (CumemGpu *gpu, CUstream handle, GError **error)
+{
+  CUcontext context = NULL;
+  CUresult result =
+      cumem_handle_is_plausible (handle) ? gpu->driver->StreamGetCtx (handle, &context) : CUDA_ERROR_INVALID_HANDLE;
+
+  if (result != CUDA_SUCCESS)
+    return cumem_driver_fail (gpu->driver, result, error, _ ("Cannot wrap the stream %p"), (void *) handle);
+  if (context == gpu->context)
+    return TRUE;
+
+  g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,
+               _ ("Cannot wrap the stream %p: it belongs to another CUDA context"), (void *) handle);
+  return FALSE;
+}
+
+CumemQueue *
+cumem_queue_new_wrapped (CumemGpu *gpu, CUstream handle, GDestroyNotify release, gpointer owner, GError **error)
+{
+  g_auto (CumemScope) scope = { 0 };
+  CumemQueue *self;
+
+  if (handle == NULL)
+    handle = CU_STREAM_LEGACY;
+  if (!cumem_scope_enter (&scope, gpu, error) ||
+      (handle != CU_STREAM_LEGACY && handle != CU_STREAM_PER_THREAD && !check_handle (gpu, handle, error)))
+    return NULL;
+
+  self = queue_new (gpu, handle);
+  self->release = release;
+  self->owner = owner;
+  return self;
+}
+
+CumemQueue *
+cumem_queue_ref (CumemQueue *self)
+{
+  g_atomic_ref_count_inc (&self->refs);
+  return self;
+}
+
+static void
+queue_free (gpointer data)
+{
+  CumemQueue *self = data;
+
+  if (self->owned)
+    {
+      g_auto (CumemScope) scope = { 0 };
+
+      cumem_scope_enter_quietly (&scope, self->gpu);
+      self->gpu->driver->StreamDestroy (self->handle);
+    }
+  if (self->release != NULL)
+    self->release (self->owner);
+
+  cumem_gpu_unref (self->gpu);
+  g_mutex_clear (&self->lock);
+  g_free (self);
+}
+
+void
+cumem_queue_unref (CumemQueue *self)
+{
+  if (g_atomic_ref_count_dec (&self->refs))
+    cumem_workers_release (queue_free, self);
+}
+
+gboolean
+cumem_queue_same (const CumemQueue *a, const CumemQueue *b)
+{
+  return a != NULL && b != NULL && a->handle == b->handle && cumem_gpu_same (a->gpu, b->gpu);
+}
+
+gboolean
+cumem_queue_check (CumemQueue *self, GError **error)
+{
+  g_auto (CumemScope) scope = { 0 };
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  CUresult result;
+
+  if (!cumem_scope_enter (&scope, self->gpu, error))
+    return FALSE;
+
+  result = self->gpu->driver->StreamIsCapturing (self->handle, &status);
+  if (result == CUDA_SUCCESS && status != CU_STREAM_CAPTURE_STATUS_NONE)
+    result = CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+  return cumem_gpu_check (self->gpu, result, N_ ("Cannot use the stream"), error);
+}
+
+static gpointer
+legacy_new (CumemGpu *gpu, GError **error)
+{
+  return queue_new (gpu, CU_STREAM_LEGACY);
+}
+
+static CumemGpuPart legacy_part = { legacy_new, (GDestroyNotify) cumem_queue_unref };
+
+CumemQueue *
+cumem_queue_get_legacy (CumemGpu *gpu, GError **error)
+{
+  return cumem_gpu_get_part (gpu, &legacy_part, error);
+}
+
+typedef struct
+{
+  GDestroyNotify func, destroy;
+  gpointer data;
+} Call;
+
+static void
+run_call (void *data)
+{
+  Call *call = data;
+
+  cumem_process_set_in_callback (TRUE);
+  call->func (call->data);
+  cumem_process_set_in_callback (FALSE);
+}
+
+static void
+call_free (gpointer data)
+{
+  g_autofree Call *call = data;
+
+  if (call->destroy != NULL)
+    call->destroy (call->data);
+}
+
+/* Unlike the host function before it, this also runs after a fault. */
+static void
+after_call (CUstream stream, CUresult result, void *call)
+{
+  cumem_process_set_in_callback (TRUE);
+  call_free (call);
+  cumem_process_set_in_callback (FALSE);
+}
+
+gboolean
+cumem_queue_call (CumemQueue *self, GDestroyNotify func, gpointer data, GDestroyNotify destroy, GError **error)
+{
+  const CumemDriver *driver = self->gpu->driver;
+  Call *call = g_new (Call, 1);
+  CumemScope scope;
+  gboolean ok, freed_later = FALSE;
+
+  *call = (Call){ func, destroy, data };
+  ok = cumem_scope_enter (&scope, self->gpu, error) &&
+       cumem_gpu_check (self->gpu, driver->LaunchHostFunc (self->handle, run_call, call),
+                        N_ ("Cannot queue the function"), error);
+  if (ok)
+    {
+      freed_later = driver->StreamAddCallback (self->handle, after_call, call, 0) == CUDA_SUCCESS;
+      ok = freed_later || cumem_gpu_drain_stream (self->gpu, self->handle, error);
+    }
+  cumem_scope_leave (&scope);
+
+  if (!freed_later)
+    call_free (call);
+  return ok;
+}

@@ -1,0 +1,50 @@
+/* A driver stream: the inside of a CumemStream. */
+#pragma once
+
+#include "cumem/core/gpu/cumem-scope.h"
+
+struct _CumemQueue
+{
+  CumemGpu *gpu;
+  CUstream handle;
+  /* Fences of one timeline complete in order. 0 for the per-thread stream, which is no one stream. */
+  guint64 timeline;
+
+  /*< private >*/
+  gatomicrefcount refs;
+  gboolean owned;
+  GDestroyNotify release;
+  gpointer owner;
+  GMutex lock; /* keeps positions in the order of the records */
+  guint64 position;
+  guint side_users; /* these three are guarded by the GPU's lock */
+  guint64 side_timeline, side_position;
+};
+
+/* A place in the work of a queue. */
+typedef struct
+{
+  guint64 timeline, position;
+} CumemQueuePoint;
+
+CumemQueue *cumem_queue_new (CumemGpu *gpu, int priority, GError **error);
+/* Handle 0 is the legacy stream. Takes the owner only on success. */
+CumemQueue *cumem_queue_new_wrapped (CumemGpu *gpu, CUstream handle, GDestroyNotify release, gpointer owner,
+                                     GError **error);
+CumemQueue *cumem_queue_ref (CumemQueue *self);
+void cumem_queue_unref (CumemQueue *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CumemQueue, cumem_queue_unref)
+
+/* Whether both are queues, on the same driver stream. */
+gboolean cumem_queue_same (const CumemQueue *a, const CumemQueue *b);
+
+/* NOT_SUPPORTED while the stream is being captured into a graph. */
+gboolean cumem_queue_check (CumemQueue *self, GError **error);
+
+/* Calls the function in stream order. `destroy`, which is nullable, is called exactly once, also on failure. */
+gboolean cumem_queue_call (CumemQueue *self, GDestroyNotify func, gpointer data, GDestroyNotify destroy,
+                           GError **error);
+
+/* (transfer none) */
+CumemQueue *cumem_queue_get_legacy (CumemGpu *gpu, GError **error);

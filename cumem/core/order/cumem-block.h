@@ -1,0 +1,164 @@
+/* A reference-counted run of bytes, and spans of one. */
+#pragma once
+
+#include "cumem/core/gpu/cumem-fence.h"
+
+typedef struct _CumemBlock CumemBlock;
+
+typedef struct
+{
+  guint64 start, end; /* addresses */
+  gboolean writes;
+  CumemFence *fence;
+} CumemHistoryEntry;
+
+/* All of it is guarded by the one lock in cumem-history.c. */
+typedef struct
+{
+  CumemHistoryEntry *entries; /* oldest first */
+  guint length, capacity;
+  GSList *brackets;
+  GPtrArray *aliases; /* the other live blocks that share bytes with this one */
+  GSList *foreign;    /* the queues of the other libraries that know the block, each with a count */
+} CumemHistory;
+
+/* Where a block's bytes came from. Each source has one constant table. */
+typedef struct
+{
+  /* Gives the bytes back. All work on them is over, and a scope is open. It may block. */
+  void (*free) (CumemBlock *block);
+  /* Nullable. Queues the free behind the block's work, and never blocks. FALSE if it could not. */
+  gboolean (*free_async) (CumemBlock *block);
+  /* Nullable. Lets another GPU reach the bytes, where access to the context does not cover them. */
+  void (*allow_peer) (CumemBlock *block, CumemGpu *peer);
+  /* Nullable. A new descriptor of the bytes, or -1, and the number that they go by in every process. */
+  int (*export_fd) (const CumemBlock *block, guint32 *id, GError **error);
+} CumemBacking;
+
+/* Who gets a block after its last reference. A cache embeds one. */
+typedef struct _CumemBlockOwner CumemBlockOwner;
+struct _CumemBlockOwner
+{
+  void (*take_back) (CumemBlockOwner *self, CumemBlock *block);
+  void (*unref) (CumemBlockOwner *self); /* called when the block is destroyed */
+};
+
+/* What a cache notes about a block. It is part of the block, so that an allocation needs no second malloc(). */
+typedef struct
+{
+  gsize charge; /* the bytes that it counts for */
+  gboolean recyclable;
+  GList bin_link, age_link;
+} CumemCacheEntry;
+
+struct _CumemBlock
+{
+  CumemGpu *gpu;
+  CumemMemoryKind kind;
+  gboolean read_only;
+  guint64 address;
+  gsize size;
+  guint64 device_address; /* of the first byte, for kernels; 0 for pageable memory */
+  gsize unbacked;         /* atomic; the last bytes of a growing block, which have addresses but no memory yet */
+
+  /* Itself; or, for a wrapper of bytes inside a live block, that block, which has their history. */
+  CumemBlock *root;
+  /* Borrowed bytes are let go on the thread that drops them, which waits. Owned ones never make it wait. */
+  gboolean borrowed;
+  const CumemBacking *backing; /* NULL if there is nothing to free */
+  gpointer data;               /* the backing's */
+  GDestroyNotify release;      /* nullable; lets the owner go, after the free and outside any scope */
+  gpointer owner;
+
+  /*< private >*/
+  int refs; /* atomic; 0 while in a cache */
+  CumemHistory history;
+  CumemBlock *container; /* the pageable block that holds these registered bytes */
+  gboolean published;
+  guint64 export_ticket; /* atomic; if not 0, others may have work on it until the GPU has passed this */
+  CumemBlockOwner *pool; /* nullable */
+  CumemCacheEntry cached;
+  gpointer origin; /* for CUMEM_DEBUG=leaks */
+};
+
+/* A block of owned bytes; set `borrowed` and the other public fields before cumem_block_publish(). Its
+ * device_address starts as its address, unless it is of the kind HOST. */
+CumemBlock *cumem_block_new (CumemGpu *gpu, CumemMemoryKind kind, guint64 address, gsize size,
+                             const CumemBacking *backing, gpointer data);
+CumemBlock *cumem_block_ref (CumemBlock *self);
+/* The file that releases blocks defines this; it is declared here for the clean-up functions below. */
+void cumem_block_unref (CumemBlock *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CumemBlock, cumem_block_unref)
+
+#define CUMEM_N_KINDS (CUMEM_MEMORY_KIND_MANAGED + 1)
+
+/* Whether bytes of the kind stay in the host's RAM: pageable, pinned or registered. */
+static inline gboolean
+cumem_kind_is_on_host (CumemMemoryKind kind)
+{
+  return kind != CUMEM_MEMORY_KIND_DEVICE && kind != CUMEM_MEMORY_KIND_MANAGED;
+}
+
+static inline gsize
+cumem_block_get_backed_size (const CumemBlock *self)
+{
+  return self->size - __atomic_load_n (&self->unbacked, __ATOMIC_ACQUIRE);
+}
+
+/* Bytes to work on. The block is NULL for the caller's own pageable memory. */
+typedef struct
+{
+  CumemBlock *block;
+  guint64 address;
+  gsize size;
+} CumemSpan;
+
+/* For a span that holds a reference to its block, as those that are filled in for a caller do. */
+static inline void
+cumem_span_clear (CumemSpan *self)
+{
+  g_clear_pointer (&self->block, cumem_block_unref);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (CumemSpan, cumem_span_clear)
+
+/* Takes no reference, and checks nothing. */
+static inline CumemSpan
+cumem_span_slice (const CumemSpan *self, gsize offset, gsize size)
+{
+  return (CumemSpan){ self->block, self->address + offset, size };
+}
+
+static inline CumemMemoryKind
+cumem_span_get_kind (const CumemSpan *self)
+{
+  return self->block != NULL ? self->block->kind : CUMEM_MEMORY_KIND_HOST;
+}
+
+static inline gboolean
+cumem_span_is_on_host (const CumemSpan *self)
+{
+  return cumem_kind_is_on_host (cumem_span_get_kind (self));
+}
+
+static inline guint8 *
+cumem_span_get_pointer (const CumemSpan *self)
+{
+  return (guint8 *) (guintptr) self->address;
+}
+
+/* The address for a kernel on that GPU, or 0 if it cannot reach the bytes. */
+static inline guint64
+cumem_span_get_device_address (const CumemSpan *self, const CumemGpu *gpu)
+{
+  if (self->block == NULL || self->block->device_address == 0 || !cumem_gpu_same (self->block->gpu, gpu))
+    return 0;
+  return self->block->device_address + (self->address - self->block->address);
+}
+
+static inline gboolean
+cumem_span_overlaps (const CumemSpan *a, const CumemSpan *b)
+{
+  return a->address < b->address + b->size && b->address < a->address + a->size;
+}

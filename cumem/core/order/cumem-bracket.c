@@ -1,0 +1,76 @@
+#include "config.h"
+
+#include "cumem/base/cumem-workers.h"
+#include "cumem/core/order/cumem-bracket.h"
+#include "cumem/core/order/cumem-operation.h"
+
+static void
+bracket_free (CumemBracket *self)
+{
+  cumem_history_remove_bracket (self);
+  g_clear_pointer (&self->queue, cumem_queue_unref);
+  cumem_span_clear (&self->span);
+  g_free (self);
+}
+
+CumemBracket *
+cumem_bracket_open (const CumemSpan *span, CumemAccess access, CumemQueue *queue, gboolean is_map, GError **error)
+{
+  CumemBracket *self = g_new (CumemBracket, 1);
+  CumemOperation op;
+
+  *self = (CumemBracket){ *span, access, queue != NULL ? cumem_queue_ref (queue) : NULL, is_map };
+  cumem_block_ref (span->block);
+
+  cumem_operation_init (&op, queue);
+  cumem_operation_add (&op, span, access);
+  op.opens = span->size > 0 ? self : NULL;
+  if (!cumem_operation_run (&op, NULL, NULL, error))
+    g_clear_pointer (&self, bracket_free);
+  return self;
+}
+
+/* For when the end of the access could not be entered in the history. */
+static void
+wait_instead (gpointer data)
+{
+  CumemBracket *self = data;
+  CumemScope scope;
+
+  if (self->queue != NULL)
+    {
+      CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+      CumemGpu *gpu = self->queue->gpu;
+
+      cumem_scope_enter_quietly (&scope, gpu);
+      gpu->driver->StreamIsCapturing (self->queue->handle, &status);
+      if (status == CU_STREAM_CAPTURE_STATUS_NONE)
+        cumem_gpu_drain_stream (gpu, self->queue->handle, NULL);
+      cumem_scope_leave (&scope);
+    }
+  bracket_free (self);
+}
+
+gboolean
+cumem_bracket_close (CumemBracket *self, GError **error)
+{
+  CumemOperation op;
+
+  if (cumem_process_is_forked ())
+    return cumem_process_check (error);
+
+  if (self->queue != NULL)
+    {
+      cumem_operation_init (&op, self->queue);
+      cumem_operation_add (&op, &self->span, self->access);
+      op.closes = self;
+      if (!cumem_operation_run (&op, NULL, NULL, error))
+        {
+          cumem_workers_release (wait_instead, self);
+          return FALSE;
+        }
+    }
+
+  bracket_free (self);
+  return TRUE;
+}

@@ -1,0 +1,484 @@
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "cumem/core/order/cumem-history.h"
+
+/* Entries to a block. Past it the oldest merge, which can only add waits. Every operation scans the list. */
+#define MAX_ENTRIES 128
+
+/* One lock for all blocks puts all claims in one order, so operations never wait for each other in a circle.
+ * The driver is never called under it, since any of its calls may block. Fences and queues are dropped outside it too:
+ * that may run an owner's finalizer. */
+static GMutex lock;
+
+typedef struct
+{
+  CumemQueue *queue;
+  gsize n_users;
+} Foreign;
+
+static void
+foreign_free (gpointer data)
+{
+  g_autofree Foreign *self = data;
+
+  cumem_queue_unref (self->queue);
+}
+
+/* The block itself for index 0, then its aliases, then NULL. */
+static CumemHistory *
+get_history (CumemBlock *block, guint index)
+{
+  GPtrArray *aliases = block->root->history.aliases;
+
+  if (index == 0)
+    return &block->root->history;
+  return aliases != NULL && index <= aliases->len ? &((CumemBlock *) aliases->pdata[index - 1])->history : NULL;
+}
+
+static gboolean
+conflicts (const CumemUse *use, guint64 start, guint64 end, gboolean writes)
+{
+  return use->start < end && start < use->end && (use->writes || writes);
+}
+
+static gboolean
+is_on_timeline (const CumemFence *fence, guint64 timeline)
+{
+  return cumem_fence_get_state (fence) == CUMEM_FENCE_RECORDED && fence->timeline == timeline && timeline != 0;
+}
+
+static gboolean
+check_brackets (const CumemClaim *claim, const CumemUse *use, const CumemHistory *history, GError **error)
+{
+  for (GSList *link = history->brackets; link != NULL; link = link->next)
+    {
+      const CumemBracket *bracket = link->data;
+      const CumemSpan *span = &bracket->span;
+
+      if (!conflicts (use, span->address, span->address + span->size, bracket->access & CUMEM_ACCESS_WRITE) ||
+          cumem_queue_same (bracket->queue, claim->queue) || (bracket->is_map && use->ignores_maps))
+        continue;
+
+      if (bracket->is_map)
+        g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_BUSY,
+                     _ ("Cannot use the memory: %zu bytes at 0x%" PRIx64 " are mapped; unmap them first"), span->size,
+                     span->address);
+      else
+        g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_BUSY,
+                     _ ("Cannot use the memory: an access to %zu bytes at 0x%" PRIx64 " has begun; end it first, or "
+                        "use its stream"),
+                     span->size, span->address);
+      return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+check_reentry (const CumemUse *use, const CumemHistory *history, GError **error)
+{
+  for (guint i = 0; i < history->length; i++)
+    {
+      const CumemHistoryEntry *entry = &history->entries[i];
+
+      if (conflicts (use, entry->start, entry->end, entry->writes) && !cumem_fence_check_reentry (entry->fence, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+/* A write that a fault cut short is never spent: whoever uses its bytes must hear of it. */
+static gboolean
+is_spent (const CumemHistoryEntry *entry)
+{
+  return cumem_fence_get_state (entry->fence) == CUMEM_FENCE_DONE &&
+         !(entry->writes && cumem_fence_has_failed (entry->fence));
+}
+
+static void
+follow (CumemFenceSet *fences, CumemFence *fence)
+{
+  CumemFence *last = fences->length > 0 ? cumem_fence_set_get (fences, fences->length - 1) : NULL;
+
+  if (last == fence)
+    return;
+  if (last != NULL && cumem_fence_get_state (last) == CUMEM_FENCE_RECORDED && is_on_timeline (fence, last->timeline) &&
+      fence->position <= last->position)
+    return;
+  cumem_fence_set_take (fences, cumem_fence_ref (fence));
+}
+
+static int
+compare_streams (gconstpointer a, gconstpointer b)
+{
+  return !cumem_queue_same (a, b);
+}
+
+static void
+collect_foreign (const CumemHistory *history, GSList **queues)
+{
+  for (GSList *link = history->foreign; link != NULL; link = link->next)
+    {
+      const Foreign *foreign = link->data;
+
+      if (g_slist_find_custom (*queues, foreign->queue, compare_streams) == NULL)
+        *queues = g_slist_prepend (*queues, cumem_queue_ref (foreign->queue));
+    }
+}
+
+static void
+collect (const CumemUse *use, CumemFenceSet *fences, GSList **foreign)
+{
+  const CumemHistory *history;
+
+  for (guint k = 0; (history = get_history (use->block, k)) != NULL; k++)
+    {
+      /* Newest first, so that the older work of the same stream is left out. */
+      for (guint i = history->length; i-- > 0;)
+        if (conflicts (use, history->entries[i].start, history->entries[i].end, history->entries[i].writes) &&
+            !is_spent (&history->entries[i]))
+          follow (fences, history->entries[i].fence);
+
+      if (foreign != NULL)
+        collect_foreign (history, foreign);
+    }
+}
+
+static void
+widen (CumemHistoryEntry *entry, const CumemHistoryEntry *other)
+{
+  entry->start = MIN (entry->start, other->start);
+  entry->end = MAX (entry->end, other->end);
+  entry->writes |= other->writes;
+}
+
+/* Merges the oldest entry into another of its stream, if there is one. */
+static gboolean
+merge_within_stream (CumemHistory *history)
+{
+  CumemHistoryEntry *oldest = &history->entries[0];
+
+  if (cumem_fence_get_state (oldest->fence) != CUMEM_FENCE_RECORDED)
+    return FALSE;
+
+  for (guint i = 1; i < history->length; i++)
+    {
+      CumemHistoryEntry *entry = &history->entries[i];
+
+      if (is_on_timeline (entry->fence, oldest->fence->timeline) && entry->fence->position >= oldest->fence->position)
+        {
+          widen (entry, oldest);
+          return TRUE;
+        }
+    }
+  return FALSE;
+}
+
+static void
+make_room (CumemHistory *history, CumemFence *fence, CumemFenceSet *earlier, CumemFenceSet *dropped)
+{
+  CumemHistoryEntry *entries = history->entries;
+
+  if (!is_spent (&entries[0]) && !merge_within_stream (history))
+    {
+      /* The new work stands in for the two oldest, and so has to follow them. */
+      for (int i = 0; i < 2; i++)
+        if (entries[i].fence != fence)
+          follow (earlier, entries[i].fence);
+      widen (&entries[1], &entries[0]);
+      cumem_fence_set_take (dropped, entries[1].fence);
+      entries[1].fence = cumem_fence_ref (fence);
+    }
+
+  cumem_fence_set_take (dropped, entries[0].fence);
+  memmove (entries, entries + 1, --history->length * sizeof *entries);
+}
+
+/* Drops what is done, and what the use covers and follows anyway. */
+static void
+prune (CumemHistory *history, const CumemClaim *claim, const CumemUse *use, CumemFenceSet *earlier,
+       CumemFenceSet *dropped)
+{
+  guint kept = 0;
+
+  for (guint i = 0; i < history->length; i++)
+    {
+      CumemHistoryEntry entry = history->entries[i];
+      gboolean obsolete = is_spent (&entry);
+
+      if (!obsolete && use->start <= entry.start && entry.end <= use->end)
+        {
+          obsolete = use->writes;
+          if (!obsolete && !entry.writes && claim->queue != NULL &&
+              is_on_timeline (entry.fence, claim->queue->timeline))
+            {
+              follow (earlier, entry.fence);
+              obsolete = TRUE;
+            }
+        }
+
+      if (obsolete)
+        cumem_fence_set_take (dropped, entry.fence);
+      else
+        history->entries[kept++] = entry;
+    }
+  history->length = kept;
+}
+
+static void
+append (CumemHistory *history, guint64 start, guint64 end, gboolean writes, CumemFence *fence)
+{
+  if (history->length == history->capacity)
+    {
+      history->capacity = MAX (2, 2 * history->capacity);
+      history->entries = g_renew (CumemHistoryEntry, history->entries, history->capacity);
+    }
+  history->entries[history->length++] = (CumemHistoryEntry){ start, end, writes, cumem_fence_ref (fence) };
+}
+
+static gboolean
+check (const CumemClaim *claim, GError **error)
+{
+  const CumemHistory *history;
+
+  /* Nothing may keep a bracket from closing. */
+  if (claim->closes != NULL)
+    return TRUE;
+
+  for (guint i = 0; i < claim->n_uses; i++)
+    for (guint k = 0; (history = get_history (claim->uses[i].block, k)) != NULL; k++)
+      if (!check_brackets (claim, &claim->uses[i], history, error) ||
+          (claim->fence->thread != NULL && !check_reentry (&claim->uses[i], history, error)))
+        return FALSE;
+  return TRUE;
+}
+
+static void
+inherit_own_call (CumemFence *fence, const CumemFenceSet *earlier)
+{
+  for (guint i = 0; fence->behind == NULL && i < earlier->length; i++)
+    {
+      CumemFence *call = cumem_fence_get_own_call (cumem_fence_set_get (earlier, i));
+
+      if (call != NULL)
+        fence->behind = cumem_fence_ref (call);
+    }
+}
+
+static GSList **
+get_brackets (const CumemBracket *bracket)
+{
+  return &bracket->span.block->root->history.brackets;
+}
+
+/* Finds out whether the oldest entries have ended, since those need no merging. That asks the driver, so the lock is
+ * let go meanwhile. */
+static void
+poll_oldest (const CumemHistory *history, guint count)
+{
+  CumemFenceSet fences = { 0 };
+
+  for (guint i = 0; i < count; i++)
+    cumem_fence_set_take (&fences, cumem_fence_ref (history->entries[i].fence));
+
+  g_mutex_unlock (&lock);
+  for (guint i = 0; i < count; i++)
+    cumem_fence_poll (cumem_fence_set_get (&fences, i));
+  cumem_fence_set_clear (&fences);
+  g_mutex_lock (&lock);
+}
+
+gboolean
+cumem_history_claim (const CumemClaim *claim, CumemFenceSet *earlier, GSList **foreign, GError **error)
+{
+  g_auto (CumemFenceSet) dropped = { 0 };
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  for (guint i = 0; i < claim->n_uses; i++)
+    {
+      const CumemHistory *history = &claim->uses[i].block->root->history;
+
+      if (G_UNLIKELY (history->length + claim->n_uses > MAX_ENTRIES))
+        poll_oldest (history, history->length + claim->n_uses - MAX_ENTRIES);
+    }
+
+  if (!check (claim, error))
+    return FALSE;
+
+  for (guint i = 0; i < claim->n_uses; i++)
+    collect (&claim->uses[i], earlier, foreign);
+
+  for (guint i = 0; i < claim->n_uses; i++)
+    prune (&claim->uses[i].block->root->history, claim, &claim->uses[i], earlier, &dropped);
+  for (guint i = 0; i < claim->n_uses; i++)
+    while (claim->uses[i].block->root->history.length + claim->n_uses > MAX_ENTRIES)
+      make_room (&claim->uses[i].block->root->history, claim->fence, earlier, &dropped);
+  if (claim->fence->thread == NULL)
+    inherit_own_call (claim->fence, earlier);
+
+  for (guint i = 0; i < claim->n_uses; i++)
+    {
+      const CumemUse *use = &claim->uses[i];
+
+      append (&use->block->root->history, use->start, use->end, use->writes, claim->fence);
+    }
+
+  if (claim->opens != NULL)
+    *get_brackets (claim->opens) = g_slist_prepend (*get_brackets (claim->opens), claim->opens);
+  if (claim->closes != NULL)
+    *get_brackets (claim->closes) = g_slist_remove (*get_brackets (claim->closes), claim->closes);
+  return TRUE;
+}
+
+void
+cumem_history_remove_bracket (CumemBracket *bracket)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  *get_brackets (bracket) = g_slist_remove (*get_brackets (bracket), bracket);
+}
+
+void
+cumem_history_collect (const CumemSpan *span, CumemFenceSet *fences, GSList **foreign)
+{
+  CumemUse use = { span->block, span->address, span->address + span->size, TRUE };
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  if (span->size > 0)
+    collect (&use, fences, foreign);
+}
+
+gboolean
+cumem_history_is_ready (CumemBlock *block, const CumemQueue *queue)
+{
+  /* Only holders change a history, so the sole holder reads it without the lock. */
+  for (guint i = block->history.length; i-- > 0;)
+    {
+      CumemFence *fence = block->history.entries[i].fence;
+
+      if (!(queue != NULL && is_on_timeline (fence, queue->timeline)) && !cumem_fence_poll (fence))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+void
+cumem_history_clear (CumemBlock *block)
+{
+  for (guint i = 0; i < block->history.length; i++)
+    cumem_fence_unref (block->history.entries[i].fence);
+  g_free (block->history.entries);
+  g_clear_slist (&block->history.foreign, foreign_free);
+}
+
+void
+cumem_history_append (CumemBlock *block, CumemFence *fence)
+{
+  CumemUse use = { block, block->address, block->address + block->size, TRUE };
+  CumemClaim claim = { &use, 1, NULL, fence };
+  g_auto (CumemFenceSet) dropped = { 0 };
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  prune (&block->history, &claim, &use, NULL, &dropped);
+  append (&block->history, use.start, use.end, TRUE, fence);
+}
+
+static void
+add_alias (CumemBlock *block, CumemBlock *alias)
+{
+  if (block->history.aliases == NULL)
+    block->history.aliases = g_ptr_array_new ();
+  g_ptr_array_add (block->history.aliases, alias);
+}
+
+void
+cumem_history_link (CumemBlock *a, CumemBlock *b)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  add_alias (a, b);
+  add_alias (b, a);
+}
+
+void
+cumem_history_unlink (CumemBlock *block)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  g_autoptr (GPtrArray) aliases = g_steal_pointer (&block->history.aliases);
+
+  for (guint i = 0; i < aliases->len; i++)
+    g_ptr_array_remove_fast (((CumemBlock *) aliases->pdata[i])->history.aliases, block);
+}
+
+/* By the queue and not by its stream, since each wrapper of a stream may have another owner. */
+static Foreign *
+find_foreign (const CumemHistory *history, const CumemQueue *queue)
+{
+  for (GSList *link = history->foreign; link != NULL; link = link->next)
+    if (((Foreign *) link->data)->queue == queue)
+      return link->data;
+  return NULL;
+}
+
+void
+cumem_history_add_foreign (CumemBlock *block, CumemQueue *queue)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  Foreign *foreign = find_foreign (&block->history, queue);
+
+  if (foreign == NULL)
+    {
+      foreign = g_new (Foreign, 1);
+      *foreign = (Foreign){ cumem_queue_ref (queue), 0 };
+      block->history.foreign = g_slist_prepend (block->history.foreign, foreign);
+    }
+  foreign->n_users++;
+}
+
+/* The fence stands in only for the earlier work of its own stream, since it was made to follow nothing. */
+static void
+append_foreign (CumemBlock *block, CumemFence *fence, CumemFenceSet *dropped)
+{
+  CumemHistory *history = &block->history;
+  guint kept = 0;
+
+  for (guint i = 0; i < history->length; i++)
+    {
+      CumemHistoryEntry entry = history->entries[i];
+
+      if (is_spent (&entry) ||
+          (is_on_timeline (entry.fence, fence->timeline) && entry.fence->position <= fence->position))
+        cumem_fence_set_take (dropped, entry.fence);
+      else
+        history->entries[kept++] = entry;
+    }
+  history->length = kept;
+  append (history, block->address, block->address + block->size, TRUE, fence);
+}
+
+gboolean
+cumem_history_remove_foreign (CumemBlock *block, CumemQueue *queue, const CumemFenceSet *marks)
+{
+  g_auto (CumemFenceSet) dropped = { 0 };
+  Foreign *foreign;
+  gboolean removes, last;
+
+  g_mutex_lock (&lock);
+  if (marks != NULL && block->history.length >= MAX_ENTRIES)
+    poll_oldest (&block->history, block->history.length);
+  foreign = find_foreign (&block->history, queue);
+  removes = foreign->n_users > 1 || marks != NULL;
+  if (marks != NULL && marks->length > 0)
+    append_foreign (block, cumem_fence_set_get (marks, 0), &dropped);
+  last = removes && --foreign->n_users == 0;
+  if (last)
+    block->history.foreign = g_slist_remove (block->history.foreign, foreign);
+  g_mutex_unlock (&lock);
+
+  if (last)
+    foreign_free (foreign);
+  return removes;
+}

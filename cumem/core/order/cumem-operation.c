@@ -1,0 +1,224 @@
+#include "config.h"
+
+#include "cumem/base/cumem-process.h"
+#include "cumem/core/gpu/cumem-flags.h"
+#include "cumem/core/order/cumem-foreign.h"
+#include "cumem/core/order/cumem-operation.h"
+
+void
+cumem_operation_init (CumemOperation *self, CumemQueue *queue)
+{
+  /* Field by field: the array of uses is large, and this is on the path of every call. */
+  self->queue = queue;
+  self->detour.block = NULL;
+  self->n_uses = 0;
+  self->opens = self->closes = NULL;
+  self->fence = NULL;
+  self->earlier = (CumemFenceSet){ 0 };
+  self->foreign = self->scratch = NULL;
+  self->gpu = NULL;
+  self->stream = NULL;
+  self->on_queue = self->queue_drained = FALSE;
+  self->scope.driver = NULL;
+}
+
+static void
+add (CumemOperation *self, const CumemSpan *span, CumemAccess access, gboolean ignores_maps)
+{
+  if (span->block == NULL || span->size == 0)
+    return;
+
+  g_assert (self->n_uses < CUMEM_OPERATION_MAX_USES);
+  self->uses[self->n_uses++] = (CumemUse){ span->block, span->address, span->address + span->size,
+                                           (access & CUMEM_ACCESS_WRITE) != 0, ignores_maps };
+}
+
+void
+cumem_operation_add (CumemOperation *self, const CumemSpan *span, CumemAccess access)
+{
+  add (self, span, access, FALSE);
+}
+
+void
+cumem_operation_add_pointer (CumemOperation *self, const CumemSpan *span, CumemAccess access)
+{
+  add (self, span, access, TRUE);
+}
+
+gboolean
+cumem_operation_begin (CumemOperation *self, gboolean blocking_call, GError **error)
+{
+  CumemClaim claim = { self->uses, self->n_uses, self->queue, NULL, self->opens, self->closes };
+
+  if (!(self->queue != NULL ? cumem_queue_check (self->queue, error) : cumem_process_check (error)))
+    return FALSE;
+
+  claim.fence = self->fence = cumem_fence_new (blocking_call);
+  if (cumem_history_claim (&claim, &self->earlier, &self->foreign, error))
+    return TRUE;
+
+  g_clear_pointer (&self->fence, cumem_fence_unref);
+  return FALSE;
+}
+
+/* Work on a private stream ends with its step. */
+static gboolean
+end_step (CumemOperation *self, gboolean likely_idle, GError **error)
+{
+  gboolean ok = TRUE;
+
+  if (self->gpu == NULL)
+    return TRUE;
+
+  if (!self->on_queue)
+    {
+      ok = (likely_idle ? cumem_gpu_drain_stream : cumem_flags_drain_stream) (self->gpu, self->stream, error);
+      cumem_gpu_give_stream (self->gpu, self->stream);
+    }
+  cumem_scope_leave (&self->scope);
+  self->gpu = NULL;
+  self->on_queue = FALSE;
+  return ok;
+}
+
+gboolean
+cumem_operation_use_host (CumemOperation *self, GError **error)
+{
+  gboolean ok = end_step (self, FALSE, error);
+
+  if (self->queue != NULL && !self->queue_drained)
+    {
+      g_auto (CumemScope) scope = { 0 };
+
+      cumem_scope_enter_quietly (&scope, self->queue->gpu);
+      ok &= cumem_gpu_drain_stream (self->queue->gpu, self->queue->handle, ok ? error : NULL);
+      self->queue_drained = TRUE;
+    }
+
+  if (self->earlier.length > 0)
+    {
+      ok &= cumem_fence_set_wait (&self->earlier, ok ? error : NULL);
+      cumem_fence_set_clear (&self->earlier);
+    }
+  return ok;
+}
+
+gboolean
+cumem_operation_use_host_after_wait (CumemOperation *self, GError **error)
+{
+  return end_step (self, TRUE, error) && cumem_operation_use_host (self, error);
+}
+
+static gboolean
+order_queue (CumemOperation *self, GError **error)
+{
+  if (!cumem_fence_set_order (&self->earlier, self->queue, error))
+    return FALSE;
+
+  cumem_fence_set_clear (&self->earlier);
+  return TRUE;
+}
+
+CUstream
+cumem_operation_use_gpu (CumemOperation *self, CumemGpu *gpu, GError **error)
+{
+  gboolean on_queue = self->queue != NULL && cumem_gpu_same (self->queue->gpu, gpu);
+
+  if (self->gpu != NULL && cumem_gpu_same (self->gpu, gpu))
+    return self->stream;
+
+  if (!(on_queue ? end_step (self, FALSE, error) && order_queue (self, error)
+                 : cumem_operation_use_host (self, error)) ||
+      !cumem_scope_enter (&self->scope, gpu, error))
+    return NULL;
+
+  self->stream = on_queue ? self->queue->handle : cumem_gpu_take_stream (gpu, error);
+  if (self->stream == NULL)
+    {
+      cumem_scope_leave (&self->scope);
+      return NULL;
+    }
+
+  self->gpu = gpu;
+  self->on_queue = on_queue;
+  self->queue_drained &= !on_queue;
+  return self->stream;
+}
+
+void
+cumem_operation_take_block (CumemOperation *self, CumemBlock *block)
+{
+  self->scratch = g_slist_prepend (self->scratch, block);
+}
+
+/* Closes the fence, whatever fails, and only behind all that the operation had to follow. */
+static gboolean
+close_fence (CumemOperation *self, GError **error)
+{
+  gboolean ok = TRUE;
+
+  if (self->queue != NULL && !self->queue_drained)
+    {
+      ok = order_queue (self, error);
+      if (ok)
+        {
+          ok = cumem_fence_record (self->fence, self->queue, error);
+          end_step (self, FALSE, NULL);
+          return ok;
+        }
+    }
+
+  ok &= cumem_operation_use_host (self, ok ? error : NULL);
+  cumem_fence_signal (self->fence);
+  return ok;
+}
+
+static void
+order_foreign (CumemOperation *self)
+{
+  for (GSList *link = self->foreign; link != NULL; link = link->next)
+    {
+      g_autoptr (GError) error = NULL;
+
+      if (cumem_fence_get_state (self->fence) == CUMEM_FENCE_DONE || cumem_queue_same (link->data, self->queue) ||
+          (cumem_queue_check (link->data, &error) && cumem_fence_order (self->fence, link->data, &error)))
+        continue;
+
+      /* The other library cannot be made to wait, so the caller does. */
+      cumem_fence_wait (self->fence, NULL);
+    }
+}
+
+gboolean
+cumem_operation_finish (CumemOperation *self, gboolean ok, GError **error)
+{
+  ok &= close_fence (self, ok ? error : NULL);
+
+  if (self->foreign != NULL)
+    {
+      order_foreign (self);
+      g_slist_free_full (g_steal_pointer (&self->foreign), (GDestroyNotify) cumem_queue_unref);
+    }
+
+  for (GSList *link = self->scratch; link != NULL; link = link->next)
+    {
+      cumem_history_append (link->data, self->fence);
+      cumem_block_unref (link->data);
+    }
+  g_slist_free (g_steal_pointer (&self->scratch));
+  g_clear_pointer (&self->fence, cumem_fence_unref);
+  return ok;
+}
+
+gboolean
+cumem_operation_run (CumemOperation *self, CumemWorkFunc work, gpointer data, GError **error)
+{
+  gboolean ok;
+
+  if (!cumem_operation_begin (self, TRUE, error))
+    return FALSE;
+
+  ok = cumem_foreign_mark (self->foreign, self->queue, &self->earlier, error) &&
+       (work == NULL || work (self, data, error));
+  return cumem_operation_finish (self, ok, error);
+}

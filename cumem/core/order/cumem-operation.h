@@ -1,0 +1,82 @@
+/* One call's work on some spans, kept in call order with all other work on the same bytes.
+ *
+ *   CumemOperation op;
+ *   cumem_operation_init (&op, queue);
+ *   cumem_operation_add (&op, &destination, CUMEM_ACCESS_WRITE);
+ *   cumem_operation_add (&op, &source, CUMEM_ACCESS_READ);
+ *   return cumem_operation_run (&op, work, &data, error);
+ *
+ * The work function says where each step runs, with cumem_operation_use_gpu() or _use_host(), as often as it likes;
+ * each step then comes after the earlier steps and after all conflicting work. Functions in transfer/ take an
+ * operation whose spans cover their own, so they can be built from each other. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "cumem/base/cumem-workers.h"
+#include "cumem/core/order/cumem-history.h"
+
+#define CUMEM_OPERATION_MAX_USES 16
+
+typedef struct
+{
+  /* Where the caller wants the work queued. With NULL, it has ended when the operation has. */
+  CumemQueue *queue;
+
+  CumemSpan detour; /* scratch that copies keep for each other */
+
+  /*< private >*/
+  guint n_uses;
+  CumemUse uses[CUMEM_OPERATION_MAX_USES];
+  CumemBracket *opens, *closes;
+  CumemFence *fence;
+  CumemFenceSet earlier; /* conflicting work that nothing has been ordered after yet */
+  GSList *foreign;       /* queues of other libraries */
+  GSList *scratch;
+  CumemGpu *gpu; /* where the present step runs, or NULL for the host */
+  CUstream stream;
+  gboolean on_queue;      /* the present step is on the caller's queue */
+  gboolean queue_drained; /* the queue has been waited for, and nothing was put there since */
+  CumemScope scope;
+} CumemOperation;
+
+typedef gboolean (*CumemWorkFunc) (CumemOperation *op, gpointer data, GError **error);
+
+void cumem_operation_init (CumemOperation *self, CumemQueue *queue);
+
+/* The caller holds the span's block until the run function returns. Empty and blockless spans are left out. */
+void cumem_operation_add (CumemOperation *self, const CumemSpan *span, CumemAccess access);
+/* The same for cumem_span_for_pointer(), whose caller may well have the bytes mapped. */
+void cumem_operation_add_pointer (CumemOperation *self, const CumemSpan *span, CumemAccess access);
+
+/* Fails with BUSY, FORKED or NOT_SUPPORTED (a capturing queue) before the work is called. With no work function it
+ * only orders: the queue, or without one the caller, waits for the conflicting work. */
+gboolean cumem_operation_run (CumemOperation *self, CumemWorkFunc work, gpointer data, GError **error);
+
+/* Takes the error, which is NULL on success. Must not wait; runs on any thread, perhaps before the run returns. */
+typedef void (*CumemDoneFunc) (gpointer data, GError *error);
+
+/* Takes the operation's place in call order now, and never blocks. It has no queue, and its blocks stay valid until
+ * the work has ended. If queue_on is a GPU, the work only queues there and may be called at once; otherwise it is
+ * called on the worker, when the conflicting work is over. The cancellable, which may be NULL and must last until
+ * `done`, ends the wait for the worker; the work is then not called. */
+void cumem_operation_run_async (CumemOperation *self, CumemGpu *queue_on, CumemWorker worker, GCancellable *cancellable,
+                                CumemWorkFunc work, CumemDoneFunc done, gpointer data);
+
+/* Opens a scope on the GPU and returns the stream for the next step: the caller's queue if that is on this GPU,
+ * otherwise a private one. */
+CUstream cumem_operation_use_gpu (CumemOperation *self, CumemGpu *gpu, GError **error);
+
+/* Waits for everything before the next step, the earlier work of the caller's queue included. The step must have
+ * ended, on whatever threads and streams it uses, before the next one or the return. */
+gboolean cumem_operation_use_host (CumemOperation *self, GError **error);
+
+/* The same, after a driver copy into pageable memory. That has waited by itself, so the stream is most likely idle. */
+gboolean cumem_operation_use_host_after_wait (CumemOperation *self, GError **error);
+
+/* Takes a block that only this operation uses, and drops it at the end, with the work noted in its history. */
+void cumem_operation_take_block (CumemOperation *self, CumemBlock *block);
+
+/* The two halves of a run, for the files of core/. An operation that has begun must be finished. */
+gboolean cumem_operation_begin (CumemOperation *self, gboolean blocking_call, GError **error);
+gboolean cumem_operation_finish (CumemOperation *self, gboolean ok, GError **error);

@@ -1,0 +1,157 @@
+#include "config.h"
+
+#include "cumem/core/order/cumem-history.h"
+#include "cumem/core/order/cumem-registry.h"
+
+static GMutex lock;
+static GTree *blocks; /* by address; made on first use */
+
+static int
+compare_blocks (gconstpointer left, gconstpointer right)
+{
+  const CumemBlock *a = left, *b = right;
+
+  if (a->address != b->address)
+    return a->address < b->address ? -1 : 1;
+  return (a > b) - (a < b);
+}
+
+typedef struct
+{
+  guint64 address;
+  CumemBlock *found;
+} Search;
+
+static int
+approach (gconstpointer key, gconstpointer data)
+{
+  Search *search = (Search *) data;
+  CumemBlock *block = (CumemBlock *) key;
+
+  if (block->address > search->address)
+    return -1;
+  search->found = block;
+  return 1;
+}
+
+/* The last block that starts at or before the address. Any other that holds the address also holds this one's
+ * start, and so is among its aliases. */
+static CumemBlock *
+find_preceding (guint64 address)
+{
+  Search search = { address, NULL };
+
+  if (blocks != NULL)
+    g_tree_search (blocks, approach, &search);
+  return search.found;
+}
+
+/* The block itself for index 0, then its aliases, then NULL. */
+static CumemBlock *
+get_relative (CumemBlock *block, guint index)
+{
+  if (block == NULL || index == 0)
+    return block;
+  return block->history.aliases != NULL && index <= block->history.aliases->len
+             ? block->history.aliases->pdata[index - 1]
+             : NULL;
+}
+
+static gboolean
+holds (const CumemBlock *block, guint64 address, gsize size)
+{
+  return address >= block->address && size <= block->size && address - block->address <= block->size - size;
+}
+
+CumemBlock *
+cumem_block_publish (CumemBlock *self)
+{
+  g_autoptr (GMutexLocker) locker = NULL;
+  CumemBlock *preceding, *other;
+
+  if (self->size == 0)
+    return self;
+
+  locker = g_mutex_locker_new (&lock);
+  if (blocks == NULL)
+    blocks = g_tree_new (compare_blocks);
+
+  preceding = find_preceding (self->address);
+  for (guint i = 0; (other = get_relative (preceding, i)) != NULL; i++)
+    if (other != self && other->address <= self->address && holds (other, self->address, 1))
+      cumem_history_link (self, other);
+
+  for (GTreeNode *node = g_tree_node_next (g_tree_insert_node (blocks, self, self)); node != NULL;
+       node = g_tree_node_next (node))
+    {
+      other = g_tree_node_key (node);
+      if (!holds (self, other->address, 1))
+        break;
+      if (other->address > self->address)
+        cumem_history_link (self, other);
+    }
+
+  self->published = TRUE;
+  return self;
+}
+
+void
+cumem_registry_remove (CumemBlock *block)
+{
+  g_autoptr (GMutexLocker) locker = NULL;
+
+  if (!block->published)
+    return;
+
+  locker = g_mutex_locker_new (&lock);
+  g_tree_remove (blocks, block);
+  if (block->history.aliases != NULL)
+    cumem_history_unlink (block);
+  block->published = FALSE;
+}
+
+static gboolean
+try_ref (CumemBlock *block)
+{
+  for (int refs = g_atomic_int_get (&block->refs); refs > 0; refs = g_atomic_int_get (&block->refs))
+    if (g_atomic_int_compare_and_exchange (&block->refs, refs, refs + 1))
+      return TRUE;
+  return FALSE;
+}
+
+/* A reference to a live block that holds the whole range, not a pageable one if there is a choice; or NULL. */
+static CumemBlock *
+find_block (guint64 address, gsize size)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  CumemBlock *preceding = find_preceding (address);
+  CumemBlock *block;
+
+  for (int pageable = FALSE; pageable <= TRUE; pageable++)
+    for (guint i = 0; (block = get_relative (preceding, i)) != NULL; i++)
+      if ((block->kind == CUMEM_MEMORY_KIND_HOST) == pageable && holds (block, address, MAX (size, 1)) &&
+          try_ref (block))
+        return block;
+  return NULL;
+}
+
+void
+cumem_registry_foreach_live (GFunc func, gpointer data)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  for (GTreeNode *node = blocks != NULL ? g_tree_node_first (blocks) : NULL; node != NULL;
+       node = g_tree_node_next (node))
+    {
+      CumemBlock *block = g_tree_node_key (node);
+
+      if (g_atomic_int_get (&block->refs) > 0)
+        func (block, data);
+    }
+}
+
+CumemSpan
+cumem_span_for_pointer (gconstpointer data, gsize size)
+{
+  return (CumemSpan){ size > 0 ? find_block ((guintptr) data, size) : NULL, (guintptr) data, size };
+}

@@ -1,0 +1,16 @@
+/* The end of a block that nobody holds. */
+#pragma once
+
+#include "cumem/core/order/cumem-block.h"
+
+/* Frees the bytes and the block on the reaper, when the work on it is over. Never blocks. */
+void cumem_block_retire (CumemBlock *block);
+
+/* The same, but in stream order where the block's backing can. cumem_retired_wait() does not wait for that. */
+void cumem_block_free_async (CumemBlock *block);
+
+/* Waits for all retired blocks, or for those of one GPU. */
+void cumem_retired_wait (CumemGpu *gpu);
+
+/* Waits while the reaper is far behind, so that a loop of allocations cannot outrun it. */
+void cumem_retired_keep_up (void);

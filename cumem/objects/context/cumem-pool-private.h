@@ -1,0 +1,14 @@
+#pragma once
+
+#include "cumem/core/pool/cumem-cache.h"
+#include "cumem/cumem-pool.h"
+
+/* Fails for a pool that was never initialised. (transfer none) */
+CumemCache *cumem_pool_get_cache (CumemPool *self, GError **error);
+
+/* The face of one of the context's own caches. It does not hold the context until it is let go. */
+CumemPool *cumem_pool_new_for_context (CumemContext *context, CumemMemoryKind kind);
+void cumem_pool_let_go (CumemPool *self);
+
+/* Sets the error for an attempt to allocate the kind REGISTERED, and returns FALSE. */
+gboolean cumem_pool_fail_registered (GError **error);

@@ -1,0 +1,490 @@
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "cumem/base/cumem-process.h"
+#include "cumem/core/pool/cumem-scratch.h"
+#include "cumem/cumem-enum-types.h"
+#include "cumem/objects/common/cumem-object-private.h"
+#include "cumem/objects/context/cumem-context-private.h"
+#include "cumem/objects/context/cumem-pool-private.h"
+
+/**
+ * SECTION:cumem-pool
+ * @title: CumemPool
+ * @short_description: Allocates one kind of memory, and caches it
+ *
+ * A #CumemPool hands out device, pinned, managed or host memory, so code that takes a pool need not know the kind.
+ * Each context has one of each, see cumem_context_get_pool(); make your own for a limit or statistics apart.
+ *
+ * Dropped memory goes to the pool's cache and may be handed out again at once: its queued work stays ahead of the
+ * new owner's. Sizes are rounded up, above 4 KiB by at most 1/8 and never by more than 2 MiB, and the statistics
+ * count the rounded sizes. What would pass the limit only by rounding is neither rounded nor cached. A device pool
+ * stands on one of the driver's stream-ordered pools, which may keep a further 256 MiB, or #CumemPool:max-cached if
+ * that is less. Memory outlives its pool. All functions are thread-safe.
+ *
+ * |[<!-- language="C" -->
+ * g_autoptr (CumemPool) pool = cumem_pool_new (context, CUMEM_MEMORY_KIND_DEVICE, &error);
+ *
+ * cumem_pool_set_limit (pool, 1 << 30);
+ * g_autoptr (CumemMemory) frame = cumem_pool_alloc (pool, 1920 * 1080 * 4, CUMEM_ALLOC_FLAGS_ZEROED, stream, &error);
+ * ]|
+ */
+
+/**
+ * CumemPool:
+ *
+ * Allocates one kind of memory, and caches it.
+ *
+ * Since: 0.1
+ */
+struct _CumemPool
+{
+  GObject parent_instance;
+  CumemContext *context;
+  CumemMemoryKind kind;
+  CumemCache *cache;
+  gboolean holds_context, owns_cache;
+  CumemCacheStats early; /* the bounds that were set before there was a cache */
+  gboolean has_early_max_cached;
+};
+
+enum
+{
+  PROP_CONTEXT = 1,
+  PROP_KIND,
+  PROP_LIMIT,
+  PROP_MAX_CACHED,
+  PROP_USED,
+  PROP_CACHED,
+  PROP_PEAK,
+  N_PROPS,
+};
+
+static GParamSpec *properties[N_PROPS];
+
+gboolean
+cumem_pool_fail_registered (GError **error)
+{
+  g_set_error_literal (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,
+                       _ ("Cannot allocate registered memory, which is the caller's own; allocate pinned memory"));
+  return FALSE;
+}
+
+static gboolean
+initable_init (GInitable *initable, GCancellable *cancellable, GError **error)
+{
+  CumemPool *self = (CumemPool *) initable;
+
+  if (self->cache != NULL)
+    return TRUE;
+  if (!cumem_context_check (self->context, error) || !cumem_process_check (error))
+    return FALSE;
+  if (self->kind == CUMEM_MEMORY_KIND_REGISTERED)
+    return cumem_pool_fail_registered (error);
+
+  self->cache = cumem_cache_new (cumem_context_get_gpu (self->context), self->kind);
+  self->owns_cache = TRUE;
+  cumem_cache_set_limit (self->cache, self->early.limit);
+  if (self->has_early_max_cached)
+    cumem_cache_set_max_cached (self->cache, self->early.max_cached);
+  return TRUE;
+}
+
+static void
+initable_iface_init (GInitableIface *iface)
+{
+  iface->init = initable_init;
+}
+
+G_DEFINE_FINAL_TYPE_WITH_CODE (CumemPool, cumem_pool, G_TYPE_OBJECT,
+                               G_IMPLEMENT_INTERFACE (G_TYPE_INITABLE, initable_iface_init))
+
+static void
+cumem_pool_finalize (GObject *object)
+{
+  CumemPool *self = CUMEM_POOL (object);
+
+  if (self->owns_cache)
+    cumem_cache_close (self->cache);
+  if (self->holds_context)
+    g_object_unref (self->context);
+
+  G_OBJECT_CLASS (cumem_pool_parent_class)->finalize (object);
+}
+
+static CumemCacheStats
+get_stats (CumemPool *self)
+{
+  CumemCacheStats stats = self->early;
+
+  if (self->cache != NULL)
+    cumem_cache_get_stats (self->cache, &stats);
+  return stats;
+}
+
+static void
+cumem_pool_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  CumemPool *self = CUMEM_POOL (object);
+  CumemCacheStats stats = get_stats (self);
+  const guint64 figures[N_PROPS] = {
+    [PROP_LIMIT] = stats.limit, [PROP_MAX_CACHED] = stats.max_cached,
+    [PROP_USED] = stats.used,   [PROP_CACHED] = stats.cached,
+    [PROP_PEAK] = stats.peak,
+  };
+
+  if (id == PROP_CONTEXT)
+    g_value_set_object (value, self->context);
+  else if (id == PROP_KIND)
+    g_value_set_enum (value, self->kind);
+  else
+    g_value_set_uint64 (value, figures[id]);
+}
+
+static void
+cumem_pool_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  CumemPool *self = CUMEM_POOL (object);
+
+  switch (id)
+    {
+    case PROP_CONTEXT:
+      self->context = g_value_dup_object (value);
+      self->holds_context = self->context != NULL;
+      break;
+    case PROP_KIND:
+      self->kind = g_value_get_enum (value);
+      break;
+    case PROP_LIMIT:
+      cumem_pool_set_limit (self, g_value_get_uint64 (value));
+      break;
+    case PROP_MAX_CACHED:
+      cumem_pool_set_max_cached (self, g_value_get_uint64 (value));
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
+}
+
+static GParamSpec *
+size_property (const char *name, guint64 initial, GParamFlags flags)
+{
+  return g_param_spec_uint64 (name, NULL, NULL, 0, G_MAXUINT64, initial, flags | G_PARAM_EXPLICIT_NOTIFY);
+}
+
+static void
+cumem_pool_class_init (CumemPoolClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+
+  object_class->finalize = cumem_pool_finalize;
+  object_class->get_property = cumem_pool_get_property;
+  object_class->set_property = cumem_pool_set_property;
+
+  /**
+   * CumemPool:context:
+   *
+   * The context of the pool's memory.
+   */
+  properties[PROP_CONTEXT] = g_param_spec_object ("context", NULL, NULL, CUMEM_TYPE_CONTEXT, CUMEM_PARAM_CONSTRUCT);
+  /**
+   * CumemPool:kind:
+   *
+   * The kind of the pool's memory.
+   */
+  properties[PROP_KIND] =
+      g_param_spec_enum ("kind", NULL, NULL, CUMEM_TYPE_MEMORY_KIND, CUMEM_MEMORY_KIND_DEVICE, CUMEM_PARAM_CONSTRUCT);
+  /**
+   * CumemPool:limit:
+   *
+   * The most bytes that may be used and cached together. The default, %G_MAXUINT64, is no limit.
+   */
+  properties[PROP_LIMIT] = size_property ("limit", G_MAXUINT64, CUMEM_PARAM_WRITE);
+  /**
+   * CumemPool:max-cached:
+   *
+   * The most bytes that may be cached. It starts as 1/16 of the device's memory, or for pinned and host pools of
+   * the RAM.
+   */
+  properties[PROP_MAX_CACHED] = size_property ("max-cached", 0, CUMEM_PARAM_WRITE);
+  /**
+   * CumemPool:used:
+   *
+   * The bytes that are handed out. Changes are not notified.
+   */
+  properties[PROP_USED] = size_property ("used", 0, CUMEM_PARAM_READ);
+  /**
+   * CumemPool:cached:
+   *
+   * The bytes that are kept for reuse. Changes are not notified.
+   */
+  properties[PROP_CACHED] = size_property ("cached", 0, CUMEM_PARAM_READ);
+  /**
+   * CumemPool:peak:
+   *
+   * The most that #CumemPool:used has been since cumem_pool_reset_peak(). Changes are not notified.
+   */
+  properties[PROP_PEAK] = size_property ("peak", 0, CUMEM_PARAM_READ);
+  g_object_class_install_properties (object_class, N_PROPS, properties);
+}
+
+static void
+cumem_pool_init (CumemPool *self)
+{
+  self->early.limit = G_MAXUINT64;
+}
+
+CumemPool *
+cumem_pool_new_for_context (CumemContext *context, CumemMemoryKind kind)
+{
+  CumemPool *self = g_object_new (CUMEM_TYPE_POOL, "kind", kind, NULL);
+
+  self->context = context;
+  self->cache = cumem_context_get_cache (context, kind);
+  return self;
+}
+
+void
+cumem_pool_let_go (CumemPool *self)
+{
+  g_object_ref (self->context);
+  self->holds_context = TRUE;
+  g_object_unref (self);
+}
+
+CumemCache *
+cumem_pool_get_cache (CumemPool *self, GError **error)
+{
+  if (self->cache == NULL)
+    cumem_object_fail_uninitialised (self, error);
+  return self->cache;
+}
+
+/**
+ * cumem_pool_new:
+ * @context: a context
+ * @kind: what to allocate
+ * @error: return location for a #GError
+ *
+ * Makes an empty pool.
+ *
+ * Fails with %CUMEM_ERROR_INVALID_ARGUMENT for %CUMEM_MEMORY_KIND_REGISTERED.
+ *
+ * Returns: (transfer full): the pool
+ * Since: 0.1
+ */
+CumemPool *
+cumem_pool_new (CumemContext *context, CumemMemoryKind kind, GError **error)
+{
+  g_return_val_if_fail (CUMEM_IS_CONTEXT (context), NULL);
+
+  if (!cumem_check_argument ((guint) kind < CUMEM_N_KINDS, CUMEM_TYPE_MEMORY_KIND, kind, error))
+    return NULL;
+  return g_initable_new (CUMEM_TYPE_POOL, NULL, error, "context", context, "kind", kind, NULL);
+}
+
+/**
+ * cumem_pool_trim:
+ * @self: a pool
+ * @error: return location for a #GError
+ *
+ * Gives all cached memory back to the device or the system, after waiting for the work on it. If some of it had been
+ * exported to another library, that means synchronizing the context. The scratch memory of that kind which Cumem
+ * keeps for its own copies goes too. The staging memory, at most 128 MiB of pinned memory, stays with the context.
+ *
+ * Fails only with the context.
+ *
+ * Returns: %TRUE on success
+ * Since: 0.1
+ */
+gboolean
+cumem_pool_trim (CumemPool *self, GError **error)
+{
+  g_return_val_if_fail (CUMEM_IS_POOL (self), FALSE);
+
+  /* Nobody else could give the scratch memory of this kind back. */
+  return cumem_pool_get_cache (self, error) != NULL && cumem_cache_trim (self->cache, error) &&
+         cumem_scratch_trim (cumem_context_get_gpu (self->context), self->kind, error);
+}
+
+/**
+ * cumem_pool_reset_peak:
+ * @self: a pool
+ *
+ * Sets #CumemPool:peak to what is used now.
+ *
+ * Since: 0.1
+ */
+void
+cumem_pool_reset_peak (CumemPool *self)
+{
+  g_return_if_fail (CUMEM_IS_POOL (self));
+
+  if (self->cache != NULL)
+    cumem_cache_reset_peak (self->cache);
+}
+
+/**
+ * cumem_pool_get_context:
+ * @self: a pool
+ *
+ * Gives #CumemPool:context.
+ *
+ * Returns: (transfer none): the context
+ * Since: 0.1
+ */
+CumemContext *
+cumem_pool_get_context (CumemPool *self)
+{
+  g_return_val_if_fail (CUMEM_IS_POOL (self), NULL);
+
+  return self->context;
+}
+
+/**
+ * cumem_pool_get_kind:
+ * @self: a pool
+ *
+ * Gives #CumemPool:kind.
+ *
+ * Returns: the kind
+ * Since: 0.1
+ */
+CumemMemoryKind
+cumem_pool_get_kind (CumemPool *self)
+{
+  g_return_val_if_fail (CUMEM_IS_POOL (self), CUMEM_MEMORY_KIND_HOST);
+
+  return self->kind;
+}
+
+/**
+ * cumem_pool_set_limit:
+ * @self: a pool
+ * @limit: the size in bytes
+ *
+ * Sets #CumemPool:limit. Memory that is in use stays, even if it is more.
+ *
+ * Since: 0.1
+ */
+void
+cumem_pool_set_limit (CumemPool *self, guint64 limit)
+{
+  g_return_if_fail (CUMEM_IS_POOL (self));
+
+  if (self->cache != NULL)
+    cumem_cache_set_limit (self->cache, limit);
+  else
+    self->early.limit = limit;
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_LIMIT]);
+}
+
+/**
+ * cumem_pool_set_max_cached:
+ * @self: a pool
+ * @max_cached: the size in bytes; 0 turns the cache off
+ *
+ * Sets #CumemPool:max-cached, and lets go of what is over it.
+ *
+ * Since: 0.1
+ */
+void
+cumem_pool_set_max_cached (CumemPool *self, guint64 max_cached)
+{
+  g_return_if_fail (CUMEM_IS_POOL (self));
+
+  if (self->cache != NULL)
+    cumem_cache_set_max_cached (self->cache, max_cached);
+  else
+    {
+      self->early.max_cached = max_cached;
+      self->has_early_max_cached = TRUE;
+    }
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_MAX_CACHED]);
+}
+
+/**
+ * cumem_pool_get_limit:
+ * @self: a pool
+ *
+ * Gives #CumemPool:limit.
+ *
+ * Returns: the size in bytes
+ * Since: 0.1
+ */
+guint64
+cumem_pool_get_limit (CumemPool *self)
+{
+  g_return_val_if_fail (CUMEM_IS_POOL (self), 0);
+
+  return get_stats (self).limit;
+}
+
+/**
+ * cumem_pool_get_max_cached:
+ * @self: a pool
+ *
+ * Gives #CumemPool:max-cached.
+ *
+ * Returns: the size in bytes
+ * Since: 0.1
+ */
+guint64
+cumem_pool_get_max_cached (CumemPool *self)
+{
+  g_return_val_if_fail (CUMEM_IS_POOL (self), 0);
+
+  return get_stats (self).max_cached;
+}
+
+/**
+ * cumem_pool_get_used:
+ * @self: a pool
+ *
+ * Gives #CumemPool:used.
+ *
+ * Returns: the size in bytes
+ * Since: 0.1
+ */
+guint64
+cumem_pool_get_used (CumemPool *self)
+{
+  g_return_val_if_fail (CUMEM_IS_POOL (self), 0);
+
+  return get_stats (self).used;
+}
+
+/**
+ * cumem_pool_get_cached:
+ * @self: a pool
+ *
+ * Gives #CumemPool:cached.
+ *
+ * Returns: the size in bytes
+ * Since: 0.1
+ */
+guint64
+cumem_pool_get_cached (CumemPool *self)
+{
+  g_return_val_if_fail (CUMEM_IS_POOL (self), 0);
+
+  return get_stats (self).cached;
+}
+
+/**
+ * cumem_pool_get_peak:
+ * @self: a pool
+ *
+ * Gives #CumemPool:peak.
+ *
+ * Returns: the size in bytes
+ * Since: 0.1
+ */
+guint64
+cumem_pool_get_peak (CumemPool *self)
+{
+  g_return_val_if_fail (CUMEM_IS_POOL (self), 0);
+
+  return get_stats (self).peak;
+}

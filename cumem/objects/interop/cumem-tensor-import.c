@@ -1,0 +1,295 @@
+#include "config.h"
+
+#include "cumem/objects/interop/cumem-tensor-import-private.h"
+
+#include <glib/gi18n-lib.h>
+#include <inttypes.h>
+
+#include "cumem/base/cumem-process.h"
+#include "cumem/core/backing/cumem-wrap.h"
+#include "cumem/core/order/cumem-foreign.h"
+#include "cumem/core/order/cumem-operation.h"
+#include "cumem/objects/common/cumem-dtype-private.h"
+#include "cumem/objects/context/cumem-context-private.h"
+#include "cumem/objects/interop/cumem-export-private.h"
+#include "cumem/objects/memory/cumem-memory-private.h"
+
+/* Holds the producer's bytes. */
+typedef struct
+{
+  GDestroyNotify release; /* nullable */
+  gpointer owner;
+  /* An older block that the bytes lie in, and that outlives the import's order with the foreign stream. */
+  CumemBlock *root;
+  CumemQueue *foreign; /* the root holds it */
+} Loan;
+
+static void
+loan_end (gpointer data)
+{
+  g_autofree Loan *loan = data;
+
+  if (loan->root != NULL)
+    cumem_block_end_foreign (loan->root, loan->foreign);
+  g_clear_pointer (&loan->root, cumem_block_unref);
+  if (loan->release != NULL)
+    loan->release (loan->owner);
+}
+
+static gboolean
+get_attribute (CumemGpu *gpu, guint64 address, CUpointer_attribute attribute, void *value, GError **error)
+{
+  g_auto (CumemScope) scope = { 0 };
+
+  return cumem_scope_enter (&scope, gpu, error) &&
+         cumem_gpu_check (gpu, gpu->driver->PointerGetAttributes (1, &attribute, &value, address),
+                          N_ ("Cannot look up an address"), error);
+}
+
+/* Imports from one GPU share a context while any of them lives, and so its staging buffers and kernels. (transfer full) */
+static CumemContext *
+share_context (guint ordinal, GError **error)
+{
+  static GMutex lock;
+  static GHashTable *contexts; /* a GWeakRef for each ordinal that has had one */
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  if (contexts == NULL)
+    contexts = g_hash_table_new (NULL, NULL);
+
+  GWeakRef *ref = g_hash_table_lookup (contexts, GUINT_TO_POINTER (ordinal));
+  CumemContext *context = ref != NULL ? g_weak_ref_get (ref) : NULL;
+  if (context != NULL)
+    return context;
+
+  context = cumem_context_new (ordinal, error);
+  if (context == NULL)
+    return NULL;
+  if (ref == NULL)
+    {
+      ref = g_new0 (GWeakRef, 1);
+      g_hash_table_insert (contexts, GUINT_TO_POINTER (ordinal), ref);
+    }
+  g_weak_ref_set (ref, context);
+  return context;
+}
+
+/* The default context, unless the address is on another GPU. (transfer full) */
+static CumemContext *
+find_context (const CumemImport *import, GError **error)
+{
+  const CumemSpan *span = &import->layout.span;
+
+  /* The default context would take up memory on GPU 0, which may be another process's to use. */
+  if (import->ordinal > 0)
+    return share_context (import->ordinal, error);
+
+  CumemContext *context = cumem_context_get_default (error);
+  if (context == NULL)
+    return NULL;
+
+  CumemGpu *gpu = cumem_context_get_gpu (context);
+  int ordinal = gpu->hardware.device;
+  if (!cumem_kind_is_on_host (import->kind) && span->size > 0 &&
+      !cumem_kind_is_on_host (cumem_address_get_kind (gpu, span->address)) &&
+      !get_attribute (gpu, span->address, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, &ordinal, error))
+    return NULL;
+  return ordinal == gpu->hardware.device || ordinal < 0 ? g_object_ref (context)
+                                                        : share_context ((guint) ordinal, error);
+}
+
+/* Replaces the producer's word by the driver's. */
+static gboolean
+correct_kind (CumemGpu *gpu, const CumemSpan *span, CumemMemoryKind *kind, GError **error)
+{
+  unsigned int type = 0;
+
+  if (span->size == 0)
+    return TRUE;
+  if (!get_attribute (gpu, span->address, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, &type, error))
+    return FALSE;
+
+  /* The driver calls managed memory the device's; borrowing tells the two apart. */
+  CumemMemoryKind known = type == 0                    ? CUMEM_MEMORY_KIND_HOST
+                          : type == CU_MEMORYTYPE_HOST ? CUMEM_MEMORY_KIND_PINNED
+                                                       : CUMEM_MEMORY_KIND_DEVICE;
+  if (cumem_kind_is_on_host (*kind) || known != CUMEM_MEMORY_KIND_HOST)
+    {
+      /* Ordinary memory may be page-locked only in part, or only for now. */
+      if (*kind != CUMEM_MEMORY_KIND_HOST || known != CUMEM_MEMORY_KIND_PINNED)
+        *kind = known;
+      return TRUE;
+    }
+
+  g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,
+               _ ("Cannot import GPU memory at 0x%" PRIx64 ": the driver of %s does not know that address"),
+               span->address, gpu->hardware.name);
+  return FALSE;
+}
+
+static gboolean
+take_turn (CumemOperation *op, gpointer gpu, GError **error)
+{
+  return cumem_operation_use_gpu (op, gpu, error) != NULL;
+}
+
+/* Enters the producer's work so far in the history, as if it were a write of Cumem's. */
+static gboolean
+follow_producer (CumemGpu *gpu, const CumemSpan *span, guint64 handle, GError **error)
+{
+  /* NOLINTNEXTLINE(performance-no-int-to-ptr): handles cross the API as integers. */
+  g_autoptr (CumemQueue) queue = cumem_queue_new_wrapped (gpu, (CUstream) (guintptr) handle, NULL, NULL, error);
+  CumemOperation op;
+
+  if (queue == NULL)
+    return FALSE;
+
+  cumem_operation_init (&op, queue);
+  cumem_operation_add (&op, span, CUMEM_ACCESS_WRITE);
+  return cumem_operation_run (&op, take_turn, gpu, error);
+}
+
+static gboolean
+begin_import (const CumemSpan *span, Loan *loan, guint64 producer_stream, CumemStream *foreign, GError **error)
+{
+  loan->foreign = cumem_export_get_foreign_queue (span->block->gpu, foreign, error);
+  if (loan->foreign == NULL ||
+      (producer_stream != 0 && !follow_producer (span->block->gpu, span, producer_stream, error)) ||
+      !cumem_block_begin_foreign (span->block, loan->foreign, error))
+    return FALSE;
+
+  if (span->block->root != span->block)
+    loan->root = cumem_block_ref (span->block->root);
+  return TRUE;
+}
+
+/* Fills in the span, whose block takes the loan, and returns its context. (transfer full) */
+static CumemContext *
+borrow (CumemContext *given, const CumemImport *import, Loan *loan, CumemSpan *span, GError **error)
+{
+  CumemMemoryKind kind = import->kind;
+
+  *span = import->layout.span;
+  if (!cumem_process_check (error) || (given != NULL && !cumem_context_check (given, error)))
+    return NULL;
+
+  g_autoptr (CumemContext) context = span->size > 0 ? cumem_export_resolve_alias (span) : NULL;
+  if (context == NULL)
+    context = given != NULL ? g_object_ref (given) : find_context (import, error);
+  if (context == NULL || !correct_kind (cumem_context_get_gpu (context), span, &kind, error))
+    return NULL;
+
+  span->block = cumem_block_wrap (cumem_context_get_gpu (context), kind, span->address, span->size, import->access,
+                                  loan_end, loan, error);
+  return span->block != NULL ? g_steal_pointer (&context) : NULL;
+}
+
+CumemTensor *
+cumem_tensor_import (CumemContext *context, const CumemImport *import, CumemStream *foreign, GDestroyNotify release,
+                     gpointer owner, GError **error)
+{
+  g_autoptr (CumemContext) found = NULL;
+  g_auto (CumemSpan) span = { 0 };
+  Loan *loan = g_new (Loan, 1);
+
+  *loan = (Loan){ .release = release, .owner = owner };
+  found = borrow (context, import, loan, &span, error);
+  if (found == NULL)
+    {
+      loan_end (loan);
+      return NULL;
+    }
+
+  if (!begin_import (&span, loan, import->producer_stream, foreign, error))
+    return NULL;
+  return cumem_tensor_new_take (cumem_memory_new_for_span (found, span.block->kind, &span), import->dtype,
+                                &import->layout);
+}
+
+static CumemTensor *
+import_address (CumemContext *context, CumemImport *import, guint64 address, const gint64 *shape, gsize rank,
+                const gint64 *strides, gsize n_strides, GObject *owner, CumemStream *foreign, GError **error)
+{
+  g_return_val_if_fail (context == NULL || CUMEM_IS_CONTEXT (context), NULL);
+  g_return_val_if_fail (shape != NULL || rank == 0, NULL);
+  g_return_val_if_fail (strides != NULL || n_strides == 0, NULL);
+  g_return_val_if_fail (owner == NULL || G_IS_OBJECT (owner), NULL);
+  g_return_val_if_fail (foreign == NULL || CUMEM_IS_STREAM (foreign), NULL);
+
+  if (!cumem_dtype_check (import->dtype, error) ||
+      !cumem_geometry_init (&import->layout, cumem_dtype_get_size (import->dtype), shape, rank, strides, n_strides,
+                            error) ||
+      !cumem_geometry_place (&import->layout, address, error))
+    return NULL;
+  if (owner == NULL)
+    return cumem_tensor_import (context, import, foreign, NULL, NULL, error);
+  return cumem_tensor_import (context, import, foreign, g_object_unref, g_object_ref (owner), error);
+}
+
+/**
+ * cumem_tensor_new_for_address:
+ * @context: (nullable): the context to work in, or %NULL for the default one
+ * @address: the address of element 0, which the CPU can reach
+ * @dtype: the type of the elements
+ * @shape: (array length=rank) (nullable): the length of each axis
+ * @rank: the number of axes
+ * @strides: (array length=n_strides) (nullable): the strides in bytes
+ * @n_strides: @rank, or 0 for C order
+ * @access: %CUMEM_ACCESS_READ makes the tensor read-only
+ * @owner: (nullable): an object to hold for as long as the bytes are in use
+ * @error: return location for a #GError
+ *
+ * Borrows an array in host memory, such as a mapped video frame or a Python buffer. The tensor's memory reaches from
+ * its lowest element to its highest. The last holder of those bytes waits for the queued work and lets @owner go.
+ *
+ * Fails as cumem_tensor_new_strided() and cumem_host_memory_new_for_address() do.
+ *
+ * Returns: (transfer full): the tensor
+ * Since: 0.1
+ */
+CumemTensor *
+cumem_tensor_new_for_address (CumemContext *context, guint64 address, CumemDType dtype, const gint64 *shape, gsize rank,
+                              const gint64 *strides, gsize n_strides, CumemAccess access, GObject *owner,
+                              GError **error)
+{
+  CumemImport import = { .dtype = dtype, .access = access, .kind = CUMEM_MEMORY_KIND_HOST };
+
+  return import_address (context, &import, address, shape, rank, strides, n_strides, owner, NULL, error);
+}
+
+/**
+ * cumem_tensor_new_for_cuda_address:
+ * @context: (nullable): the context to work in, or %NULL for the primary one of the address's GPU
+ * @address: the address of element 0, which the driver knows
+ * @dtype: the type of the elements
+ * @shape: (array length=rank) (nullable): the length of each axis
+ * @rank: the number of axes
+ * @strides: (array length=n_strides) (nullable): the strides in bytes
+ * @n_strides: @rank, or 0 for C order
+ * @access: %CUMEM_ACCESS_READ makes the tensor read-only
+ * @owner: (nullable): an object to hold for as long as the bytes are in use
+ * @producer_stream: the handle of a stream whose work so far comes before Cumem's: 1 for the legacy default stream, 2
+ *   for the per-thread one, or 0 for none
+ * @foreign: (nullable): where the other library goes on working, or %NULL for the legacy default stream
+ * @error: return location for a #GError
+ *
+ * Borrows an array of another CUDA library, as the CUDA array interface describes one. For as long as its bytes are
+ * in use, Cumem's work on them is ordered both ways with @foreign.
+ *
+ * Fails with %CUMEM_ERROR_INVALID_ARGUMENT for an address that the driver does not know, and as
+ * cumem_tensor_new_strided() and cumem_device_memory_new_for_address() do.
+ *
+ * Returns: (transfer full): the tensor
+ * Since: 0.1
+ */
+CumemTensor *
+cumem_tensor_new_for_cuda_address (CumemContext *context, guint64 address, CumemDType dtype, const gint64 *shape,
+                                   gsize rank, const gint64 *strides, gsize n_strides, CumemAccess access,
+                                   GObject *owner, guint64 producer_stream, CumemStream *foreign, GError **error)
+{
+  CumemImport import = {
+    .dtype = dtype, .access = access, .kind = CUMEM_MEMORY_KIND_DEVICE, .producer_stream = producer_stream
+  };
+
+  return import_address (context, &import, address, shape, rank, strides, n_strides, owner, foreign, error);
+}

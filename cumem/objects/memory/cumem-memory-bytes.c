@@ -1,0 +1,264 @@
+#include "config.h"
+
+#include "cumem/core/order/cumem-registry.h"
+#include "cumem/host/cumem-pages.h"
+#include "cumem/objects/memory/cumem-memory-call-private.h"
+
+typedef struct
+{
+  gpointer data;
+  gsize size;
+} Pages;
+
+static gboolean
+prepare_write (CumemCall *call, CumemMemory *self, gsize offset, gconstpointer data, gsize size, GError **error)
+{
+  if (!cumem_memory_acquire_range (self, CUMEM_ACCESS_WRITE, offset, size, &call->destination, error))
+    return FALSE;
+
+  call->source = cumem_span_for_pointer (data, size);
+  call->from_pointer = TRUE;
+  return TRUE;
+}
+
+static void
+pages_free (gpointer data)
+{
+  g_autofree Pages *pages = data;
+
+  cumem_pages_free (pages->data, pages->size, CUMEM_HUGE_PAGE_SIZE);
+}
+
+/* Large ones are on huge pages, which the threads that fill them fault in side by side. */
+static GBytes *
+allocate_bytes (gsize size, GError **error)
+{
+  Pages pages = { cumem_pages_allocate (size, CUMEM_HUGE_PAGE_SIZE, error), size };
+
+  return pages.data != NULL
+             ? g_bytes_new_with_free_func (pages.data, size, pages_free, g_memdup2 (&pages, sizeof pages))
+             : NULL;
+}
+
+static GBytes *
+prepare_read_bytes (CumemCall *call, CumemMemory *self, gsize offset, gsize size, GError **error)
+{
+  GBytes *bytes;
+
+  if (!cumem_memory_acquire_range (self, CUMEM_ACCESS_READ, offset, size, &call->source, error))
+    return NULL;
+
+  bytes = allocate_bytes (size, error);
+  call->to_fresh_pages = size >= CUMEM_HUGE_PAGE_SIZE;
+  if (bytes != NULL)
+    call->destination = (CumemSpan){ NULL, (guintptr) g_bytes_get_data (bytes, NULL), size };
+  return bytes;
+}
+
+/**
+ * cumem_memory_write: (skip)
+ * @self: a memory
+ * @offset: where the bytes go
+ * @data: the bytes, in any memory that the CPU can read
+ * @size: how many there are
+ * @error: return location for a #GError
+ *
+ * Copies the caller's bytes in, and returns when they have arrived. Much ordinary memory goes through pinned chunks
+ * on several threads; memory that anybody has page-locked goes directly. Scripts use cumem_memory_write_bytes().
+ *
+ * Fails with %CUMEM_ERROR_OUT_OF_RANGE.
+ *
+ * Returns: %TRUE on success
+ * Since: 0.1
+ */
+gboolean
+cumem_memory_write (CumemMemory *self, gsize offset, gconstpointer data, gsize size, GError **error)
+{
+  g_auto (CumemCall) call = { 0 };
+
+  g_return_val_if_fail (CUMEM_IS_MEMORY (self), FALSE);
+  g_return_val_if_fail (data != NULL || size == 0, FALSE);
+
+  return prepare_write (&call, self, offset, data, size, error) && cumem_call_run (&call, NULL, error);
+}
+
+/**
+ * cumem_memory_read: (skip)
+ * @self: a memory
+ * @offset: where the bytes are
+ * @data: where they go, in any memory that the CPU can write
+ * @size: how many there are
+ * @error: return location for a #GError
+ *
+ * The reverse of cumem_memory_write(). Scripts use cumem_memory_read_bytes().
+ *
+ * Fails with %CUMEM_ERROR_OUT_OF_RANGE.
+ *
+ * Returns: %TRUE on success
+ * Since: 0.1
+ */
+gboolean
+cumem_memory_read (CumemMemory *self, gsize offset, gpointer data, gsize size, GError **error)
+{
+  g_auto (CumemCall) call = { .to_pointer = TRUE };
+
+  g_return_val_if_fail (CUMEM_IS_MEMORY (self), FALSE);
+  g_return_val_if_fail (data != NULL || size == 0, FALSE);
+
+  if (!cumem_memory_acquire_range (self, CUMEM_ACCESS_READ, offset, size, &call.source, error))
+    return FALSE;
+
+  call.destination = cumem_span_for_pointer (data, size);
+  return cumem_call_run (&call, NULL, error);
+}
+
+/**
+ * cumem_memory_write_bytes:
+ * @self: a memory
+ * @offset: where the bytes go
+ * @bytes: the bytes
+ * @error: return location for a #GError
+ *
+ * Does cumem_memory_write() with a #GBytes.
+ *
+ * Fails with %CUMEM_ERROR_OUT_OF_RANGE.
+ *
+ * Returns: %TRUE on success
+ * Since: 0.1
+ */
+gboolean
+cumem_memory_write_bytes (CumemMemory *self, gsize offset, GBytes *bytes, GError **error)
+{
+  g_return_val_if_fail (bytes != NULL, FALSE);
+
+  return cumem_memory_write (self, offset, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), error);
+}
+
+/**
+ * cumem_memory_write_bytes_async:
+ * @self: a memory
+ * @offset: where the bytes go
+ * @bytes: the bytes, which are held until the call is over
+ * @cancellable: (nullable): a #GCancellable
+ * @callback: (scope async): called on the thread-default main context when the call is over
+ * @user_data: data for @callback
+ *
+ * Does cumem_memory_write_bytes() without blocking.
+ *
+ * Since: 0.1
+ */
+void
+cumem_memory_write_bytes_async (CumemMemory *self, gsize offset, GBytes *bytes, GCancellable *cancellable,
+                                GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_auto (CumemCall) call = { 0 };
+  GError *error = NULL;
+  GTask *task;
+
+  g_return_if_fail (CUMEM_IS_MEMORY (self));
+  g_return_if_fail (bytes != NULL);
+
+  task = cumem_task_new (self, cumem_memory_write_bytes_async, cancellable, callback, user_data);
+  if (prepare_write (&call, self, offset, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), &error))
+    cumem_call_start (&call, task, bytes, NULL);
+  else
+    cumem_task_complete (task, error);
+}
+
+/**
+ * cumem_memory_write_bytes_finish:
+ * @self: a memory
+ * @result: what the callback was given
+ * @error: return location for a #GError
+ *
+ * Ends cumem_memory_write_bytes_async(), with the errors of cumem_memory_write_bytes() or %G_IO_ERROR_CANCELLED.
+ *
+ * Returns: %TRUE if the bytes have arrived
+ * Since: 0.1
+ */
+gboolean
+cumem_memory_write_bytes_finish (CumemMemory *self, GAsyncResult *result, GError **error)
+{
+  g_return_val_if_fail (CUMEM_IS_MEMORY (self), FALSE);
+
+  return cumem_task_finish (self, cumem_memory_write_bytes_async, result, error);
+}
+
+/**
+ * cumem_memory_read_bytes:
+ * @self: a memory
+ * @offset: where the bytes are
+ * @size: how many to read
+ * @error: return location for a #GError
+ *
+ * Copies bytes out into a new #GBytes.
+ *
+ * Fails with %CUMEM_ERROR_OUT_OF_RANGE, or %CUMEM_ERROR_OUT_OF_MEMORY if the RAM cannot hold them.
+ *
+ * Returns: (transfer full): the bytes
+ * Since: 0.1
+ */
+GBytes *
+cumem_memory_read_bytes (CumemMemory *self, gsize offset, gsize size, GError **error)
+{
+  g_autoptr (GBytes) bytes = NULL;
+  g_auto (CumemCall) call = { 0 };
+
+  g_return_val_if_fail (CUMEM_IS_MEMORY (self), NULL);
+
+  bytes = prepare_read_bytes (&call, self, offset, size, error);
+  return bytes != NULL && cumem_call_run (&call, NULL, error) ? g_steal_pointer (&bytes) : NULL;
+}
+
+/**
+ * cumem_memory_read_bytes_async:
+ * @self: a memory
+ * @offset: where the bytes are
+ * @size: how many to read
+ * @cancellable: (nullable): a #GCancellable
+ * @callback: (scope async): called on the thread-default main context when the call is over
+ * @user_data: data for @callback
+ *
+ * Does cumem_memory_read_bytes() without blocking.
+ *
+ * Since: 0.1
+ */
+void
+cumem_memory_read_bytes_async (CumemMemory *self, gsize offset, gsize size, GCancellable *cancellable,
+                               GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_autoptr (GBytes) bytes = NULL;
+  g_auto (CumemCall) call = { 0 };
+  GError *error = NULL;
+  GTask *task;
+
+  g_return_if_fail (CUMEM_IS_MEMORY (self));
+
+  task = cumem_task_new (self, cumem_memory_read_bytes_async, cancellable, callback, user_data);
+  bytes = prepare_read_bytes (&call, self, offset, size, &error);
+  if (bytes != NULL)
+    cumem_call_start (&call, task, bytes, NULL);
+  else
+    cumem_task_complete (task, error);
+}
+
+/**
+ * cumem_memory_read_bytes_finish:
+ * @self: a memory
+ * @result: what the callback was given
+ * @error: return location for a #GError
+ *
+ * Ends cumem_memory_read_bytes_async(), with the errors of cumem_memory_read_bytes() or %G_IO_ERROR_CANCELLED.
+ *
+ * Returns: (transfer full): the bytes
+ * Since: 0.1
+ */
+GBytes *
+cumem_memory_read_bytes_finish (CumemMemory *self, GAsyncResult *result, GError **error)
+{
+  g_return_val_if_fail (CUMEM_IS_MEMORY (self), NULL);
+
+  if (!cumem_task_finish (self, cumem_memory_read_bytes_async, result, error))
+    return NULL;
+  return g_bytes_ref (cumem_call_get_bytes (G_TASK (result)));
+}

@@ -1,0 +1,40 @@
+/* The calls that move bytes into or out of a memory: what their blocking and async forms share. */
+#pragma once
+
+#include "cumem/core/order/cumem-operation.h"
+#include "cumem/objects/common/cumem-task-private.h"
+#include "cumem/objects/memory/cumem-memory-private.h"
+
+/* A copy, or with a pattern a fill. The spans hold their blocks until the work has its place in call order. */
+typedef struct
+{
+  CumemSpan destination, source;
+  gboolean to_pointer, from_pointer;
+  gboolean to_fresh_pages; /* from cumem_pages_map() */
+  GBytes *pattern;         /* not held */
+} CumemCall;
+
+void cumem_call_clear (CumemCall *self);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (CumemCall, cumem_call_clear)
+
+gboolean cumem_call_run (CumemCall *self, CumemStream *stream, GError **error);
+
+/* Takes a reference to the task. The bytes and the object, both nullable, are held until the task is dropped. */
+void cumem_call_start (const CumemCall *self, GTask *task, GBytes *bytes, gpointer object);
+
+/* The bytes that the task's call holds. (transfer none) */
+GBytes *cumem_call_get_bytes (GTask *task);
+
+/* The default virtual methods. */
+gboolean cumem_memory_real_copy_from (CumemMemory *self, CumemMemory *source, CumemStream *stream, GError **error);
+gboolean cumem_memory_real_set (CumemMemory *self, GBytes *pattern, CumemStream *stream, GError **error);
+
+/* Makes the outcome of an outside class's method one that keeps GError's rules. Takes `failure`. */
+gboolean cumem_memory_ensure_error (CumemMemory *self, const char *method, gboolean ok, GError *failure,
+                                    GError **error);
+
+/* The async form of an overridden method: runs it here and now on a stream of its own, and waits for that. Takes a
+ * reference to the task. */
+typedef gboolean (*CumemMethod) (CumemMemory *self, gpointer argument, CumemStream *stream, GError **error);
+void cumem_memory_start_override (CumemMemory *self, CumemMethod method, gpointer argument, GTask *task);

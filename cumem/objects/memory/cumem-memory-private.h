@@ -1,0 +1,34 @@
+#pragma once
+
+#include "cumem/core/pool/cumem-cache.h"
+#include "cumem/cumem-memory.h"
+
+void cumem_storage_finalize (GObject *object);
+
+/* Looking an interface up is a good part of a small copy's cost, so the built-in classes are known by sight. */
+static inline gboolean
+cumem_memory_is_built_in (gconstpointer object)
+{
+  return object != NULL && G_OBJECT_GET_CLASS (object)->finalize == cumem_storage_finalize;
+}
+
+#define CUMEM_IS_MEMORY(object) (cumem_memory_is_built_in (object) || CUMEM_IS_MEMORY (object))
+
+/* Fills in a span that holds the memory's block, so that a racing close does no harm. Fails with FORKED, CLOSED,
+ * READ_ONLY, or FAILED for an outside class without a storage. */
+gboolean cumem_memory_acquire (CumemMemory *self, CumemAccess access, CumemSpan *span, GError **error);
+/* The same for a part, which may be OUT_OF_RANGE. */
+gboolean cumem_memory_acquire_range (CumemMemory *self, CumemAccess access, gsize offset, gsize size, CumemSpan *span,
+                                     GError **error);
+
+/* A built-in memory of that kind's class. Takes a reference of its own to the span's block, whose GPU is the
+ * context's. */
+CumemMemory *cumem_memory_new_for_span (CumemContext *context, CumemMemoryKind kind, const CumemSpan *span);
+
+/* With the cache NULL, from the context's. */
+CumemMemory *cumem_memory_allocate (CumemContext *context, CumemCache *cache, CumemMemoryKind kind, gsize size,
+                                    CumemAllocFlags flags, CumemStream *stream, GError **error);
+
+/* Takes the owner only on success. */
+CumemMemory *cumem_memory_wrap (CumemContext *context, CumemMemoryKind kind, guint64 address, gsize size,
+                                CumemAccess access, GDestroyNotify release, gpointer owner, GError **error);

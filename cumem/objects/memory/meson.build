@@ -1,0 +1,17 @@
+public_sources += files(
+  'cumem-device-memory.c',
+  'cumem-host-memory.c',
+  'cumem-managed-memory.c',
+  'cumem-memory-access.c',
+  'cumem-memory-bytes.c',
+  'cumem-memory-call.c',
+  'cumem-memory-copy.c',
+  'cumem-memory-file.c',
+  'cumem-memory-ranges.c',
+  'cumem-memory-set.c',
+  'cumem-memory.c',
+  'cumem-pinned-memory.c',
+  'cumem-registered-memory.c',
+  'cumem-storage-new.c',
+  'cumem-storage.c',
+)

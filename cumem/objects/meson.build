@@ -1,0 +1,6 @@
+subdir('common')
+subdir('context')
+subdir('memory')
+subdir('tensor')
+subdir('interop')
+subdir('io')

@@ -1,0 +1,335 @@
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+#include <string.h>
+
+#include "cumem/core/backing/cumem-wrap.h"
+#include "cumem/core/pool/cumem-scratch.h"
+#include "cumem/host/cumem-host-copy.h"
+#include "cumem/host/cumem-machine.h"
+#include "cumem/host/cumem-tuning.h"
+#include "cumem/transfer/copy/cumem-copy.h"
+#include "cumem/transfer/copy/cumem-kernels.h"
+#include "cumem/transfer/staging/cumem-bounce.h"
+#include "cumem/transfer/staging/cumem-staging.h"
+
+/* The most scratch memory that one copy takes. */
+#define MAX_DETOUR ((gsize) 32 << 20)
+/* The most pinned scratch that a write takes in order not to wait. Both are bounds, not tuned. */
+#define MAX_QUEUED_FROM_POINTER ((gsize) 4 << 20)
+
+static gboolean
+is_pageable (const CumemSpan *span)
+{
+  return cumem_span_get_kind (span) == CUMEM_MEMORY_KIND_HOST;
+}
+
+/* Whether the GPU's driver can copy the span without the CPU's help. */
+static gboolean
+is_known_to (const CumemSpan *span, const CumemGpu *gpu)
+{
+  return !is_pageable (span) && span->block->gpu->driver == gpu->driver;
+}
+
+static gboolean
+check (CumemGpu *gpu, CUresult result, GError **error)
+{
+  return cumem_gpu_check (gpu, result, N_ ("Cannot copy the memory"), error);
+}
+
+static gboolean
+copy_with_driver (CumemOperation *op, CumemGpu *gpu, const CumemSpan *to, const CumemSpan *from, GError **error)
+{
+  CUstream stream = cumem_operation_use_gpu (op, gpu, error);
+
+  return stream != NULL && check (gpu, gpu->driver->MemcpyAsync (to->address, from->address, to->size, stream), error);
+}
+
+/* A wish only: without it the driver copies through the host. */
+static void
+open_to_peer (CumemBlock *block, CumemGpu *peer)
+{
+  const CumemBacking *backing = block->root->backing;
+  CumemGpu *gpu = block->gpu;
+  g_auto (CumemScope) scope = { 0 };
+  int possible = 0;
+
+  if (gpu->hardware.device == peer->hardware.device || !cumem_scope_enter (&scope, peer, NULL) ||
+      gpu->driver->DeviceCanAccessPeer (&possible, peer->hardware.device, gpu->hardware.device) != CUDA_SUCCESS ||
+      !possible)
+    return;
+
+  if (backing != NULL && backing->allow_peer != NULL)
+    backing->allow_peer (block->root, peer);
+  else
+    gpu->driver->CtxEnablePeerAccess (gpu->context, 0);
+}
+
+static gboolean
+copy_between_peers (CumemOperation *op, CumemGpu *gpu, const CumemSpan *to, const CumemSpan *from, GError **error)
+{
+  CUstream stream = cumem_operation_use_gpu (op, gpu, error);
+
+  if (stream == NULL)
+    return FALSE;
+
+  open_to_peer (to->block, from->block->gpu);
+  open_to_peer (from->block, to->block->gpu);
+  return check (gpu,
+                gpu->driver->MemcpyPeerAsync (to->address, to->block->gpu->context, from->address,
+                                              from->block->gpu->context, to->size, stream),
+                error);
+}
+
+/* An operation that makes many detours takes one block for all. A device that is full still has the host to go by. */
+static gboolean
+get_detour (CumemOperation *op, CumemGpu *gpu, CumemMemoryKind kind, gsize size, GError **error)
+{
+  const CumemBlock *former = op->detour.block;
+
+  if (former != NULL && former->gpu == gpu && former->kind == kind && op->detour.size >= size)
+    return TRUE;
+  if (kind == CUMEM_MEMORY_KIND_DEVICE && cumem_operation_get_scratch (op, gpu, kind, size, &op->detour, NULL))
+    return TRUE;
+  return cumem_operation_get_scratch (op, gpu, kind == CUMEM_MEMORY_KIND_DEVICE ? CUMEM_MEMORY_KIND_PINNED : kind, size,
+                                      &op->detour, error);
+}
+
+/* Piece by piece through scratch memory, in the order that reads each byte before it is overwritten. */
+static gboolean
+copy_by_detour (CumemOperation *op, CumemGpu *gpu, CumemMemoryKind kind, const CumemSpan *to, const CumemSpan *from,
+                GError **error)
+{
+  gsize step = MIN (to->size, MAX_DETOUR);
+
+  if (!get_detour (op, gpu, kind, step, error))
+    return FALSE;
+
+  for (gsize done = 0; done < to->size; done += step)
+    {
+      gsize size = MIN (step, to->size - done);
+      gsize offset = to->address < from->address ? done : to->size - done - size;
+      CumemSpan source = cumem_span_slice (from, offset, size);
+      CumemSpan middle = cumem_span_slice (&op->detour, 0, size);
+      CumemSpan destination = cumem_span_slice (to, offset, size);
+
+      if (!cumem_copy (op, &middle, &source, error) || !cumem_copy (op, &destination, &middle, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+typedef struct
+{
+  guint8 *host;
+  gboolean streams;
+} Staged;
+
+static void
+copy_chunk (const Staged *staged, guint8 *to, const guint8 *from, gsize size)
+{
+  if (staged->streams)
+    cumem_host_copy_streaming (to, from, size);
+  else
+    memcpy (to, from, size);
+}
+
+static gboolean
+fill_chunk (gpointer data, guint8 *chunk, gsize offset, gsize size, GError **error)
+{
+  copy_chunk (data, chunk, ((Staged *) data)->host + offset, size);
+  return TRUE;
+}
+
+static gboolean
+drain_chunk (gpointer data, guint8 *chunk, gsize offset, gsize size, GError **error)
+{
+  copy_chunk (data, ((Staged *) data)->host + offset, chunk, size);
+  return TRUE;
+}
+
+static gboolean
+copy_staged (const CumemSpan *to, const CumemSpan *from, GError **error)
+{
+  if (cumem_span_is_on_host (from))
+    {
+      Staged staged = { cumem_span_get_pointer (from), to->size < CUMEM_STAGING_AGES_FROM };
+      CumemStage stage = { .chunk = fill_chunk, .data = &staged, .bypasses_caches = staged.streams };
+
+      return cumem_staging_upload (to, &stage, error);
+    }
+  else
+    {
+      Staged staged = { cumem_span_get_pointer (to), to->size >= CUMEM_STAGING_DOWNLOAD_STREAMING_FROM };
+
+      return cumem_staging_download (from, &(CumemStage){ .chunk = drain_chunk, .data = &staged }, error);
+    }
+}
+
+/* Bytes that another library has pinned need no help. */
+static gboolean
+is_really_pageable (CumemGpu *gpu, const CumemSpan *host)
+{
+  return cumem_address_get_kind (gpu, host->address) == CUMEM_MEMORY_KIND_HOST ||
+         cumem_address_get_kind (gpu, host->address + host->size - 1) == CUMEM_MEMORY_KIND_HOST;
+}
+
+static gboolean
+is_worth_staging (CumemGpu *gpu, const CumemSpan *to, const CumemSpan *from)
+{
+  gboolean uploads = cumem_span_is_on_host (from);
+  const CumemSpan *host = uploads ? from : to;
+
+  return host->size >= CUMEM_STAGING_FROM &&
+         cumem_machine_get_threads () >=
+             (uploads ? CUMEM_STAGING_MIN_UPLOAD_THREADS : CUMEM_STAGING_MIN_DOWNLOAD_THREADS) &&
+         is_really_pageable (gpu, host);
+}
+
+static guint8 *
+take_bounce (CumemGpu *gpu, const CumemSpan *to, const CumemSpan *from)
+{
+  gboolean uploads = cumem_span_is_on_host (from);
+
+  if (to->size > CUMEM_BOUNCE_SIZE || (uploads && to->size < CUMEM_BOUNCE_UPLOAD_FROM) ||
+      !is_really_pageable (gpu, uploads ? from : to))
+    return NULL;
+  return cumem_bounce_take (gpu, to->size);
+}
+
+/* Gives the block back. */
+static gboolean
+copy_by_bounce (CumemOperation *op, CumemGpu *gpu, guint8 *bounce, const CumemSpan *to, const CumemSpan *from,
+                GError **error)
+{
+  gboolean uploads = cumem_span_is_on_host (from);
+  CumemSpan middle = { NULL, (guintptr) bounce, to->size };
+  gboolean ok;
+
+  if (uploads)
+    cumem_host_copy_streaming (bounce, cumem_span_get_pointer (from), to->size);
+  ok = copy_with_driver (op, gpu, uploads ? to : &middle, uploads ? &middle : from, error) &&
+       cumem_operation_use_host (op, error);
+  if (ok && !uploads)
+    memcpy (cumem_span_get_pointer (to), bounce, to->size);
+
+  cumem_bounce_give (gpu, bounce);
+  return ok;
+}
+
+gboolean
+cumem_copy_end_pageable (CumemOperation *op, const CumemSpan *destination, GError **error)
+{
+  return is_pageable (destination) ? cumem_operation_use_host_after_wait (op, error)
+                                   : cumem_operation_use_host (op, error);
+}
+
+/* The driver touches pageable memory during the call rather than in stream order, so this first waits for all. */
+static gboolean
+copy_pageable (CumemOperation *op, CumemGpu *gpu, const CumemSpan *to, const CumemSpan *from, GError **error)
+{
+  if (!cumem_operation_use_host (op, error))
+    return FALSE;
+
+  guint8 *bounce = take_bounce (gpu, to, from);
+  if (bounce != NULL)
+    return copy_by_bounce (op, gpu, bounce, to, from, error);
+
+  if (!is_worth_staging (gpu, to, from))
+    {
+      CUstream stream = cumem_operation_use_gpu (op, gpu, error);
+      CUresult result;
+
+      if (stream == NULL)
+        return FALSE;
+
+      /* The driver refuses a range that starts in a registered one and runs past its end. */
+      result = gpu->driver->MemcpyAsync (to->address, from->address, to->size, stream);
+      if (result != CUDA_ERROR_INVALID_VALUE)
+        return check (gpu, result, error) && cumem_copy_end_pageable (op, to, error);
+      if (!cumem_operation_use_host (op, error))
+        return FALSE;
+    }
+
+  return copy_staged (to, from, error);
+}
+
+static gboolean
+copy_within_host (CumemOperation *op, const CumemSpan *to, const CumemSpan *from, GError **error)
+{
+  CumemGpu *gpu = op->queue != NULL ? op->queue->gpu : NULL;
+
+  /* The driver's copy from host to host always blocks, so a queued one goes by way of the GPU. */
+  if (gpu != NULL && cumem_span_get_device_address (to, gpu) != 0 && cumem_span_get_device_address (from, gpu) != 0)
+    return cumem_span_overlaps (to, from) ? copy_by_detour (op, gpu, CUMEM_MEMORY_KIND_DEVICE, to, from, error)
+                                          : cumem_kernels_copy (op, gpu, to, from, error);
+
+  if (!cumem_operation_use_host (op, error))
+    return FALSE;
+  cumem_host_copy (cumem_span_get_pointer (to), cumem_span_get_pointer (from), to->size);
+  return TRUE;
+}
+
+/* The GPU of a side that is on one, the queue's if there is a choice. */
+static CumemGpu *
+choose_gpu (const CumemQueue *queue, const CumemSpan *to, const CumemSpan *from)
+{
+  if (cumem_span_is_on_host (to) ||
+      (!cumem_span_is_on_host (from) && queue != NULL && cumem_gpu_same (queue->gpu, from->block->gpu)))
+    return from->block->gpu;
+  return to->block->gpu;
+}
+
+gboolean
+cumem_copy (CumemOperation *op, const CumemSpan *destination, const CumemSpan *source, GError **error)
+{
+  gboolean to_host = cumem_span_is_on_host (destination), from_host = cumem_span_is_on_host (source);
+  CumemGpu *gpu;
+
+  if (destination->size == 0 || destination->address == source->address)
+    return TRUE;
+  if (to_host && from_host)
+    return copy_within_host (op, destination, source, error);
+
+  gpu = choose_gpu (op->queue, destination, source);
+  if (!is_known_to (destination, gpu) || !is_known_to (source, gpu))
+    return to_host || from_host ? copy_pageable (op, gpu, destination, source, error)
+                                : copy_by_detour (op, gpu, CUMEM_MEMORY_KIND_HOST, destination, source, error);
+  if (cumem_span_overlaps (destination, source))
+    return cumem_operation_use_gpu (op, gpu, error) != NULL &&
+           copy_by_detour (op, gpu, CUMEM_MEMORY_KIND_DEVICE, destination, source, error);
+  if (destination->block->kind == CUMEM_MEMORY_KIND_DEVICE && source->block->kind == CUMEM_MEMORY_KIND_DEVICE &&
+      !cumem_gpu_same (destination->block->gpu, source->block->gpu))
+    return copy_between_peers (op, gpu, destination, source, error);
+  return copy_with_driver (op, gpu, destination, source, error);
+}
+
+CumemGpu *
+cumem_copy_get_queue_gpu (const CumemSpan *destination, const CumemSpan *source)
+{
+  CumemGpu *gpu;
+
+  if ((cumem_span_is_on_host (destination) && cumem_span_is_on_host (source)) ||
+      cumem_span_overlaps (destination, source))
+    return NULL;
+
+  gpu = choose_gpu (NULL, destination, source);
+  return is_known_to (destination, gpu) && is_known_to (source, gpu) ? gpu : NULL;
+}
+
+gboolean
+cumem_copy_from_pointer (CumemOperation *op, const CumemSpan *destination, gconstpointer data, GError **error)
+{
+  CumemSpan source = { NULL, (guintptr) data, destination->size };
+
+  if (op->queue != NULL && source.size > 0 && source.size <= MAX_QUEUED_FROM_POINTER && !is_pageable (destination) &&
+      cumem_gpu_same (op->queue->gpu, destination->block->gpu))
+    {
+      if (!cumem_operation_get_scratch (op, destination->block->gpu, CUMEM_MEMORY_KIND_PINNED, source.size, &source,
+                                        error))
+        return FALSE;
+      cumem_host_copy (cumem_span_get_pointer (&source), data, source.size);
+    }
+
+  return cumem_copy (op, destination, &source, error);
+}

@@ -1,0 +1,11 @@
+/* Fills a span with a pattern. */
+#pragma once
+
+#include "cumem/core/order/cumem-operation.h"
+
+/* The pattern's length is not 0 and divides the size. The pattern is free again on return. */
+gboolean cumem_fill (CumemOperation *op, const CumemSpan *destination, gconstpointer pattern, gsize length,
+                     GError **error);
+
+/* The GPU on which that fill can be queued without waiting for anything, not even for the kernels to load, or NULL. */
+CumemGpu *cumem_fill_get_queue_gpu (const CumemSpan *destination, gconstpointer pattern, gsize length);

@@ -1,0 +1,184 @@
+#include "config.h"
+
+#include "cumem/transfer/copy/cumem-kernels.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "cumem/core/order/cumem-token.h"
+#include "cumem/transfer/copy/cumem-kernels-ptx.h"
+
+/* Launch shapes: the threads of a block, and what each thread or warp is given. Measured on an H200:
+ * - a fill of 1, 2, 4 or 16 words to a thread reaches 1.02, 1.01, 1.00 and 0.97 of cuMemsetD32;
+ * - a repeat of 8, 16 or 64 words reaches 0.99, 0.93 and 0.89 of it;
+ * - 10,000 jobs of 4 KiB take 38 us with 32 threads, and 31 us with 128 to 512;
+ * - a copy in pieces of 2, 4 or 64 KiB moves 2059, 2045 and 1958 GB/s;
+ * - rows of 64 bytes move at 1503, 1447 and 1366 GB/s with 1, 2 or 16 items to a thread. */
+#define FILL_THREADS 256
+#define FILL_WORDS_PER_THREAD 2
+#define REPEAT_THREADS 256
+#define REPEAT_WORDS_PER_THREAD 8
+#define COPY_THREADS 256
+#define COPY_PIECE_SIZE ((gsize) 4096)
+#define STRIDED_THREADS 256
+#define STRIDED_ITEMS_PER_THREAD 2
+
+/* Long ranges are cut into about this many jobs. A hundred of 1 MiB with 8, 32, 128 or 512: 94, 107, 172, 269 us. The
+ * smallest would leave most of a multiprocessor's warps idle during a longer copy. */
+#define JOBS_PER_MULTIPROCESSOR 32
+
+typedef enum
+{
+  KERNEL_FILL,
+  KERNEL_REPEAT,
+  KERNEL_COPY,
+  KERNEL_JOBS,
+  KERNEL_STRIDED,
+  N_KERNELS,
+} Kernel;
+
+static const char *const kernel_names[N_KERNELS] = {
+  [KERNEL_FILL] = CUMEM_FILL_NAME, [KERNEL_REPEAT] = CUMEM_REPEAT_NAME,   [KERNEL_COPY] = CUMEM_COPY_NAME,
+  [KERNEL_JOBS] = CUMEM_JOBS_NAME, [KERNEL_STRIDED] = CUMEM_STRIDED_NAME,
+};
+
+typedef struct
+{
+  CUmodule handle;
+  CUfunction functions[N_KERNELS];
+} Module;
+
+static void
+module_free (CumemBlock *token)
+{
+  g_autofree Module *module = token->data;
+
+  token->gpu->driver->ModuleUnload (module->handle);
+}
+
+static const CumemBacking module_backing = { .free = module_free };
+
+/* Called inside a scope. Returns the module's token, since kernels may still be queued when the GPU shuts down. */
+static gpointer
+module_new (CumemGpu *gpu, GError **error)
+{
+  g_autoptr (CumemBlock) token = NULL;
+  Module module = { NULL };
+  CUresult result = gpu->driver->ModuleLoadData (&module.handle, CUMEM_KERNELS_PTX);
+  gboolean loaded = result == CUDA_SUCCESS;
+
+  for (guint i = 0; i < N_KERNELS && result == CUDA_SUCCESS; i++)
+    result = gpu->driver->ModuleGetFunction (&module.functions[i], module.handle, kernel_names[i]);
+  if (loaded)
+    token = cumem_token_new (gpu, &module_backing, g_memdup2 (&module, sizeof module));
+
+  if (!cumem_gpu_check (gpu, result, N_ ("Cannot load the kernels for fills and copies"), error))
+    return NULL;
+  return g_steal_pointer (&token);
+}
+
+static CumemGpuPart module_part = { module_new, (GDestroyNotify) cumem_block_unref };
+
+gboolean
+cumem_kernels_are_loaded (CumemGpu *gpu)
+{
+  return cumem_gpu_peek_part (gpu, &module_part) != NULL;
+}
+
+static guint64
+divide_up (guint64 value, guint64 divisor)
+{
+  return value / divisor + (value % divisor != 0);
+}
+
+/* The grid's limit of 2^31 - 1 blocks is terabytes away for each kernel that does not loop over its grid. */
+static gboolean
+launch (CumemOperation *op, CumemGpu *gpu, Kernel kernel, guint64 blocks, guint threads, gpointer parameters,
+        GError **error)
+{
+  if (blocks == 0)
+    return TRUE;
+
+  CUstream stream = cumem_operation_use_gpu (op, gpu, error);
+  if (stream == NULL)
+    return FALSE;
+
+  CumemBlock *token = cumem_gpu_get_part (gpu, &module_part, error);
+  if (token == NULL)
+    return FALSE;
+
+  cumem_token_use (token, op);
+
+  const Module *module = token->data;
+  CUresult result = gpu->driver->LaunchKernel (module->functions[kernel], (guint) MIN (blocks, G_MAXUINT), 1, 1,
+                                               threads, 1, 1, 0, stream, &parameters, NULL);
+  return cumem_gpu_check (gpu, result, N_ ("Cannot launch a kernel"), error);
+}
+
+gboolean
+cumem_kernels_fill (CumemOperation *op, CumemGpu *gpu, guint64 address, gsize size, const guint8 *pattern, gsize period,
+                    GError **error)
+{
+  CumemFillParameters fill = { address, size, (guint64) FILL_THREADS * FILL_WORDS_PER_THREAD * CUMEM_WORD_SIZE };
+
+  for (gsize i = 0; i < CUMEM_WORD_SIZE; i++)
+    fill.word[(address + i) % CUMEM_WORD_SIZE] = pattern[i % period];
+
+  return launch (op, gpu, KERNEL_FILL, divide_up (address % CUMEM_LINE_SIZE + size, fill.tile_size), FILL_THREADS,
+                 &fill, error);
+}
+
+gboolean
+cumem_kernels_repeat (CumemOperation *op, CumemGpu *gpu, guint64 address, gsize size, gsize period, GError **error)
+{
+  guint64 reach = address % CUMEM_LINE_SIZE + size;
+  guint64 wanted = divide_up (reach, REPEAT_WORDS_PER_THREAD);
+  guint64 unit = period;
+
+  /* The stride must be whole words, and is whole lines unless that leaves each thread too little to do. */
+  while (unit % CUMEM_WORD_SIZE != 0 || (unit % CUMEM_LINE_SIZE != 0 && unit < wanted))
+    unit *= 2;
+
+  CumemRepeatParameters repeat = { address, size, period, divide_up (wanted, unit) * unit };
+  guint64 blocks = divide_up (MIN (repeat.stride, reach), (guint64) REPEAT_THREADS * CUMEM_WORD_SIZE);
+  return launch (op, gpu, KERNEL_REPEAT, blocks, REPEAT_THREADS, &repeat, error);
+}
+
+gboolean
+cumem_kernels_copy (CumemOperation *op, CumemGpu *gpu, const CumemSpan *destination, const CumemSpan *source,
+                    GError **error)
+{
+  CumemCopyParameters copy = {
+    { cumem_span_get_device_address (destination, gpu), cumem_span_get_device_address (source, gpu), source->size },
+    COPY_PIECE_SIZE,
+  };
+
+  return launch (op, gpu, KERNEL_COPY, divide_up (source->size, COPY_PIECE_SIZE * (COPY_THREADS / CUMEM_WARP_SIZE)),
+                 COPY_THREADS, &copy, error);
+}
+
+gsize
+cumem_kernels_get_piece_size (const CumemGpu *gpu, gsize size)
+{
+  guint64 jobs = (guint64) MAX (gpu->hardware.multiprocessors, 1) * JOBS_PER_MULTIPROCESSOR;
+
+  return divide_up (size, jobs * COPY_PIECE_SIZE) * COPY_PIECE_SIZE;
+}
+
+gboolean
+cumem_kernels_copy_jobs (CumemOperation *op, CumemGpu *gpu, guint64 jobs, gsize n_jobs, GError **error)
+{
+  CumemJobsParameters list = { jobs, n_jobs };
+
+  return launch (op, gpu, KERNEL_JOBS, divide_up (n_jobs, COPY_THREADS / CUMEM_WARP_SIZE), COPY_THREADS, &list, error);
+}
+
+gboolean
+cumem_kernels_copy_strided (CumemOperation *op, CumemGpu *gpu, CumemStridedParameters *parameters, GError **error)
+{
+  guint64 blocks = divide_up (parameters->end - parameters->first, STRIDED_THREADS);
+
+  /* Until every multiprocessor has blocks, more threads are faster than longer ones. */
+  blocks = MAX (MIN (blocks, (guint64) gpu->hardware.multiprocessors * STRIDED_ITEMS_PER_THREAD),
+                divide_up (blocks, STRIDED_ITEMS_PER_THREAD));
+  return launch (op, gpu, KERNEL_STRIDED, MIN (blocks, G_MAXINT32), STRIDED_THREADS, parameters, error);
+}

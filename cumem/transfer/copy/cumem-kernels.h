@@ -1,0 +1,30 @@
+/* Loads and launches the PTX kernels. Each launch is a step of the operation, on addresses that the GPU reaches. */
+#pragma once
+
+#include "cumem/core/order/cumem-operation.h"
+#include "cumem/driver/cumem-kernel-abi.h"
+
+/* Whether a launch on this GPU would find the kernels loaded. */
+gboolean cumem_kernels_are_loaded (CumemGpu *gpu);
+
+/* A plain copy by a kernel, which unlike the driver's can be queued from host to host. The GPU reaches both spans,
+ * and they do not overlap. */
+gboolean cumem_kernels_copy (CumemOperation *op, CumemGpu *gpu, const CumemSpan *destination, const CumemSpan *source,
+                             GError **error);
+
+/* The period divides CUMEM_WORD_SIZE. */
+gboolean cumem_kernels_fill (CumemOperation *op, CumemGpu *gpu, guint64 address, gsize size, const guint8 *pattern,
+                             gsize period, GError **error);
+
+/* Fills the bytes with copies of the `period` bytes before them. */
+gboolean cumem_kernels_repeat (CumemOperation *op, CumemGpu *gpu, guint64 address, gsize size, gsize period,
+                               GError **error);
+
+/* How long a job may be if copies of that many bytes in all are to keep the GPU busy. */
+gsize cumem_kernels_get_piece_size (const CumemGpu *gpu, gsize size);
+
+/* Runs an array of CumemCopyJob, in no order. */
+gboolean cumem_kernels_copy_jobs (CumemOperation *op, CumemGpu *gpu, guint64 jobs, gsize n_jobs, GError **error);
+
+gboolean cumem_kernels_copy_strided (CumemOperation *op, CumemGpu *gpu, CumemStridedParameters *parameters,
+                                     GError **error);

@@ -1,0 +1,16 @@
+/* Copies between a memory and the caller's own bytes, as cumem_span_for_pointer() describes them. */
+#pragma once
+
+#include "cumem/core/order/cumem-operation.h"
+
+/* Whether the bytes are another context's managed memory. Nothing keeps that context alive for the call, so the copy
+ * must not run there. */
+gboolean cumem_pointer_is_from_elsewhere (const CumemSpan *pointer, const CumemSpan *memory);
+
+/* cumem_copy(), on the memory's context. */
+gboolean cumem_pointer_copy (CumemOperation *op, const CumemSpan *pointer, const CumemSpan *memory, gboolean to_pointer,
+                             GError **error);
+
+/* A whole operation. The bytes are free again on return. With a queue, a small write is queued there and does not
+ * wait. */
+gboolean cumem_pointer_write (const CumemSpan *destination, gconstpointer data, CumemQueue *queue, GError **error);

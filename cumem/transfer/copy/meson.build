@@ -1,0 +1,12 @@
+inner_sources += files(
+  'cumem-copy.c',
+  'cumem-fill.c',
+  'cumem-kernels.c',
+  'cumem-pointer.c',
+)
+
+kernels_ptx = files('cumem-kernels.ptx')
+configure_file(
+  output: 'cumem-kernels-ptx.h',
+  configuration: {'CUMEM_KERNELS_PTX': '"' + fs.read(kernels_ptx[0]).replace('"', '\\"').replace('\n', '\\n') + '"'},
+)

@@ -1,0 +1,313 @@
+#include "config.h"
+
+#include "cumem/transfer/scatter/cumem-ranges.h"
+
+#include <glib/gi18n-lib.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "cumem/core/pool/cumem-scratch.h"
+#include "cumem/cumem-range.h"
+#include "cumem/host/cumem-pages.h"
+#include "cumem/transfer/copy/cumem-kernels.h"
+#include "cumem/transfer/scatter/cumem-intervals.h"
+#include "cumem/transfer/scatter/cumem-scatter.h"
+
+#define MAX_RANGES ((gsize) 1 << 26)
+/* Bounds the pinned scratch. A longer list waits for the GPU and uses it again. */
+#define MAX_JOBS ((gsize) 1 << 20)
+/* From just under 32 MiB, malloc() maps a block anew each time, and on small pages. A million ranges between two host
+ * memories take 39 ms with those, and 13 ms with huge ones. On an H200 a million take 30.9 ms, and 28.8 when the crew
+ * faults in the runs' room; a workspace that is kept would take 27.8. */
+#define MIN_MAPPED_WORKSPACE ((gsize) 31 << 20)
+
+typedef struct
+{
+  CumemSpan scratch;
+  gsize launched, length;
+} JobList;
+
+typedef struct
+{
+  CumemRunList list;
+  CumemScatter scatter;
+  JobList job_lists[2]; /* on the destination's GPU, and on another */
+} Ranges;
+
+static gboolean
+fits (guint64 offset, guint64 size, const CumemSpan *span)
+{
+  return offset <= span->size && size <= span->size - offset;
+}
+
+static gboolean
+fail_outside (gsize index, const CumemRange *range, const CumemSpan *destination, const CumemSpan *source,
+              GError **error)
+{
+  if (!fits (range->offset, range->size, destination))
+    g_set_error (
+        error, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_RANGE,
+        _ ("Cannot copy range %zu: %" PRIu64 " bytes at offset %" PRIu64 " do not fit in a destination of %zu bytes"),
+        index, range->size, range->offset, destination->size);
+  else
+    g_set_error (
+        error, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_RANGE,
+        _ ("Cannot copy range %zu: %" PRIu64 " bytes at offset %" PRIu64 " do not fit in a source of %zu bytes"), index,
+        range->size, range->source_offset, source->size);
+  return FALSE;
+}
+
+/* Leaves out empty ranges, and joins those that go on where the last ended. The positions can wrap only if
+ * destinations overlap, which is refused next; the sizes are right even then. */
+static gboolean
+read_runs (Ranges *self, const CumemSpan *destination, const CumemSpan *source, const guint8 *ranges, gsize n_ranges,
+           GError **error)
+{
+  CumemInterval written = { G_MAXUINT64, 0 };
+  CumemInterval read = written;
+  guint64 end = 0;
+  guint64 source_end = 0;
+  guint64 position = 0;
+  guint64 steps = 0; /* their lowest bit divides every size, and the distance between any two destinations */
+  gsize gaps = 0;
+  gsize source_gaps = 0;
+  CumemRun *run = self->list.runs;
+
+  for (gsize i = 0; i < n_ranges; i++)
+    {
+      CumemRange range;
+
+      memcpy (&range, ranges + i * sizeof range, sizeof range);
+      if (!fits (range.offset, range.size, destination) || !fits (range.source_offset, range.size, source))
+        return fail_outside (i, &range, destination, source, error);
+      if (range.size == 0)
+        continue;
+
+      gboolean first = run == self->list.runs;
+      gboolean gap = first || range.offset != end;
+      gboolean source_gap = first || range.source_offset != source_end;
+      if (gap || source_gap)
+        *run++ = (CumemRun){ range.offset, range.source_offset, position };
+      steps |= range.size | (first ? 0 : range.offset - end);
+      gaps += gap;
+      source_gaps += source_gap;
+      position += range.size;
+      end = range.offset + range.size;
+      source_end = range.source_offset + range.size;
+      written = (CumemInterval){ MIN (written.start, range.offset), MAX (written.end, end) };
+      read = (CumemInterval){ MIN (read.start, range.source_offset), MAX (read.end, source_end) };
+    }
+
+  run->position = position;
+  self->list.n_runs = run - self->list.runs;
+  self->list.written = written;
+  self->list.read = read;
+  self->list.cell_shift = steps != 0 ? __builtin_ctzll (steps) : 0;
+  self->scatter = (CumemScatter){
+    .destination = cumem_span_slice (destination, written.start, written.end - written.start),
+    .source = cumem_span_slice (source, read.start, read.end - read.start),
+    .destination_packed = gaps == 1,
+    .source_packed = source_gaps == 1,
+    .size = position,
+    .n_runs = self->list.n_runs,
+  };
+  return TRUE;
+}
+
+/* Refuses destinations that overlap, and finds out whether a source overlaps one. */
+static gboolean
+check_overlaps (Ranges *self, const CumemSpan *destination, const CumemSpan *source, GError **error)
+{
+  const CumemRunList *list = &self->list;
+  guint64 where = 0;
+  CumemOverlap overlap =
+      cumem_intervals_find_overlap (list, destination->address, source->address, list->runs + list->n_runs + 1, &where);
+
+  if (overlap == CUMEM_OVERLAP_WRITE)
+    {
+      g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,
+                   _ ("Cannot copy the ranges: more than one of them writes the byte at offset %" PRIu64
+                      ". Make the destinations disjoint, or copy them in separate calls"),
+                   where);
+      return FALSE;
+    }
+  self->scatter.overlaps = overlap == CUMEM_OVERLAP_READ;
+  return TRUE;
+}
+
+/* The run that holds the byte at that position. */
+static const CumemRun *
+find_run (const Ranges *self, gsize position)
+{
+  const CumemRun *run = self->list.runs;
+
+  for (gsize n = self->list.n_runs; n > 1; n -= n / 2)
+    if (run[n / 2].position <= position)
+      run += n / 2;
+  return run;
+}
+
+/* What is left of the run from that position on, as far as it is in the part. */
+static inline CumemCopyJob
+get_job (const Ranges *self, const CumemPart *part, const CumemRun *run, gsize position)
+{
+  gsize in_part = position - part->offset;
+  gsize in_run = position - run->position;
+
+  return (CumemCopyJob){
+    part->destination.address + (part->destination.packed ? in_part : run->offset - self->list.written.start + in_run),
+    part->source.address + (part->source.packed ? in_part : run->source_offset - self->list.read.start + in_run),
+    MIN (run[1].position - position, part->size - in_part),
+  };
+}
+
+static void
+copy_on_cpu (gpointer data, const CumemPart *part)
+{
+  const Ranges *self = data;
+  gsize position = part->offset;
+
+  for (const CumemRun *run = find_run (self, position); position < part->offset + part->size; run++)
+    {
+      CumemCopyJob job = get_job (self, part, run, position);
+
+      memcpy ((gpointer) (guintptr) job.destination, (gconstpointer) (guintptr) job.source, job.size);
+      position += job.size;
+    }
+}
+
+static gboolean
+launch_jobs (JobList *list, CumemOperation *op, CumemGpu *gpu, GError **error)
+{
+  guint64 jobs = cumem_span_get_device_address (&list->scratch, gpu) + list->launched * sizeof (CumemCopyJob);
+  gsize n_jobs = list->length - list->launched;
+
+  list->launched = list->length;
+  return cumem_kernels_copy_jobs (op, gpu, jobs, n_jobs, error);
+}
+
+static gboolean
+copy_on_gpu (gpointer data, CumemOperation *op, CumemGpu *gpu, const CumemPart *part, GError **error)
+{
+  Ranges *self = data;
+  JobList *list = &self->job_lists[cumem_gpu_same (self->scatter.destination.block->gpu, gpu) ? 0 : 1];
+  gsize piece_size = cumem_kernels_get_piece_size (gpu, part->size);
+  gsize position = part->offset;
+
+  if (list->scratch.block == NULL)
+    {
+      /* Every run, piece and part may start a job. An overlap goes over the bytes twice. */
+      gsize size = self->scatter.size;
+      gsize n_jobs = (self->list.n_runs + size / piece_size + size / part->size) * (self->scatter.overlaps ? 2 : 1);
+
+      if (!cumem_operation_get_scratch (op, gpu, CUMEM_MEMORY_KIND_PINNED,
+                                        MIN (n_jobs, MAX_JOBS) * sizeof (CumemCopyJob), &list->scratch, error))
+        return FALSE;
+    }
+
+  CumemCopyJob *jobs = (CumemCopyJob *) cumem_span_get_pointer (&list->scratch);
+  gsize capacity = list->scratch.size / sizeof *jobs;
+
+  for (const CumemRun *run = find_run (self, position); position < part->offset + part->size;)
+    {
+      CumemCopyJob job = get_job (self, part, run, position);
+
+      if (list->length == capacity)
+        {
+          if (!launch_jobs (list, op, gpu, error) || !cumem_operation_use_host (op, error))
+            return FALSE;
+          list->launched = list->length = 0;
+        }
+      job.size = MIN (job.size, piece_size);
+      jobs[list->length++] = job;
+      position += job.size;
+      run += position == run[1].position;
+    }
+  return launch_jobs (list, op, gpu, error);
+}
+
+static gboolean
+copy_ranges (CumemOperation *op, gpointer data, GError **error)
+{
+  Ranges *self = data;
+
+  self->scatter.on_cpu = copy_on_cpu;
+  self->scatter.on_gpu = copy_on_gpu;
+  self->scatter.data = self;
+  return self->list.n_runs == 0 || cumem_scatter_run (op, &self->scatter, error);
+}
+
+static void
+add_spans (const Ranges *self, CumemOperation *op, const CumemSpan *destination, const CumemSpan *source)
+{
+  if (self->list.n_runs > CUMEM_OPERATION_MAX_USES / 2)
+    {
+      cumem_operation_add (op, &self->scatter.destination, CUMEM_ACCESS_WRITE);
+      cumem_operation_add (op, &self->scatter.source, CUMEM_ACCESS_READ);
+      return;
+    }
+
+  for (const CumemRun *run = self->list.runs; run < self->list.runs + self->list.n_runs; run++)
+    {
+      CumemSpan written = cumem_span_slice (destination, run->offset, cumem_run_get_size (run));
+      CumemSpan read = cumem_span_slice (source, run->source_offset, cumem_run_get_size (run));
+
+      cumem_operation_add (op, &written, CUMEM_ACCESS_WRITE);
+      cumem_operation_add (op, &read, CUMEM_ACCESS_READ);
+    }
+}
+
+/* Room for the runs, and behind them for check_overlaps(). */
+static gsize
+get_workspace_size (gsize n_ranges)
+{
+  return (n_ranges + 1) * (sizeof (CumemRun) + CUMEM_INTERVAL_WORKSPACE);
+}
+
+static CumemRun *
+allocate_workspace (gsize n_ranges, GError **error)
+{
+  if (n_ranges > MAX_RANGES)
+    {
+      g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,
+                   _ ("Cannot copy %zu ranges: one call takes at most %zu. Copy them in several calls"), n_ranges,
+                   MAX_RANGES);
+      return NULL;
+    }
+
+  gsize size = get_workspace_size (n_ranges);
+  CumemRun *workspace = cumem_pages_allocate (size, MIN_MAPPED_WORKSPACE, NULL);
+
+  if (workspace == NULL)
+    g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_MEMORY,
+                 _ ("Cannot copy %zu ranges: there is no room for the %zu bytes that checking them takes. Copy them in "
+                    "several calls"),
+                 n_ranges, size);
+  else if (size >= MIN_MAPPED_WORKSPACE)
+    cumem_pages_touch (workspace, n_ranges * sizeof (CumemRun));
+  return workspace;
+}
+
+gboolean
+cumem_ranges_copy (CumemQueue *queue, const CumemSpan *destination, const CumemSpan *source, gconstpointer ranges,
+                   gsize n_ranges, GError **error)
+{
+  Ranges self = { .list.runs = allocate_workspace (n_ranges, error) };
+  CumemOperation op;
+  gboolean ok;
+
+  if (self.list.runs == NULL)
+    return FALSE;
+
+  ok = read_runs (&self, destination, source, ranges, n_ranges, error) &&
+       (self.list.n_runs == 0 || check_overlaps (&self, destination, source, error));
+  if (ok)
+    {
+      cumem_operation_init (&op, queue);
+      add_spans (&self, &op, destination, source);
+      ok = cumem_operation_run (&op, copy_ranges, &self, error);
+    }
+
+  cumem_pages_free (self.list.runs, get_workspace_size (n_ranges), MIN_MAPPED_WORKSPACE);
+  return ok;
+}

@@ -1,0 +1,43 @@
+/* Picks the route for a copy whose bytes lie apart: what ranges and strides have in common.
+ *
+ * The bytes of such a copy are in some order, so a part of it is an offset and a size. */
+#pragma once
+
+#include "cumem/core/order/cumem-operation.h"
+
+/* One side of a part. If it is packed, the part's bytes lie side by side from the address on. If not, they lie where
+ * the copy's description says, counting from the lowest byte of the whole copy, which is at the address. */
+typedef struct
+{
+  guint64 address;
+  gboolean packed;
+} CumemSide;
+
+typedef struct
+{
+  CumemSide destination, source;
+  gsize offset, size;
+} CumemPart;
+
+typedef struct
+{
+  /* From the lowest byte of each side to the highest. */
+  CumemSpan destination, source;
+  gboolean destination_packed, source_packed;
+  /* Whether some byte may be both read and written. */
+  gboolean overlaps;
+  gsize size;
+  gsize n_runs; /* of bytes that are side by side */
+
+  /* Runs on any thread, for any part. */
+  void (*on_cpu) (gpointer data, const CumemPart *part);
+  /* The part's offset is a multiple of 16, and so is its size unless it is the last. */
+  gboolean (*on_gpu) (gpointer data, CumemOperation *op, CumemGpu *gpu, const CumemPart *part, GError **error);
+  gpointer data;
+} CumemScatter;
+
+/* The size is not 0, and both sides have a block. */
+gboolean cumem_scatter_run (CumemOperation *op, const CumemScatter *scatter, GError **error);
+
+/* The GPU that reaches both spans and should copy between them, or NULL. */
+CumemGpu *cumem_scatter_choose_gpu (const CumemOperation *op, const CumemSpan *destination, const CumemSpan *source);

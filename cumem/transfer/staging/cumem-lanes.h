@@ -1,0 +1,17 @@
+/* The pinned memory that a context's staged transfers share. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "cumem/core/order/cumem-block.h"
+
+/* Each lane is allocated when it is first needed. With the bounce blocks, they stay under 128 MiB for a context. */
+#define CUMEM_MAX_LANES 15
+#define CUMEM_LANE_SIZE ((gsize) 8 << 20)
+
+/* Waits for one lane, and takes up to `wanted` where that leaves about as many for others. Returns how many, or 0.
+ * A transfer that runs a file or the user's code `may_stall`; those never hold all the lanes. The cancellable, which
+ * may be NULL, ends the wait. */
+guint cumem_lanes_take (CumemGpu *gpu, CumemBlock **lanes, guint wanted, gboolean may_stall, GCancellable *cancellable,
+                        GError **error);
+void cumem_lanes_give (CumemGpu *gpu, CumemBlock **lanes, guint count, gboolean may_stall);

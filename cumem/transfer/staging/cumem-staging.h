@@ -1,0 +1,26 @@
+/* Moves bytes between a GPU and anything that the CPU can produce or consume, through pinned chunks. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "cumem/core/order/cumem-block.h"
+
+/* Fills the chunk with, or takes from it, the bytes at that offset of the transfer. Runs on any thread. */
+typedef gboolean (*CumemChunkFunc) (gpointer data, guint8 *chunk, gsize offset, gsize size, GError **error);
+
+/* Runs on the calling thread, between chunks; `done` never falls. FALSE stops the transfer. */
+typedef gboolean (*CumemTickFunc) (gpointer data, gsize done, GError **error);
+
+typedef struct
+{
+  CumemChunkFunc chunk;
+  CumemTickFunc tick; /* NULL for a transfer that waits for nothing but the GPU */
+  gpointer data;
+  guint max_threads;         /* 0 leaves it to the size; with 1 the chunks come in order, on the calling thread */
+  gboolean bypasses_caches;  /* an upload's chunk function writes with streaming stores */
+  GCancellable *cancellable; /* nullable; ends the wait for staging memory */
+} CumemStage;
+
+/* For DEVICE or MANAGED spans, in a host step of an operation. All work has ended on return, also on failure. */
+gboolean cumem_staging_upload (const CumemSpan *destination, const CumemStage *stage, GError **error);
+gboolean cumem_staging_download (const CumemSpan *source, const CumemStage *stage, GError **error);

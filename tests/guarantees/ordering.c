@@ -1,0 +1,292 @@
+/* Call order wins, and nothing waits that need not. */
+
+#include "config.h"
+
+#include "tests/support/support.h"
+
+#include <string.h>
+
+#define SIZE ((gsize) 8192)
+
+typedef struct
+{
+  CumemMemory *memory; /* of the kind under test, full of ones */
+  CumemMemory *first, *second;
+  CumemStream *slow, *fast;
+} Scene;
+
+static void
+scene_init (Scene *scene, CumemMemoryKind kind)
+{
+  scene->memory = test_memory_new_filled (kind, SIZE, 1);
+  scene->first = test_memory_new_filled (CUMEM_MEMORY_KIND_DEVICE, SIZE, 2);
+  scene->second = test_memory_new_filled (CUMEM_MEMORY_KIND_DEVICE, SIZE, 3);
+  scene->slow = test_stream_new ();
+  scene->fast = test_stream_new ();
+}
+
+static void
+scene_clear (Scene *scene)
+{
+  g_clear_object (&scene->memory);
+  g_clear_object (&scene->first);
+  g_clear_object (&scene->second);
+  g_clear_object (&scene->slow);
+  g_clear_object (&scene->fast);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Scene, scene_clear)
+
+static void
+copy (CumemMemory *destination, CumemMemory *source, CumemStream *stream)
+{
+  test_ok (cumem_memory_copy_from (destination, source, stream, &error));
+}
+
+/* Leaves an access to the bytes pending behind a gate. Unlike a copy, it does so for pageable memory too. */
+static TestGate *
+hold (CumemMemory *memory, CumemAccess access, CumemStream *stream)
+{
+  TestGate *gate;
+
+  test_ok (cumem_memory_begin_access (memory, access, stream, &error));
+  gate = test_gate_new (stream);
+  test_ok (cumem_memory_end_access (memory, access, stream, &error));
+  return gate;
+}
+
+static void
+test_hazards (CumemMemoryKind kind)
+{
+  for (guint blocking = 0; blocking < 2; blocking++)
+    {
+      g_auto (Scene) scene = { 0 };
+      CumemStream *then;
+
+      scene_init (&scene, kind);
+      then = blocking ? NULL : scene.fast;
+
+      /* A read after a write. */
+      test_stall (scene.slow, 10);
+      copy (scene.memory, scene.first, scene.slow);
+      copy (scene.second, scene.memory, then);
+      test_assert_filled (scene.second, 2);
+
+      /* A write after a read. */
+      test_stall (scene.slow, 10);
+      copy (scene.first, scene.memory, scene.slow);
+      test_ok (cumem_memory_set_uint8 (scene.memory, 4, then, &error));
+      test_assert_filled (scene.first, 2);
+
+      /* A write after a write. */
+      test_stall (scene.slow, 10);
+      copy (scene.memory, scene.first, scene.slow);
+      test_ok (cumem_memory_set_uint8 (scene.memory, 5, then, &error));
+      test_ok (cumem_stream_synchronize (scene.slow, &error));
+      test_assert_filled (scene.memory, 5);
+    }
+}
+
+static void
+test_write_waits_for_every_read (void)
+{
+  g_autoptr (CumemMemory) memory = test_memory_new_filled (CUMEM_MEMORY_KIND_PINNED, SIZE, 1);
+  CumemMemory *copies[3];
+  CumemStream *streams[3];
+
+  for (guint i = 0; i < 3; i++)
+    {
+      copies[i] = test_memory_new (CUMEM_MEMORY_KIND_DEVICE, SIZE);
+      streams[i] = test_stream_new ();
+    }
+  for (guint i = 0; i < 3; i++)
+    {
+      test_stall (streams[i], 30 - 10 * i);
+      copy (copies[i], memory, streams[i]);
+    }
+  test_ok (cumem_memory_set_uint8 (memory, 2, NULL, &error));
+  for (guint i = 0; i < 3; i++)
+    {
+      test_assert_filled (copies[i], 1);
+      g_object_unref (copies[i]);
+      g_object_unref (streams[i]);
+    }
+}
+
+/* The gate's watchdog fails these two if anything waits. */
+static void
+test_reads_do_not_wait (CumemMemoryKind kind)
+{
+  g_auto (Scene) scene = { 0 };
+  g_autoptr (TestGate) gate = NULL;
+
+  scene_init (&scene, kind);
+  test_assert_filled (scene.memory, 1);
+  gate = hold (scene.memory, CUMEM_ACCESS_READ, scene.slow);
+  copy (scene.second, scene.memory, scene.fast);
+  test_ok (cumem_stream_synchronize (scene.fast, &error));
+  test_assert_filled (scene.second, 1);
+  test_assert_filled (scene.memory, 1);
+}
+
+static void
+test_disjoint_ranges_do_not_wait (CumemMemoryKind kind)
+{
+  g_auto (Scene) scene = { 0 };
+  g_autoptr (CumemMemory) low = NULL;
+  g_autoptr (CumemMemory) high = NULL;
+  g_autoptr (CumemMemory) source = NULL;
+  g_autoptr (TestGate) gate = NULL;
+
+  scene_init (&scene, kind);
+  low = test_view (scene.memory, 0, 1001);
+  high = test_view (scene.memory, 1001, 1001);
+  source = test_view (scene.first, 0, 1001);
+  copy (high, source, scene.fast);
+  test_assert_filled (high, 2);
+
+  gate = hold (low, CUMEM_ACCESS_WRITE, scene.slow);
+  test_ok (cumem_memory_set_uint8 (source, 6, scene.fast, &error));
+  copy (high, source, scene.fast);
+  test_ok (cumem_memory_synchronize (high, &error));
+  test_assert_filled (high, 6);
+}
+
+/* The first short read of a context allocates the pinned memory that it goes through. */
+static void
+test_first_read_does_not_wait (void)
+{
+  g_autoptr (CumemStream) slow = test_stream_new ();
+  g_autoptr (CumemMemory) memory = test_memory_new_filled (CUMEM_MEMORY_KIND_DEVICE, 1, 5);
+  g_autoptr (TestGate) gate = test_gate_new (slow);
+  guint8 byte = 0;
+
+  test_ok (cumem_memory_read (memory, 0, &byte, 1, &error));
+  test_gate_open (gate);
+  g_assert_cmpuint (byte, ==, 5);
+}
+
+static void
+test_queued_calls_return (void)
+{
+  g_auto (Scene) scene = { 0 };
+  g_autoptr (TestGate) gate = NULL;
+
+  scene_init (&scene, CUMEM_MEMORY_KIND_PINNED);
+  gate = test_gate_new (scene.slow);
+  copy (scene.memory, scene.first, scene.slow);
+  copy (scene.second, scene.memory, scene.fast);
+  test_ok (cumem_memory_set_uint8 (scene.first, 7, scene.fast, &error));
+
+  /* Neither does dropping owned memory wait. */
+  g_clear_object (&scene.memory);
+  g_clear_object (&scene.first);
+  g_clear_object (&scene.slow);
+  test_gate_open (gate);
+  test_assert_filled (scene.second, 2);
+}
+
+static void
+test_synchronize (void)
+{
+  g_auto (Scene) scene = { 0 };
+  const guint8 *raw;
+
+  scene_init (&scene, CUMEM_MEMORY_KIND_PINNED);
+  raw = (const guint8 *) (guintptr) cumem_memory_get_address (scene.memory);
+
+  test_stall (scene.slow, 10);
+  copy (scene.memory, scene.first, scene.slow);
+  test_ok (cumem_memory_synchronize (scene.memory, &error));
+  g_assert_cmpuint (raw[SIZE - 1], ==, 2);
+
+  test_stall (scene.slow, 10);
+  copy (scene.memory, scene.second, scene.slow);
+  test_ok (cumem_context_synchronize (test_context (), &error));
+  g_assert_cmpuint (raw[SIZE - 1], ==, 3);
+}
+
+/* More pending ranges than any history keeps apart. */
+static void
+test_history_merges (void)
+{
+  g_auto (Scene) scene = { 0 };
+  guint8 model[SIZE];
+
+  scene_init (&scene, CUMEM_MEMORY_KIND_DEVICE);
+  memset (model, 1, SIZE);
+  test_stall (scene.slow, 100);
+  for (gsize i = 0; i < 1000; i++)
+    {
+      gsize offset = i < 500 ? 16 * i : (gsize) g_test_rand_int_range (0, SIZE - 8);
+      g_autoptr (CumemMemory) view = test_view (scene.memory, offset, 8);
+
+      test_ok (cumem_memory_set_uint8 (view, (guint8) i, i < 500 ? scene.slow : scene.fast, &error));
+      memset (model + offset, (guint8) i, 8);
+    }
+  test_assert_data (scene.memory, model, SIZE);
+}
+
+static void
+test_reused_block_keeps_history (CumemMemoryKind kind)
+{
+  for (guint blocking = 0; blocking < 2; blocking++)
+    {
+      g_auto (Scene) scene = { 0 };
+
+      scene_init (&scene, kind);
+      test_stall (scene.slow, 20);
+      copy (scene.first, scene.memory, scene.slow);
+      g_clear_object (&scene.memory);
+
+      if (blocking || kind == CUMEM_MEMORY_KIND_REGISTERED)
+        scene.memory = test_memory_new (kind, SIZE);
+      else
+        test_ok (scene.memory =
+                     cumem_pool_alloc (cumem_context_get_pool (test_context (), kind), SIZE, 0, scene.fast, &error));
+
+      /* After a blocking allocation even the raw address is the caller's. */
+      if (blocking && kind != CUMEM_MEMORY_KIND_DEVICE)
+        memset ((gpointer) (guintptr) cumem_memory_get_address (scene.memory), 9, SIZE);
+      else
+        test_ok (cumem_memory_set_uint8 (scene.memory, 9, blocking ? NULL : scene.fast, &error));
+      test_assert_filled (scene.first, 1);
+      test_assert_filled (scene.memory, 9);
+    }
+}
+
+/* A raw pointer into a live block takes that block's place in call order. */
+static void
+test_pointer_is_ordered (void)
+{
+  g_auto (Scene) scene = { 0 };
+  gpointer raw;
+
+  scene_init (&scene, CUMEM_MEMORY_KIND_PINNED);
+  raw = (gpointer) (guintptr) cumem_memory_get_address (scene.memory);
+  test_stall (scene.slow, 20);
+  copy (scene.memory, scene.first, scene.slow);
+  test_ok (cumem_memory_write (scene.second, 0, raw, SIZE, &error));
+  test_assert_filled (scene.second, 2);
+}
+
+int
+main (int argc, char **argv)
+{
+  test_init (&argc, &argv);
+  /* Streams that share one of the GPU's hardware queues would wait for each other's gates. */
+  g_setenv ("CUDA_DEVICE_MAX_CONNECTIONS", "32", FALSE);
+
+  test_add_for_kinds ("/ordering/hazards", test_hazards);
+  test_add_for_kinds ("/ordering/reads-do-not-wait", test_reads_do_not_wait);
+  test_add_isolated ("/ordering/first-read-does-not-wait", test_first_read_does_not_wait);
+  test_add_for_kinds ("/ordering/disjoint-ranges-do-not-wait", test_disjoint_ranges_do_not_wait);
+  test_add_for_kinds ("/ordering/reused-block-keeps-history", test_reused_block_keeps_history);
+  g_test_add_func ("/ordering/write-waits-for-every-read", test_write_waits_for_every_read);
+  g_test_add_func ("/ordering/queued-calls-return", test_queued_calls_return);
+  g_test_add_func ("/ordering/synchronize", test_synchronize);
+  g_test_add_func ("/ordering/history-merges", test_history_merges);
+  g_test_add_func ("/ordering/pointer-is-ordered", test_pointer_is_ordered);
+
+  return g_test_run ();
+}
