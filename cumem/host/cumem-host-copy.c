@@ -5,9 +5,9 @@
 #include <immintrin.h>
 #endif
 
-#include "cumem/host/cumem-crew.h"
 #include "cumem/host/cumem-host-copy.h"
-#include "cumem/host/cumem-machine.h"
+#include "cumem/host/cumem-host-limits.h"
+#include "cumem/host/cumem-parallel.h"
 #include "cumem/host/cumem-tuning.h"
 
 #define LINE 64

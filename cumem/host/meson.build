@@ -1,6 +1,6 @@
 inner_sources += files(
-  'cumem-crew.c',
   'cumem-host-copy.c',
-  'cumem-machine.c',
-  'cumem-pages.c',
+  'cumem-host-limits.c',
+  'cumem-host-pages.c',
+  'cumem-parallel.c',
 )

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "cumem/core/backing/cumem-description.h"
+#include "cumem/core/backing/cumem-share-description.h"
 #include "tests/fuzz/fuzz.h"
 
 static const CumemDescription valid = {

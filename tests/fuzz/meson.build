@@ -1,8 +1,8 @@
 # Only a harness's parsers are compiled again for libFuzzer: its instrumentation would slow all other tests down.
 fuzzers = {
-  'description': {'parsers': ['core/backing/cumem-description.c']},
+  'description': {'parsers': ['core/backing/cumem-share-description.c']},
   'dlpack': {
-    'parsers': ['objects/interop/cumem-dlpack-parse.c', 'transfer/scatter/cumem-geometry.c'],
+    'parsers': ['objects/interop/cumem-dlpack-parse.c', 'transfer/scatter/cumem-layout.c'],
     'args': '-use_value_profile=1',
   },
   'settings': {

@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include "cumem/host/cumem-machine.h"
+#include "cumem/host/cumem-host-limits.h"
 #include "tests/support/files.h"
 
 #define V2 "sys/fs/cgroup/"

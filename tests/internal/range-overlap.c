@@ -1,7 +1,7 @@
 /* The search for overlaps against a comparison of every pair. */
 #include "config.h"
 
-#include "cumem/transfer/scatter/cumem-intervals.h"
+#include "cumem/transfer/scatter/cumem-range-overlap.h"
 
 /* The addresses from which offsets count. */
 #define DESTINATION 700

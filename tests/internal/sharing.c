@@ -8,7 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "cumem/core/backing/cumem-description.h"
+#include "cumem/core/backing/cumem-share-description.h"
 #include "cumem/core/backing/cumem-share.h"
 #include "tests/support/support.h"
 

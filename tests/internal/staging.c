@@ -4,7 +4,7 @@
 
 #include "cumem/emulator/cumem-emulator.h"
 #include "cumem/objects/context/cumem-context-private.h"
-#include "cumem/transfer/staging/cumem-lanes.h"
+#include "cumem/transfer/staging/cumem-staging-buffers.h"
 #include "tests/support/files.h"
 
 #include <sched.h>

@@ -5,8 +5,8 @@
 
 #include "cumem/core/backing/cumem-allocate.h"
 #include "cumem/core/order/cumem-registry.h"
-#include "cumem/host/cumem-machine.h"
-#include "cumem/host/cumem-pages.h"
+#include "cumem/host/cumem-host-limits.h"
+#include "cumem/host/cumem-host-pages.h"
 
 gboolean
 cumem_allocate_fail (CumemGpu *gpu, CumemMemoryKind kind, gsize size, CUresult result, GError **error)

@@ -4,9 +4,9 @@
 
 #include "cumem/core/backing/cumem-allocate.h"
 #include "cumem/core/backing/cumem-driver-pool.h"
+#include "cumem/core/order/cumem-handle-block.h"
 #include "cumem/core/order/cumem-history.h"
 #include "cumem/core/order/cumem-registry.h"
-#include "cumem/core/order/cumem-token.h"
 
 struct _CumemDriverPool
 {

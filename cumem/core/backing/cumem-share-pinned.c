@@ -13,8 +13,8 @@
 
 #include "cumem/core/backing/cumem-allocate.h"
 #include "cumem/core/backing/cumem-share.h"
-#include "cumem/host/cumem-machine.h"
-#include "cumem/host/cumem-pages.h"
+#include "cumem/host/cumem-host-limits.h"
+#include "cumem/host/cumem-host-pages.h"
 
 /* The unit of st_blocks. */
 #define STAT_BLOCK_SIZE 512

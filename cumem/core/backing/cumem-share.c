@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "cumem/core/backing/cumem-allocate.h"
-#include "cumem/core/backing/cumem-wrap.h"
+#include "cumem/core/backing/cumem-borrow.h"
 #include "cumem/core/order/cumem-history.h"
 #include "cumem/core/order/cumem-registry.h"
 

@@ -1,8 +1,8 @@
 /* Blocks that other processes can map, and the list of those that are alive in this one. */
 #pragma once
 
-#include "cumem/core/backing/cumem-description.h"
-#include "cumem/core/backing/cumem-virtual.h"
+#include "cumem/core/backing/cumem-share-description.h"
+#include "cumem/core/backing/cumem-virtual-range.h"
 #include "cumem/core/order/cumem-block.h"
 
 /* What stands behind such a block: its `data`. */

@@ -1,10 +1,10 @@
 inner_sources += files(
   'cumem-allocate.c',
-  'cumem-description.c',
+  'cumem-borrow.c',
   'cumem-driver-pool.c',
+  'cumem-share-description.c',
   'cumem-share-device.c',
   'cumem-share-pinned.c',
   'cumem-share.c',
-  'cumem-virtual.c',
-  'cumem-wrap.c',
+  'cumem-virtual-range.c',
 )

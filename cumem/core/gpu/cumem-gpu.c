@@ -3,9 +3,9 @@
 #include <glib/gi18n-lib.h>
 
 #include "cumem/base/cumem-workers.h"
-#include "cumem/core/gpu/cumem-flags.h"
 #include "cumem/core/gpu/cumem-gpu.h"
 #include "cumem/core/gpu/cumem-scope.h"
+#include "cumem/core/gpu/cumem-spin-wait.h"
 
 /* Beyond these, what is given back is destroyed. */
 #define MAX_SPARE_EVENTS 1024

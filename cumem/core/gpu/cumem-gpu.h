@@ -1,7 +1,7 @@
 /* A driver context in use: the inside of a CumemContext. */
 #pragma once
 
-#include "cumem/driver/cumem-hardware.h"
+#include "cumem/driver/cumem-device-info.h"
 
 typedef struct _CumemFlags CumemFlags;
 typedef struct _CumemQueue CumemQueue;

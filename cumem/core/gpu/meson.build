@@ -1,10 +1,10 @@
 inner_sources += files(
   'cumem-fence-set.c',
   'cumem-fence.c',
-  'cumem-flags.c',
+  'cumem-gpu-open.c',
   'cumem-gpu.c',
-  'cumem-open.c',
   'cumem-queue.c',
   'cumem-scope.c',
   'cumem-side-queues.c',
+  'cumem-spin-wait.c',
 )

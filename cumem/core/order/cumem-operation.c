@@ -1,7 +1,7 @@
 #include "config.h"
 
 #include "cumem/base/cumem-process.h"
-#include "cumem/core/gpu/cumem-flags.h"
+#include "cumem/core/gpu/cumem-spin-wait.h"
 #include "cumem/core/order/cumem-foreign.h"
 #include "cumem/core/order/cumem-operation.h"
 

@@ -6,12 +6,12 @@
 #include "cumem/core/backing/cumem-allocate.h"
 #include "cumem/core/backing/cumem-driver-pool.h"
 #include "cumem/core/backing/cumem-share.h"
+#include "cumem/core/order/cumem-block-release.h"
 #include "cumem/core/order/cumem-history.h"
 #include "cumem/core/order/cumem-leaks.h"
-#include "cumem/core/order/cumem-retire.h"
 #include "cumem/core/pool/cumem-cache.h"
-#include "cumem/core/pool/cumem-shelf.h"
-#include "cumem/host/cumem-machine.h"
+#include "cumem/core/pool/cumem-free-list.h"
+#include "cumem/host/cumem-host-limits.h"
 
 /* By default a cache keeps this part of the device or the RAM, which leaves room for other libraries. */
 #define DEFAULT_CACHED_PART 16

@@ -1,6 +1,6 @@
 inner_sources += files(
   'cumem-cache.c',
-  'cumem-growing.c',
+  'cumem-free-list.c',
+  'cumem-growable-block.c',
   'cumem-scratch.c',
-  'cumem-shelf.c',
 )

@@ -3,10 +3,10 @@
 #include <glib/gi18n-lib.h>
 
 #include "cumem/base/cumem-workers.h"
-#include "cumem/core/backing/cumem-wrap.h"
-#include "cumem/core/gpu/cumem-open.h"
+#include "cumem/core/backing/cumem-borrow.h"
+#include "cumem/core/gpu/cumem-gpu-open.h"
+#include "cumem/core/order/cumem-block-release.h"
 #include "cumem/core/order/cumem-registry.h"
-#include "cumem/core/order/cumem-retire.h"
 #include "cumem/objects/common/cumem-object-private.h"
 #include "cumem/objects/common/cumem-task-private.h"
 #include "cumem/objects/context/cumem-context-private.h"

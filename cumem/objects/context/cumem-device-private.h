@@ -1,6 +1,6 @@
 #pragma once
 
 #include "cumem/cumem-device.h"
-#include "cumem/driver/cumem-hardware.h"
+#include "cumem/driver/cumem-device-info.h"
 
 CumemDevice *cumem_device_new (const CumemHardware *hardware, guint ordinal);

@@ -1,7 +1,7 @@
 #include "config.h"
 
 #include "cumem/base/cumem-process.h"
-#include "cumem/core/gpu/cumem-open.h"
+#include "cumem/core/gpu/cumem-gpu-open.h"
 #include "cumem/cumem-enum-types.h"
 #include "cumem/objects/common/cumem-object-private.h"
 #include "cumem/objects/context/cumem-device-private.h"

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 #include "cumem/base/cumem-process.h"
-#include "cumem/core/backing/cumem-wrap.h"
+#include "cumem/core/backing/cumem-borrow.h"
 #include "cumem/core/order/cumem-foreign.h"
 #include "cumem/core/order/cumem-operation.h"
 #include "cumem/objects/common/cumem-dtype-private.h"

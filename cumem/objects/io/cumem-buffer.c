@@ -10,7 +10,7 @@
 #include "cumem/objects/context/cumem-pool-private.h"
 #include "cumem/objects/context/cumem-stream-private.h"
 #include "cumem/objects/io/cumem-buffer-private.h"
-#include "cumem/objects/io/cumem-vector.h"
+#include "cumem/objects/io/cumem-buffer-store.h"
 #include "cumem/objects/memory/cumem-memory-private.h"
 
 /**

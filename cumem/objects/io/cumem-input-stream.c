@@ -3,7 +3,7 @@
 #include "cumem/cumem-input-stream.h"
 
 #include "cumem/objects/common/cumem-task-private.h"
-#include "cumem/objects/io/cumem-cursor-private.h"
+#include "cumem/objects/io/cumem-stream-cursor-private.h"
 
 /**
  * SECTION:cumem-input-stream

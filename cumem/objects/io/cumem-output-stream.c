@@ -6,7 +6,7 @@
 
 #include "cumem/objects/common/cumem-task-private.h"
 #include "cumem/objects/io/cumem-buffer-private.h"
-#include "cumem/objects/io/cumem-cursor-private.h"
+#include "cumem/objects/io/cumem-stream-cursor-private.h"
 
 /**
  * SECTION:cumem-output-stream

@@ -1,7 +1,7 @@
 public_sources += files(
+  'cumem-buffer-store.c',
   'cumem-buffer.c',
-  'cumem-cursor.c',
   'cumem-input-stream.c',
   'cumem-output-stream.c',
-  'cumem-vector.c',
+  'cumem-stream-cursor.c',
 )

@@ -1,7 +1,7 @@
 #include "config.h"
 
 #include "cumem/cumem-device-memory.h"
-#include "cumem/objects/memory/cumem-storage-private.h"
+#include "cumem/objects/memory/cumem-memory-base-private.h"
 
 /**
  * SECTION:cumem-device-memory

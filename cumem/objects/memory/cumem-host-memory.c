@@ -1,7 +1,7 @@
 #include "config.h"
 
 #include "cumem/cumem-host-memory.h"
-#include "cumem/objects/memory/cumem-storage-private.h"
+#include "cumem/objects/memory/cumem-memory-base-private.h"
 
 /**
  * SECTION:cumem-host-memory

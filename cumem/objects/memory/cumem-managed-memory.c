@@ -8,7 +8,7 @@
 #include "cumem/cumem-managed-memory.h"
 #include "cumem/objects/common/cumem-object-private.h"
 #include "cumem/objects/context/cumem-stream-private.h"
-#include "cumem/objects/memory/cumem-storage-private.h"
+#include "cumem/objects/memory/cumem-memory-base-private.h"
 
 /**
  * SECTION:cumem-managed-memory

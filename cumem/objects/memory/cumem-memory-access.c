@@ -4,10 +4,10 @@
 
 #include "cumem/base/cumem-process.h"
 #include "cumem/core/order/cumem-foreign.h"
-#include "cumem/host/cumem-pages.h"
+#include "cumem/host/cumem-host-pages.h"
 #include "cumem/objects/common/cumem-task-private.h"
 #include "cumem/objects/context/cumem-stream-private.h"
-#include "cumem/objects/memory/cumem-storage-private.h"
+#include "cumem/objects/memory/cumem-memory-base-private.h"
 
 struct _CumemAccessGuard
 {

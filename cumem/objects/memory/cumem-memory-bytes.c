@@ -1,8 +1,8 @@
 #include "config.h"
 
 #include "cumem/core/order/cumem-registry.h"
-#include "cumem/host/cumem-pages.h"
-#include "cumem/objects/memory/cumem-memory-call-private.h"
+#include "cumem/host/cumem-host-pages.h"
+#include "cumem/objects/memory/cumem-memory-transfer-private.h"
 
 typedef struct
 {

@@ -8,7 +8,7 @@
 #include "cumem/objects/common/cumem-progress-private.h"
 #include "cumem/objects/common/cumem-task-private.h"
 #include "cumem/objects/memory/cumem-memory-private.h"
-#include "cumem/transfer/file/cumem-file.h"
+#include "cumem/transfer/file/cumem-file-transfer.h"
 
 typedef struct
 {

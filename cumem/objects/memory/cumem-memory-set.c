@@ -2,7 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "cumem/objects/memory/cumem-memory-call-private.h"
+#include "cumem/objects/memory/cumem-memory-transfer-private.h"
 
 static gboolean
 prepare (CumemCall *call, CumemMemory *self, GBytes *pattern, GError **error)

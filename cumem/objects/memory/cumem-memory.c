@@ -1,7 +1,7 @@
 #include "config.h"
 
-#include "cumem/objects/memory/cumem-memory-call-private.h"
-#include "cumem/objects/memory/cumem-storage-private.h"
+#include "cumem/objects/memory/cumem-memory-base-private.h"
+#include "cumem/objects/memory/cumem-memory-transfer-private.h"
 
 /**
  * SECTION:cumem-memory

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cumem/cumem-array.h"
-#include "cumem/transfer/scatter/cumem-texels.h"
+#include "cumem/transfer/scatter/cumem-cuda-array.h"
 
 struct _CumemArray
 {

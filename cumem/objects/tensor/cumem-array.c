@@ -8,7 +8,7 @@
 #include "cumem/cumem-enum-types.h"
 #include "cumem/objects/common/cumem-dtype-private.h"
 #include "cumem/objects/context/cumem-context-private.h"
-#include "cumem/transfer/scatter/cumem-geometry.h"
+#include "cumem/transfer/scatter/cumem-layout.h"
 
 /**
  * SECTION:cumem-array

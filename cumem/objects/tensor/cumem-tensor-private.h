@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cumem/cumem-tensor.h"
-#include "cumem/transfer/scatter/cumem-geometry.h"
+#include "cumem/transfer/scatter/cumem-layout.h"
 
 /* Nothing in it changes after construction. */
 struct _CumemTensor

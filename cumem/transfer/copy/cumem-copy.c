@@ -3,14 +3,14 @@
 #include <glib/gi18n-lib.h>
 #include <string.h>
 
-#include "cumem/core/backing/cumem-wrap.h"
+#include "cumem/core/backing/cumem-borrow.h"
 #include "cumem/core/pool/cumem-scratch.h"
 #include "cumem/host/cumem-host-copy.h"
-#include "cumem/host/cumem-machine.h"
+#include "cumem/host/cumem-host-limits.h"
 #include "cumem/host/cumem-tuning.h"
 #include "cumem/transfer/copy/cumem-copy.h"
 #include "cumem/transfer/copy/cumem-kernels.h"
-#include "cumem/transfer/staging/cumem-bounce.h"
+#include "cumem/transfer/staging/cumem-bounce-buffers.h"
 #include "cumem/transfer/staging/cumem-staging.h"
 
 /* The most scratch memory that one copy takes. */

@@ -5,8 +5,8 @@
 #include <glib/gi18n-lib.h>
 #include <string.h>
 
-#include "cumem/host/cumem-crew.h"
 #include "cumem/host/cumem-host-copy.h"
+#include "cumem/host/cumem-parallel.h"
 #include "cumem/transfer/copy/cumem-copy.h"
 #include "cumem/transfer/copy/cumem-kernels.h"
 

@@ -4,7 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "cumem/core/order/cumem-token.h"
+#include "cumem/core/order/cumem-handle-block.h"
 #include "cumem/transfer/copy/cumem-kernels-ptx.h"
 
 /* Launch shapes: the threads of a block, and what each thread or warp is given. Measured on an H200:

@@ -1,8 +1,8 @@
 inner_sources += files(
+  'cumem-copy-pointer.c',
   'cumem-copy.c',
   'cumem-fill.c',
   'cumem-kernels.c',
-  'cumem-pointer.c',
 )
 
 kernels_ptx = files('cumem-kernels.ptx')

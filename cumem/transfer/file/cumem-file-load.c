@@ -4,7 +4,7 @@
 #include <glib/gi18n-lib.h>
 #include <inttypes.h>
 
-#include "cumem/transfer/file/cumem-file.h"
+#include "cumem/transfer/file/cumem-file-transfer.h"
 
 /* What a pipe holds by default. */
 #define SKIP_SIZE ((gsize) 64 << 10)

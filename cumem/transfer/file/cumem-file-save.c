@@ -5,9 +5,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "cumem/transfer/file/cumem-file-draft.h"
 #include "cumem/transfer/file/cumem-file-error.h"
-#include "cumem/transfer/file/cumem-file.h"
+#include "cumem/transfer/file/cumem-file-replace.h"
+#include "cumem/transfer/file/cumem-file-transfer.h"
 
 /* Local file systems let one thread at a time write to a file; a few keep that lock, or a network, busy. On ext4,
  * 64 MiB takes 54 to 56 ms with 1, 2, 4 or 8. */

@@ -1,8 +1,8 @@
 inner_sources += files(
-  'cumem-file-draft.c',
   'cumem-file-error.c',
   'cumem-file-load.c',
+  'cumem-file-reader.c',
+  'cumem-file-replace.c',
   'cumem-file-save.c',
-  'cumem-file-source.c',
-  'cumem-file.c',
+  'cumem-file-transfer.c',
 )

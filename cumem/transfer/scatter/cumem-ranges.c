@@ -8,9 +8,9 @@
 
 #include "cumem/core/pool/cumem-scratch.h"
 #include "cumem/cumem-range.h"
-#include "cumem/host/cumem-pages.h"
+#include "cumem/host/cumem-host-pages.h"
 #include "cumem/transfer/copy/cumem-kernels.h"
-#include "cumem/transfer/scatter/cumem-intervals.h"
+#include "cumem/transfer/scatter/cumem-range-overlap.h"
 #include "cumem/transfer/scatter/cumem-scatter.h"
 
 #define MAX_RANGES ((gsize) 1 << 26)

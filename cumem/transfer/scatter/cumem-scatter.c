@@ -3,7 +3,7 @@
 #include "cumem/transfer/scatter/cumem-scatter.h"
 
 #include "cumem/core/pool/cumem-scratch.h"
-#include "cumem/host/cumem-crew.h"
+#include "cumem/host/cumem-parallel.h"
 #include "cumem/transfer/copy/cumem-copy.h"
 #include "cumem/transfer/copy/cumem-kernels.h"
 #include "cumem/transfer/staging/cumem-staging.h"

@@ -7,8 +7,8 @@
 #include "cumem/core/pool/cumem-scratch.h"
 #include "cumem/transfer/copy/cumem-copy.h"
 #include "cumem/transfer/copy/cumem-fill.h"
-#include "cumem/transfer/scatter/cumem-lattice.h"
-#include "cumem/transfer/staging/cumem-bounce.h"
+#include "cumem/transfer/scatter/cumem-strided-plan.h"
+#include "cumem/transfer/staging/cumem-bounce-buffers.h"
 
 /* The driver's pitched copies pay by the row, so they are used only for rows this long. GB/s on an H200, by the
  * driver and by the kernel, from packed pinned memory: 8.0 and 45.7 for rows of 16 bytes, 42.7 and 49.5 for 64, 50.1

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cumem/core/order/cumem-operation.h"
-#include "cumem/transfer/scatter/cumem-geometry.h"
+#include "cumem/transfer/scatter/cumem-layout.h"
 
 /* Equal shapes and element sizes; any kinds, contexts and alignment. All of the source is read before any write, and
  * the bytes between the destination's elements are never written. The caller refuses a destination whose elements

@@ -1,9 +1,9 @@
 inner_sources += files(
-  'cumem-geometry.c',
-  'cumem-intervals.c',
-  'cumem-lattice.c',
+  'cumem-cuda-array.c',
+  'cumem-layout.c',
+  'cumem-range-overlap.c',
   'cumem-ranges.c',
   'cumem-scatter.c',
+  'cumem-strided-plan.c',
   'cumem-strided.c',
-  'cumem-texels.c',
 )

@@ -1,11 +1,11 @@
 #include "config.h"
 
 #include "cumem/base/cumem-workers.h"
-#include "cumem/host/cumem-crew.h"
 #include "cumem/host/cumem-host-copy.h"
-#include "cumem/host/cumem-machine.h"
+#include "cumem/host/cumem-host-limits.h"
+#include "cumem/host/cumem-parallel.h"
 #include "cumem/host/cumem-tuning.h"
-#include "cumem/transfer/staging/cumem-ring.h"
+#include "cumem/transfer/staging/cumem-staging-ring.h"
 #include "cumem/transfer/staging/cumem-staging.h"
 
 /* The distance between progress reports. A choice of behaviour, not of speed. */

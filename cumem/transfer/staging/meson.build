@@ -1,6 +1,6 @@
 inner_sources += files(
-  'cumem-bounce.c',
-  'cumem-lanes.c',
-  'cumem-ring.c',
+  'cumem-bounce-buffers.c',
+  'cumem-staging-buffers.c',
+  'cumem-staging-ring.c',
   'cumem-staging.c',
 )

@@ -1,0 +1,124 @@
+#include "config.h"
+
+#include "cumem/core/backing/cumem-virtual-range.h"
+
+#include <fcntl.h>
+
+#include "cumem/core/backing/cumem-allocate.h"
+
+CumemVirtual *
+cumem_virtual_new (CumemGpu *gpu, gsize size, gboolean shareable, GError **error)
+{
+  const CumemDriver *driver = gpu->driver;
+  g_autofree CumemVirtual *self = g_new0 (CumemVirtual, 1);
+  CUresult result = CUDA_ERROR_OUT_OF_MEMORY;
+  CUdeviceptr address = 0;
+
+  self->gpu = gpu;
+  self->properties.type = CU_MEM_ALLOCATION_TYPE_PINNED;
+  self->properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+  self->properties.location.id = gpu->hardware.device;
+  if (shareable)
+    self->properties.requestedHandleTypes = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR;
+
+  if (size <= gpu->hardware.total_memory)
+    result =
+        driver->MemGetAllocationGranularity (&self->granularity, &self->properties, CU_MEM_ALLOC_GRANULARITY_MINIMUM);
+  if (result == CUDA_SUCCESS)
+    {
+      self->reserved = cumem_virtual_round_up (self, MAX (size, 1));
+      result = driver->MemAddressReserve (&address, self->reserved, 0, 0, 0);
+    }
+  if (result != CUDA_SUCCESS)
+    {
+      cumem_allocate_fail (gpu, CUMEM_MEMORY_KIND_DEVICE, size, result, error);
+      return NULL;
+    }
+
+  self->address = address;
+  self->pieces = g_array_new (FALSE, FALSE, sizeof (gsize));
+  return g_steal_pointer (&self);
+}
+
+void
+cumem_virtual_free (CumemVirtual *self)
+{
+  const CumemDriver *driver = self->gpu->driver;
+  guint64 address = self->address;
+
+  for (guint i = 0; i < self->pieces->len; i++)
+    {
+      gsize size = g_array_index (self->pieces, gsize, i);
+
+      driver->MemUnmap (address, size);
+      address += size;
+    }
+
+  driver->MemAddressFree (self->address, self->reserved);
+  g_array_unref (self->pieces);
+  g_free (self);
+}
+
+/* From here on the mapping holds the memory, so the handle can go. */
+static CUresult
+map_piece (CumemVirtual *self, CUmemGenericAllocationHandle handle, gsize size)
+{
+  const CumemDriver *driver = self->gpu->driver;
+  CUmemAccessDesc access = { self->properties.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE };
+  guint64 address = self->address + self->mapped;
+  CUresult result = driver->MemMap (address, size, 0, handle, 0);
+
+  if (result != CUDA_SUCCESS)
+    return result;
+
+  result = driver->MemSetAccess (address, size, &access, 1);
+  if (result != CUDA_SUCCESS)
+    {
+      driver->MemUnmap (address, size);
+      return result;
+    }
+
+  g_array_append_val (self->pieces, size);
+  self->mapped += size;
+  return CUDA_SUCCESS;
+}
+
+gboolean
+cumem_virtual_extend (CumemVirtual *self, gsize size, int *fd, GError **error)
+{
+  const CumemDriver *driver = self->gpu->driver;
+  CUmemGenericAllocationHandle handle = 0;
+  CUresult result = driver->MemCreate (&handle, size, &self->properties, 0);
+
+  if (result != CUDA_SUCCESS)
+    return cumem_allocate_fail (self->gpu, CUMEM_MEMORY_KIND_DEVICE, size, result, error);
+
+  result = map_piece (self, handle, size);
+  if (result == CUDA_SUCCESS && fd != NULL)
+    {
+      result = driver->MemExportToShareableHandle (fd, handle, CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR, 0);
+      if (result == CUDA_SUCCESS)
+        fcntl (*fd, F_SETFD, FD_CLOEXEC);
+      else
+        *fd = -1;
+    }
+  driver->MemRelease (handle);
+
+  return result == CUDA_SUCCESS || cumem_allocate_fail (self->gpu, CUMEM_MEMORY_KIND_DEVICE, size, result, error);
+}
+
+CUresult
+cumem_virtual_import (CumemVirtual *self, int fd)
+{
+  const CumemDriver *driver = self->gpu->driver;
+  CUmemGenericAllocationHandle handle = 0;
+  CUresult result =
+      driver->MemImportFromShareableHandle (&handle, GINT_TO_POINTER (fd), CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR);
+
+  if (result != CUDA_SUCCESS)
+    return result;
+
+  result = map_piece (self, handle, self->reserved);
+  driver->MemRelease (handle);
+  return result;
+}

@@ -1,0 +1,196 @@
+#include "config.h"
+
+#include "cumem/base/cumem-workers.h"
+#include "cumem/core/order/cumem-block-release.h"
+#include "cumem/core/order/cumem-history.h"
+#include "cumem/core/order/cumem-registry.h"
+
+/* How much idle memory may wait for the reaper before allocations do. */
+#define MAX_BACKLOG_BYTES ((guint64) 256 << 20)
+#define MAX_BACKLOG_BLOCKS 256
+
+/* How often a waiter looks whether exit() has stopped the reaper. */
+#define EXIT_CHECK_INTERVAL G_TIME_SPAN_SECOND
+
+static GMutex lock; /* guards these and the GPUs' n_retired */
+static GCond changed;
+static gsize n_retired;
+static gsize backlog_blocks;
+static guint64 backlog_bytes;
+static CumemGpu *being_dropped; /* by the reaper, whose last block is gone */
+
+/* Frees the bytes and the block now. No work on them may be left. */
+static void
+block_destroy (CumemBlock *block)
+{
+  guint64 ticket = __atomic_load_n (&block->export_ticket, __ATOMIC_ACQUIRE);
+
+  cumem_registry_remove (block);
+
+  if (block->backing != NULL)
+    {
+      g_auto (CumemScope) scope = { 0 };
+
+      if (ticket != 0 && !cumem_gpu_has_passed (block->gpu, ticket) && !cumem_gpu_synchronize (block->gpu, NULL))
+        cumem_gpu_synchronize (block->gpu, NULL);
+      cumem_scope_enter_quietly (&scope, block->gpu);
+      block->backing->free (block);
+    }
+  if (block->release != NULL)
+    block->release (block->owner);
+
+  cumem_history_clear (block);
+  if (block->root != block)
+    cumem_block_unref (block->root);
+  g_clear_pointer (&block->container, cumem_block_unref);
+  if (block->pool != NULL)
+    block->pool->unref (block->pool);
+  cumem_gpu_unref (block->gpu);
+  g_free (block->origin);
+  g_free (block);
+}
+
+static void
+reap (gpointer data)
+{
+  CumemBlock *block = data;
+  CumemGpu *gpu = cumem_gpu_ref (block->gpu);
+  gsize size = block->size;
+
+  block_destroy (block);
+
+  g_mutex_lock (&lock);
+  gpu->n_retired--;
+  being_dropped = gpu;
+  g_mutex_unlock (&lock);
+  cumem_gpu_unref (gpu);
+
+  g_mutex_lock (&lock);
+  being_dropped = NULL;
+  n_retired--;
+  backlog_blocks--;
+  backlog_bytes -= size;
+  g_cond_broadcast (&changed);
+  g_mutex_unlock (&lock);
+}
+
+static void
+on_idle (gpointer data)
+{
+  CumemBlock *block = data;
+
+  g_mutex_lock (&lock);
+  backlog_blocks++;
+  backlog_bytes += block->size;
+  g_mutex_unlock (&lock);
+
+  cumem_workers_run (CUMEM_WORKER_REAPER, reap, block);
+}
+
+void
+cumem_block_retire (CumemBlock *block)
+{
+  g_auto (CumemFenceSet) fences = { 0 };
+
+  g_mutex_lock (&lock);
+  n_retired++;
+  block->gpu->n_retired++;
+  g_mutex_unlock (&lock);
+
+  cumem_history_collect (&(CumemSpan){ block, block->address, block->size }, &fences, NULL);
+  cumem_fence_set_watch (&fences, on_idle, block);
+}
+
+void
+cumem_block_free_async (CumemBlock *block)
+{
+  /* No stream stands for the work that other libraries may still have on an exported block. */
+  if (block->backing->free_async != NULL && __atomic_load_n (&block->export_ticket, __ATOMIC_ACQUIRE) == 0)
+    {
+      /* First, since the driver may hand the address out again as soon as the free is queued. */
+      cumem_registry_remove (block);
+      if (block->backing->free_async (block))
+        {
+          block->backing = NULL;
+          block_destroy (block);
+          return;
+        }
+    }
+  cumem_block_retire (block);
+}
+
+/* FALSE if the work may never end, because exit() stops the threads that do it. */
+static gboolean
+wait_for_work (CumemBlock *self)
+{
+  g_auto (CumemFenceSet) fences = { 0 };
+
+  cumem_history_collect (&(CumemSpan){ self, self->address, self->size }, &fences, NULL);
+  for (guint i = 0; i < fences.length; i++)
+    {
+      CumemFence *fence = cumem_fence_set_get (&fences, i);
+
+      if (cumem_process_is_exiting () && cumem_fence_get_state (fence) == CUMEM_FENCE_OPEN)
+        return FALSE;
+
+      /* A call that this thread is inside of, by way of a callback, holds the bytes through another block. */
+      if (cumem_fence_get_own_call (fence) != fence)
+        cumem_fence_wait (fence, NULL);
+    }
+  return TRUE;
+}
+
+static void
+block_release (gpointer data)
+{
+  CumemBlock *self = data;
+
+  if (self->root->borrowed)
+    {
+      if (wait_for_work (self))
+        block_destroy (self);
+    }
+  else if (self->pool != NULL)
+    self->pool->take_back (self->pool, self);
+  else if (self->backing != NULL)
+    cumem_block_retire (self);
+  else
+    block_destroy (self);
+}
+
+void
+cumem_block_unref (CumemBlock *self)
+{
+  if (g_atomic_int_dec_and_test (&self->refs))
+    cumem_workers_release (block_release, self);
+}
+
+/* Called with the lock. A deferred release, or an owner's finalizer, can bring the reaper itself here. */
+static gboolean
+wait_for_reaper (void)
+{
+  if (cumem_workers_is_current (CUMEM_WORKER_REAPER) || cumem_process_is_exiting ())
+    return FALSE;
+
+  g_cond_wait_until (&changed, &lock, g_get_monotonic_time () + EXIT_CHECK_INTERVAL);
+  return TRUE;
+}
+
+void
+cumem_retired_wait (CumemGpu *gpu)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  while ((gpu != NULL ? gpu->n_retired > 0 || being_dropped == gpu : n_retired > 0) && wait_for_reaper ())
+    ;
+}
+
+void
+cumem_retired_keep_up (void)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  while ((backlog_blocks > MAX_BACKLOG_BLOCKS || (backlog_blocks > 1 && backlog_bytes > MAX_BACKLOG_BYTES)) &&
+         wait_for_reaper ())
+    ;
+}

@@ -1,0 +1,128 @@
+#include "config.h"
+
+#include "cumem/core/order/cumem-history.h"
+#include "cumem/core/pool/cumem-free-list.h"
+#include "cumem/host/cumem-host-pages.h"
+
+/* A bound on the distance between size classes, and so on what rounding wastes; not tuned. */
+#define MAX_STEP ((gsize) 2 << 20)
+
+/* Small blocks cost more in bookkeeping than they hold, so their number is bounded too. */
+#define MAX_BLOCKS 4096
+
+/* While fewer blocks of a size than this are busy, a fresh one is better than a wait: that lets a loop of allocate,
+ * write, queue and drop run ahead of the GPU, in bounded memory. */
+#define BUSY_BYTES ((gsize) 16 << 20)
+#define MIN_BUSY_BLOCKS 2
+#define MAX_BUSY_BLOCKS 64
+
+gsize
+cumem_shelf_round (gsize size)
+{
+  gsize step = CLAMP (((gsize) 1 << (g_bit_storage (size) - 1)) / 8, CUMEM_ALIGNMENT, MAX_STEP);
+
+  return (size + step - 1) & ~(step - 1);
+}
+
+static gboolean
+is_held_back (CumemBlock *block)
+{
+  guint64 ticket = __atomic_load_n (&block->export_ticket, __ATOMIC_ACQUIRE);
+
+  if (G_LIKELY (ticket == 0) || !cumem_gpu_has_passed (block->gpu, ticket))
+    return ticket != 0;
+
+  __atomic_store_n (&block->export_ticket, 0, __ATOMIC_RELEASE);
+  return FALSE;
+}
+
+static GQueue *
+find_bin (CumemShelf *self, gsize size)
+{
+  return self->bins != NULL ? g_hash_table_lookup (self->bins, GSIZE_TO_POINTER (size / CUMEM_ALIGNMENT)) : NULL;
+}
+
+static void
+put_in_bin (CumemShelf *self, CumemBlock *block)
+{
+  GQueue *bin = find_bin (self, block->size);
+
+  if (bin == NULL)
+    {
+      if (self->bins == NULL)
+        self->bins = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+      bin = g_new0 (GQueue, 1);
+      g_hash_table_insert (self->bins, GSIZE_TO_POINTER (block->size / CUMEM_ALIGNMENT), bin);
+    }
+
+  g_queue_push_head_link (bin, &block->cached.bin_link);
+  g_queue_push_head_link (&self->by_age, &block->cached.age_link);
+}
+
+void
+cumem_shelf_put (CumemShelf *self, CumemBlock *block)
+{
+  self->bytes += block->size;
+  if (is_held_back (block))
+    g_queue_push_head_link (&self->held_back, &block->cached.age_link);
+  else
+    put_in_bin (self, block);
+}
+
+static CumemBlock *
+take_from_bin (CumemShelf *self, GQueue *bin, CumemBlock *block)
+{
+  g_queue_unlink (bin, &block->cached.bin_link);
+  g_queue_unlink (&self->by_age, &block->cached.age_link);
+  self->bytes -= block->size;
+  return block;
+}
+
+CumemBlock *
+cumem_shelf_take (CumemShelf *self, gsize size, const CumemQueue *queue)
+{
+  GQueue *bin;
+
+  while (G_UNLIKELY (self->held_back.tail != NULL) && !is_held_back (self->held_back.tail->data))
+    put_in_bin (self, g_queue_pop_tail_link (&self->held_back)->data);
+
+  bin = find_bin (self, size);
+  if (bin == NULL || bin->length == 0)
+    return NULL;
+
+  if (cumem_history_is_ready (bin->head->data, queue))
+    return take_from_bin (self, bin, bin->head->data);
+  if (bin->length >= CLAMP (BUSY_BYTES / size, MIN_BUSY_BLOCKS, MAX_BUSY_BLOCKS) ||
+      (bin->length > 1 && cumem_history_is_ready (bin->tail->data, queue)))
+    return take_from_bin (self, bin, bin->tail->data);
+  return NULL;
+}
+
+void
+cumem_shelf_shrink (CumemShelf *self, guint64 bytes, GQueue *evicted)
+{
+  while (self->bytes > bytes || self->by_age.length + self->held_back.length > MAX_BLOCKS)
+    {
+      CumemBlock *block;
+
+      /* These go first and together, since one wait for the context then serves them all. */
+      if (self->held_back.length > 0)
+        while (self->held_back.length > 0)
+          {
+            block = g_queue_pop_tail_link (&self->held_back)->data;
+            self->bytes -= block->size;
+            g_queue_push_tail_link (evicted, &block->cached.age_link);
+          }
+      else
+        {
+          block = self->by_age.tail->data;
+          g_queue_push_tail_link (evicted, &take_from_bin (self, find_bin (self, block->size), block)->cached.age_link);
+        }
+    }
+}
+
+void
+cumem_shelf_clear (CumemShelf *self)
+{
+  g_clear_pointer (&self->bins, g_hash_table_unref);
+}

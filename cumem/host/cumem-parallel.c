@@ -1,0 +1,221 @@
+#include "config.h"
+
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "cumem/host/cumem-host-limits.h"
+#include "cumem/host/cumem-parallel.h"
+#include "cumem/host/cumem-tuning.h"
+
+/* No job asks for more, so further threads would only serve callers who bring their own. */
+#define MAX_HELPERS 15
+
+/* Tries at the lock before sleeping on it. A bound, not tuned. */
+#define LOCK_TRIES 1000
+
+typedef struct
+{
+  CumemCrewFunc func;
+  gpointer data;
+  guint n_members;
+  guint n_joined; /* guarded by the lock */
+  int n_working;  /* atomic; a futex */
+  GList link;
+} Job;
+
+static GMutex lock; /* guards the list and n_helpers; the other counts change under it, and are read without */
+static GQueue open_jobs;
+static guint n_helpers;
+static int n_vacancies;
+static int n_spinning;
+static int n_sleeping;
+
+/* A futex that counts the wake-ups. Unlike a GCond, it wakes a chosen number of threads in one system call. */
+static int bell;
+
+static void
+futex_wait (int *word, int value)
+{
+  syscall (SYS_futex, word, FUTEX_WAIT_PRIVATE, value, NULL, NULL, 0);
+}
+
+static void
+futex_wake (int *word, int count)
+{
+  syscall (SYS_futex, word, FUTEX_WAKE_PRIVATE, count, NULL, NULL, 0);
+}
+
+/* The lock is held for nanoseconds, and a thread that sleeps on it takes tens of microseconds to wake. */
+static void
+lock_briskly (void)
+{
+  for (int tries = 0; tries < LOCK_TRIES; tries++)
+    {
+      if (g_mutex_trylock (&lock))
+        return;
+      cumem_crew_relax ();
+    }
+  g_mutex_lock (&lock);
+}
+
+/* Whether the word became zero, or other than zero, in the time that a wake-up would have cost. */
+static gboolean
+spin_until (const int *word, gboolean zero)
+{
+  gint64 deadline = 0;
+
+  for (guint turn = 0; (g_atomic_int_get (word) == 0) != zero; turn++)
+    {
+      if (turn == 0)
+        deadline = g_get_monotonic_time () + CUMEM_CREW_SPIN_US;
+      else if (turn % 32 == 0 && g_get_monotonic_time () >= deadline)
+        return FALSE;
+      cumem_crew_relax ();
+    }
+  return TRUE;
+}
+
+static gpointer help (gpointer unused);
+
+/* Unlocks, and calls a few more threads to the vacancies. Each does the same, so nobody pays for waking them all. */
+static void
+unlock_and_recruit (void)
+{
+  int wanted = MIN (n_vacancies - g_atomic_int_get (&n_spinning), (int) CUMEM_CREW_WAKE_FANOUT);
+  int to_wake = MIN (wanted, n_sleeping);
+  guint most = MIN (cumem_machine_get_threads () - 1, MAX_HELPERS);
+  int to_start = MIN (wanted - MAX (to_wake, 0), (int) (most - n_helpers));
+
+  if (to_wake > 0)
+    g_atomic_int_inc (&bell);
+  n_helpers += MAX (to_start, 0);
+  g_mutex_unlock (&lock);
+
+  if (to_wake > 0)
+    futex_wake (&bell, to_wake);
+  for (; to_start > 0; to_start--)
+    {
+      /* Where no thread can be had, the callers do more themselves. */
+      GThread *thread = g_thread_try_new ("cumem-crew", help, NULL, NULL);
+
+      if (thread != NULL)
+        g_thread_unref (thread);
+    }
+}
+
+/* Called with the lock. */
+static void
+fill_vacancies (Job *job, guint count)
+{
+  job->n_joined += count;
+  g_atomic_int_add (&n_vacancies, -(int) count);
+  if (count > 0 && job->n_joined == job->n_members)
+    g_queue_unlink (&open_jobs, &job->link);
+}
+
+/* Returns with the lock and an open job. */
+static Job *
+await_job (void)
+{
+  for (;;)
+    {
+      gboolean saw_vacancy;
+      int rung;
+
+      g_atomic_int_inc (&n_spinning);
+      saw_vacancy = spin_until (&n_vacancies, FALSE);
+      lock_briskly ();
+      g_atomic_int_add (&n_spinning, -1);
+
+      if (open_jobs.head == NULL && !saw_vacancy)
+        {
+          rung = g_atomic_int_get (&bell);
+          n_sleeping++;
+          g_mutex_unlock (&lock);
+          futex_wait (&bell, rung);
+          lock_briskly ();
+          n_sleeping--;
+        }
+      if (open_jobs.head != NULL)
+        return open_jobs.head->data;
+      g_mutex_unlock (&lock);
+    }
+}
+
+static gpointer
+help (gpointer unused)
+{
+  /* A thread inherits its processors, and the one that started this may be bound to a single core. */
+  cumem_machine_move_to_node (-1);
+
+  for (;;)
+    {
+      Job *job = await_job ();
+      guint member = job->n_joined;
+
+      g_atomic_int_inc (&job->n_working);
+      fill_vacancies (job, 1);
+      unlock_and_recruit ();
+
+      job->func (job->data, member);
+
+      /* The job may be gone by the time of the wake-up, which only uses its address. */
+      if (g_atomic_int_dec_and_test (&job->n_working))
+        futex_wake (&job->n_working, 1);
+    }
+  return NULL;
+}
+
+void
+cumem_crew_run (guint n_members, CumemCrewFunc func, gpointer data)
+{
+  Job job = { func, data, MIN (n_members, cumem_machine_get_threads ()), 1, 0, { &job } };
+
+  if (job.n_members <= 1)
+    {
+      func (data, 0);
+      return;
+    }
+
+  lock_briskly ();
+  g_queue_push_tail_link (&open_jobs, &job.link);
+  g_atomic_int_add (&n_vacancies, (int) job.n_members - 1);
+  unlock_and_recruit ();
+
+  func (data, 0);
+
+  lock_briskly ();
+  fill_vacancies (&job, job.n_members - job.n_joined);
+  g_mutex_unlock (&lock);
+
+  if (!spin_until (&job.n_working, TRUE))
+    for (int working; (working = g_atomic_int_get (&job.n_working)) != 0;)
+      futex_wait (&job.n_working, working);
+}
+
+typedef struct
+{
+  CumemPieceFunc func;
+  gpointer data;
+  gsize size, piece_size;
+  gsize next; /* atomic */
+} Split;
+
+static void
+take_pieces (gpointer data, guint member)
+{
+  Split *split = data;
+
+  for (gsize offset; (offset = __atomic_fetch_add (&split->next, split->piece_size, __ATOMIC_RELAXED)) < split->size;)
+    split->func (split->data, offset, MIN (split->piece_size, split->size - offset));
+}
+
+void
+cumem_crew_split (guint n_members, gsize size, gsize piece_size, CumemPieceFunc func, gpointer data)
+{
+  Split split = { func, data, size, piece_size, 0 };
+  gsize n_pieces = size / piece_size + (size % piece_size != 0);
+
+  cumem_crew_run (MIN (n_members, n_pieces), take_pieces, &split);
+}

@@ -1,0 +1,189 @@
+#include "config.h"
+
+#include "cumem/objects/io/cumem-buffer-store.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "cumem/core/pool/cumem-growable-block.h"
+#include "cumem/transfer/copy/cumem-copy-pointer.h"
+#include "cumem/transfer/copy/cumem-copy.h"
+#include "cumem/transfer/copy/cumem-fill.h"
+
+/* From here on a granule, commonly 2 MiB, wastes no more than a pool's rounding may. */
+#define IN_PLACE_SIZE ((gsize) 16 << 20)
+
+/* Growth in place copies nothing, so it only has to keep the number of pieces logarithmic. Spare room of 1/16 keeps a
+ * large vector within 1.1 times its contents. */
+#define IN_PLACE_SPARE_DIVISOR 16
+
+typedef struct
+{
+  CumemSpan destination;
+  const CumemSpan *source; /* NULL for zeros */
+} Put;
+
+static gboolean
+run_put (CumemOperation *op, gpointer data, GError **error)
+{
+  static const guint8 zero = 0;
+  const Put *put = data;
+
+  return put->source != NULL ? cumem_copy (op, &put->destination, put->source, error)
+                             : cumem_fill (op, &put->destination, &zero, sizeof zero, error);
+}
+
+static gboolean
+put_bytes (CumemSpan destination, const CumemSpan *source, CumemQueue *queue, GError **error)
+{
+  Put put = { destination, source };
+  CumemOperation op;
+
+  if (destination.size == 0)
+    return TRUE;
+
+  cumem_operation_init (&op, queue);
+  cumem_operation_add (&op, &destination, CUMEM_ACCESS_WRITE);
+  if (source != NULL)
+    cumem_operation_add (&op, source, CUMEM_ACCESS_READ);
+
+  return cumem_operation_run (&op, run_put, &put, error);
+}
+
+static gboolean
+should_grow_in_place (const CumemVector *self, gsize capacity)
+{
+  return self->in_place || (self->kind == CUMEM_MEMORY_KIND_DEVICE && capacity >= IN_PLACE_SIZE &&
+                            (self->gpu->hardware.features & CUMEM_DEVICE_FEATURES_VIRTUAL_MEMORY) != 0);
+}
+
+static gboolean
+move_to_new_block (CumemVector *self, gsize capacity, CumemQueue *queue, GError **error)
+{
+  /* The addresses of a whole device may not be there to have, and then any block will do. */
+  g_autoptr (CumemBlock) block = should_grow_in_place (self, capacity) ? cumem_growing_new (self->gpu, NULL) : NULL;
+  gboolean in_place = block != NULL;
+  CumemSpan contents;
+
+  if (!in_place)
+    block = cumem_cache_alloc (self->cache, capacity, CUMEM_ALLOC_FLAGS_NONE, queue, error);
+  if (block == NULL || (in_place && !cumem_growing_extend (block, self->cache, capacity, &capacity, error)))
+    return FALSE;
+
+  contents = (CumemSpan){ block, block->address, self->contents.size };
+  if (!put_bytes (contents, &self->contents, queue, error))
+    return FALSE;
+
+  cumem_span_clear (&self->contents);
+  self->contents = contents;
+  self->capacity = in_place ? capacity : block->size;
+  self->contents.block = g_steal_pointer (&block);
+  self->in_place = in_place;
+  return TRUE;
+}
+
+gboolean
+cumem_vector_reserve (CumemVector *self, gsize capacity, CumemQueue *queue, GError **error)
+{
+  if (capacity <= self->capacity)
+    return TRUE;
+  if (self->in_place)
+    return cumem_growing_extend (self->contents.block, self->cache, capacity, &self->capacity, error);
+
+  return move_to_new_block (self, capacity, queue, error);
+}
+
+/* With spare room, so that appends are amortised; near the end of the memory, with as much of it as can be had. */
+static gboolean
+make_room (CumemVector *self, gsize size, CumemQueue *queue, GError **error)
+{
+  gsize spare = should_grow_in_place (self, size) ? self->capacity / IN_PLACE_SPARE_DIVISOR : self->capacity;
+
+  if (size <= self->capacity)
+    return TRUE;
+
+  for (; self->capacity + spare > size; spare /= 4)
+    {
+      g_autoptr (GError) failure = NULL;
+
+      if (cumem_vector_reserve (self, self->capacity + spare, queue, &failure))
+        return TRUE;
+
+      if (!g_error_matches (failure, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_MEMORY))
+        {
+          g_propagate_error (error, g_steal_pointer (&failure));
+          return FALSE;
+        }
+    }
+
+  return cumem_vector_reserve (self, size, queue, error);
+}
+
+/* The span after the contents, which holds no reference. */
+static gboolean
+make_tail (CumemVector *self, gsize size, CumemQueue *queue, CumemSpan *tail, GError **error)
+{
+  gsize total;
+
+  if (!g_size_checked_add (&total, self->contents.size, size))
+    {
+      g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_MEMORY,
+                   _ ("Cannot add %zu bytes to a buffer of %zu: no address space holds the sum"), size,
+                   self->contents.size);
+      return FALSE;
+    }
+
+  if (!make_room (self, total, queue, error))
+    return FALSE;
+
+  *tail = cumem_span_slice (&self->contents, self->contents.size, size);
+  return TRUE;
+}
+
+static gboolean
+extend (CumemVector *self, gsize size, const CumemSpan *source, CumemQueue *queue, GError **error)
+{
+  CumemSpan tail;
+
+  if (!make_tail (self, size, queue, &tail, error) || !put_bytes (tail, source, queue, error))
+    return FALSE;
+
+  self->contents.size += size;
+  return TRUE;
+}
+
+gboolean
+cumem_vector_resize (CumemVector *self, gsize size, CumemQueue *queue, GError **error)
+{
+  if (size > self->contents.size)
+    return extend (self, size - self->contents.size, NULL, queue, error);
+
+  self->contents.size = size;
+  return TRUE;
+}
+
+gboolean
+cumem_vector_append (CumemVector *self, const CumemSpan *source, CumemQueue *queue, GError **error)
+{
+  return extend (self, source->size, source, queue, error);
+}
+
+gboolean
+cumem_vector_append_data (CumemVector *self, gconstpointer data, gsize size, CumemQueue *queue, GError **error)
+{
+  CumemSpan tail;
+
+  if (!make_tail (self, size, queue, &tail, error) || !cumem_pointer_write (&tail, data, queue, error))
+    return FALSE;
+
+  self->contents.size += size;
+  return TRUE;
+}
+
+void
+cumem_vector_clear (CumemVector *self)
+{
+  cumem_span_clear (&self->contents);
+  self->contents = (CumemSpan){ 0 };
+  self->capacity = 0;
+  self->in_place = FALSE;
+}

@@ -1,0 +1,226 @@
+#include "config.h"
+
+#include "cumem/objects/io/cumem-stream-cursor-private.h"
+
+#include <glib/gi18n-lib.h>
+#include <inttypes.h>
+
+#include "cumem/core/order/cumem-registry.h"
+#include "cumem/objects/context/cumem-stream-private.h"
+#include "cumem/objects/memory/cumem-memory-transfer-private.h"
+#include "cumem/transfer/copy/cumem-copy-pointer.h"
+
+typedef struct
+{
+  CumemCursor *cursor;
+  gsize count;
+  GTask *task;
+} Move;
+
+GParamSpec *
+cumem_cursor_param_spec (const char *name, GType type)
+{
+  return g_param_spec_object (name, NULL, NULL, type,
+                              G_PARAM_READWRITE | G_PARAM_CONSTRUCT_ONLY | G_PARAM_STATIC_STRINGS);
+}
+
+void
+cumem_cursor_get_property (const CumemCursor *self, guint id, GValue *value)
+{
+  g_value_set_object (value, id == CUMEM_CURSOR_PROP_MEMORY ? (gpointer) self->memory : (gpointer) self->stream);
+}
+
+void
+cumem_cursor_set_property (CumemCursor *self, guint id, const GValue *value)
+{
+  if (id == CUMEM_CURSOR_PROP_MEMORY)
+    self->memory = g_value_dup_object (value);
+  else
+    self->stream = g_value_dup_object (value);
+}
+
+void
+cumem_cursor_clear (CumemCursor *self)
+{
+  g_clear_object (&self->memory);
+  g_clear_object (&self->stream);
+}
+
+static gsize
+get_size (const CumemCursor *self)
+{
+  return self->memory != NULL ? cumem_memory_get_size (self->memory) : 0;
+}
+
+static gsize
+get_position (const CumemCursor *self)
+{
+  return __atomic_load_n (&self->position, __ATOMIC_RELAXED);
+}
+
+static gsize
+clamp_count (const CumemCursor *self, gsize count)
+{
+  gsize size = get_size (self);
+  gsize position = get_position (self);
+
+  return position < size ? MIN (count, size - position) : 0;
+}
+
+/* Returns the count. */
+static gssize
+advance (CumemCursor *self, gsize count)
+{
+  __atomic_add_fetch (&self->position, count, __ATOMIC_RELAXED);
+  return (gssize) count;
+}
+
+goffset
+cumem_cursor_tell (const CumemCursor *self)
+{
+  return (goffset) get_position (self);
+}
+
+gboolean
+cumem_cursor_seek (CumemCursor *self, goffset offset, GSeekType type, GError **error)
+{
+  gsize size = get_size (self);
+  gsize origin = type == G_SEEK_END ? size : 0;
+  gsize target;
+
+  if (type == G_SEEK_CUR)
+    origin = get_position (self);
+
+  if (__builtin_add_overflow (origin, offset, &target) || target > size)
+    {
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+                   _ ("Cannot seek by %" PRId64 " from offset %zu: the memory has %zu bytes"), offset, origin, size);
+      return FALSE;
+    }
+
+  __atomic_store_n (&self->position, target, __ATOMIC_RELAXED);
+  return TRUE;
+}
+
+gssize
+cumem_cursor_skip (CumemCursor *self, gsize count)
+{
+  return advance (self, clamp_count (self, count));
+}
+
+static gboolean
+can_truncate (GSeekable *seekable)
+{
+  return FALSE;
+}
+
+static gboolean
+refuse_truncation (GSeekable *seekable, goffset offset, GCancellable *cancellable, GError **error)
+{
+  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+                       _ ("Cannot truncate a stream over memory; take a view, or resize the buffer"));
+  return FALSE;
+}
+
+void
+cumem_cursor_forbid_truncation (GSeekableIface *iface)
+{
+  iface->can_truncate = can_truncate;
+  iface->truncate_fn = refuse_truncation;
+}
+
+static gboolean
+acquire_next (CumemCursor *self, CumemAccess access, gsize count, CumemSpan *span, GError **error)
+{
+  if (self->memory == NULL)
+    {
+      g_set_error_literal (error, CUMEM_ERROR, CUMEM_ERROR_CLOSED,
+                           _ ("Cannot use a GIO stream that was made without a memory; make it with its constructor"));
+      return FALSE;
+    }
+
+  if (!cumem_memory_acquire_range (self->memory, access, get_position (self), clamp_count (self, count), span, error))
+    return FALSE;
+  if (access == CUMEM_ACCESS_READ || span->size > 0 || count == 0)
+    return TRUE;
+
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE,
+               _ ("Cannot write %zu more bytes: the memory ends after %zu; write to a CumemBuffer, which grows"), count,
+               get_size (self));
+  return FALSE;
+}
+
+/* The copy between the next bytes and the caller's. */
+static gboolean
+describe_next (CumemCursor *self, CumemAccess access, gpointer data, gsize count, CumemCall *call, GError **error)
+{
+  gboolean writes = access == CUMEM_ACCESS_WRITE;
+  CumemSpan *span = writes ? &call->destination : &call->source;
+
+  if (!acquire_next (self, access, count, span, error))
+    return FALSE;
+
+  *(writes ? &call->source : &call->destination) = cumem_span_for_pointer (data, span->size);
+  call->from_pointer = writes;
+  call->to_pointer = !writes;
+  return TRUE;
+}
+
+gssize
+cumem_cursor_read (CumemCursor *self, gpointer data, gsize count, GCancellable *cancellable, GError **error)
+{
+  g_auto (CumemCall) call = { 0 };
+
+  if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
+      !describe_next (self, CUMEM_ACCESS_READ, data, count, &call, error) ||
+      (self->stream != NULL && !cumem_stream_synchronize (self->stream, error)) || !cumem_call_run (&call, NULL, error))
+    return -1;
+
+  return advance (self, call.source.size);
+}
+
+gssize
+cumem_cursor_write (CumemCursor *self, gconstpointer data, gsize count, GCancellable *cancellable, GError **error)
+{
+  g_auto (CumemSpan) span = { 0 };
+  CumemQueue *queue = NULL;
+
+  if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
+      !acquire_next (self, CUMEM_ACCESS_WRITE, count, &span, error) ||
+      !cumem_stream_get_queue (self->stream, &queue, error) || !cumem_pointer_write (&span, data, queue, error))
+    return -1;
+
+  return advance (self, span.size);
+}
+
+static void
+on_moved (GObject *source, GAsyncResult *result, gpointer data)
+{
+  g_autofree Move *move = data;
+  g_autoptr (GTask) task = move->task;
+  GError *error = NULL;
+
+  if (g_task_propagate_boolean (G_TASK (result), &error))
+    g_task_return_int (task, advance (move->cursor, move->count));
+  else
+    g_task_return_error (task, error);
+}
+
+void
+cumem_cursor_transfer_async (CumemCursor *self, CumemAccess access, gpointer data, gsize count, GTask *task)
+{
+  Move *move = g_new (Move, 1);
+  GTask *inner = cumem_task_new (NULL, cumem_cursor_transfer_async, g_task_get_cancellable (task), on_moved, move);
+  g_auto (CumemCall) call = { 0 };
+  GError *error = NULL;
+
+  /* Bytes that have moved are reported, or the caller would lose its place. */
+  g_task_set_check_cancellable (task, FALSE);
+  g_task_set_check_cancellable (inner, FALSE);
+  *move = (Move){ self, clamp_count (self, count), task };
+
+  if (describe_next (self, access, data, count, &call, &error))
+    cumem_call_start (&call, inner, NULL, NULL);
+  else
+    cumem_task_complete (inner, error);
+}

@@ -1,0 +1,156 @@
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "cumem/host/cumem-host-pages.h"
+#include "cumem/objects/context/cumem-stream-private.h"
+#include "cumem/objects/memory/cumem-memory-transfer-private.h"
+#include "cumem/transfer/copy/cumem-copy-pointer.h"
+#include "cumem/transfer/copy/cumem-copy.h"
+#include "cumem/transfer/copy/cumem-fill.h"
+
+/* The data of an async call's task. Its spans hold nothing: the operation keeps their blocks valid. */
+typedef struct
+{
+  CumemCall call;
+  GBytes *bytes;
+  GObject *object;
+} Pending;
+
+void
+cumem_call_clear (CumemCall *self)
+{
+  cumem_span_clear (&self->destination);
+  cumem_span_clear (&self->source);
+}
+
+static void
+describe (const CumemCall *self, CumemOperation *op, CumemQueue *queue)
+{
+  cumem_operation_init (op, queue);
+  (self->to_pointer ? cumem_operation_add_pointer : cumem_operation_add) (op, &self->destination, CUMEM_ACCESS_WRITE);
+  (self->from_pointer ? cumem_operation_add_pointer : cumem_operation_add) (op, &self->source, CUMEM_ACCESS_READ);
+}
+
+static gboolean
+work (CumemOperation *op, gpointer data, GError **error)
+{
+  const CumemCall *self = data;
+
+  /* A page at a time: the smaller pieces of a copy would have several threads fault each one in. */
+  if (self->to_fresh_pages)
+    cumem_pages_touch (cumem_span_get_pointer (&self->destination), self->destination.size);
+
+  if (self->pattern != NULL)
+    return cumem_fill (op, &self->destination, g_bytes_get_data (self->pattern, NULL), g_bytes_get_size (self->pattern),
+                       error);
+  if (self->to_pointer)
+    return cumem_pointer_copy (op, &self->destination, &self->source, TRUE, error);
+  if (self->from_pointer)
+    return cumem_pointer_copy (op, &self->source, &self->destination, FALSE, error);
+  return cumem_copy (op, &self->destination, &self->source, error);
+}
+
+gboolean
+cumem_call_run (CumemCall *self, CumemStream *stream, GError **error)
+{
+  CumemOperation op;
+  CumemQueue *queue;
+
+  if (!cumem_stream_get_queue (stream, &queue, error))
+    return FALSE;
+  if (self->destination.size == 0)
+    return queue == NULL || cumem_queue_check (queue, error);
+
+  describe (self, &op, queue);
+  return cumem_operation_run (&op, work, self, error);
+}
+
+static gboolean
+work_for_task (CumemOperation *op, gpointer task, GError **error)
+{
+  Pending *pending = g_task_get_task_data (task);
+
+  return !g_cancellable_set_error_if_cancelled (g_task_get_cancellable (task), error) &&
+         work (op, &pending->call, error);
+}
+
+static void
+pending_free (gpointer data)
+{
+  Pending *pending = data;
+
+  g_clear_pointer (&pending->bytes, g_bytes_unref);
+  g_clear_object (&pending->object);
+  g_free (pending);
+}
+
+static CumemGpu *
+get_queue_gpu (const CumemCall *self)
+{
+  if (self->pattern != NULL)
+    return cumem_fill_get_queue_gpu (&self->destination, g_bytes_get_data (self->pattern, NULL),
+                                     g_bytes_get_size (self->pattern));
+  if ((self->to_pointer && cumem_pointer_is_from_elsewhere (&self->destination, &self->source)) ||
+      (self->from_pointer && cumem_pointer_is_from_elsewhere (&self->source, &self->destination)))
+    return NULL;
+  return cumem_copy_get_queue_gpu (&self->destination, &self->source);
+}
+
+void
+cumem_call_start (const CumemCall *self, GTask *task, GBytes *bytes, gpointer object)
+{
+  Pending *pending = g_new (Pending, 1);
+  GError *error = NULL;
+  CumemOperation op;
+
+  *pending =
+      (Pending){ *self, bytes != NULL ? g_bytes_ref (bytes) : NULL, object != NULL ? g_object_ref (object) : NULL };
+  g_task_set_task_data (task, pending, pending_free);
+
+  if (g_cancellable_set_error_if_cancelled (g_task_get_cancellable (task), &error) || self->destination.size == 0)
+    {
+      cumem_task_complete (task, error);
+      return;
+    }
+
+  describe (self, &op, NULL);
+  cumem_operation_run_async (&op, get_queue_gpu (self), CUMEM_WORKER_JOBS, g_task_get_cancellable (task), work_for_task,
+                             cumem_task_complete, task);
+}
+
+GBytes *
+cumem_call_get_bytes (GTask *task)
+{
+  return ((Pending *) g_task_get_task_data (task))->bytes;
+}
+
+gboolean
+cumem_memory_ensure_error (CumemMemory *self, const char *method, gboolean ok, GError *failure, GError **error)
+{
+  if (failure != NULL)
+    g_propagate_error (error, failure);
+  else if (!ok)
+    g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_FAILED,
+                 _ ("The %s method of %s is missing, or failed without saying why; on success it must return true"),
+                 method, G_OBJECT_TYPE_NAME (self));
+  return ok && failure == NULL;
+}
+
+void
+cumem_memory_start_override (CumemMemory *self, CumemMethod method, gpointer argument, GTask *task)
+{
+  g_autoptr (CumemStream) stream = NULL;
+  g_auto (CumemSpan) span = { 0 };
+  GError *error = NULL;
+  CumemQueue *queue;
+
+  if (!g_cancellable_set_error_if_cancelled (g_task_get_cancellable (task), &error) &&
+      cumem_memory_acquire (self, CUMEM_ACCESS_WRITE, &span, &error))
+    stream = cumem_stream_new (cumem_memory_get_context (self), &error);
+
+  if (stream != NULL && method (self, argument, stream, &error) && cumem_stream_get_queue (stream, &queue, &error))
+    cumem_task_await_queue (task, queue, FALSE);
+  else
+    cumem_task_complete (task, error);
+}

@@ -1,0 +1,224 @@
+#include "config.h"
+
+#include "cumem/transfer/file/cumem-file-replace.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gi18n-lib.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "cumem/transfer/file/cumem-file-error.h"
+
+/* The kernel's own bound. */
+#define MAX_LINKS 40
+#define ACL_ATTRIBUTE "system.posix_acl_access"
+
+static gboolean
+fail (const CumemFileDraft *self, GError **error)
+{
+  return cumem_file_fail_to_write (self->name, errno, error);
+}
+
+/* Unlike realpath(), this also follows a link to a file that does not exist yet. */
+static char *
+follow_links (const char *path)
+{
+  char *current = g_strdup (path);
+
+  for (guint i = 0; i < MAX_LINKS; i++)
+    {
+      g_autofree char *target = g_file_read_link (current, NULL);
+      g_autofree char *directory = NULL;
+
+      if (target == NULL)
+        break;
+
+      directory = g_path_get_dirname (current);
+      g_free (current);
+      current = g_path_is_absolute (target) ? g_steal_pointer (&target) : g_build_filename (directory, target, NULL);
+    }
+
+  return current;
+}
+
+static gboolean
+check_replaceable (const CumemFileDraft *self, const char *path, const struct stat *old, GError **error)
+{
+  if (S_ISDIR (old->st_mode))
+    return cumem_file_fail_to_write (self->name, EISDIR, error);
+
+  if (!S_ISREG (old->st_mode))
+    {
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE,
+                   _ ("Cannot replace “%s”: it is a pipe, socket or device; splice a CumemInputStream into it instead"),
+                   self->name);
+      return FALSE;
+    }
+
+  /* A rename asks only for the right to write to the directory. */
+  return faccessat (AT_FDCWD, path, W_OK, AT_EACCESS) == 0 || fail (self, error);
+}
+
+/* Short, whatever the target's name, which may be as long as a name can be. */
+static char *
+make_temporary_name (void)
+{
+  g_autofree char *uuid = g_uuid_string_random ();
+
+  return g_strconcat (".cumem-", uuid, NULL);
+}
+
+static char *
+get_descriptor_path (const CumemFileDraft *self)
+{
+  return g_strdup_printf ("/proc/self/fd/%d", self->fd);
+}
+
+/* A file without a name vanishes even when the process is killed. Naming it later needs /proc. */
+static gboolean
+create_unnamed (CumemFileDraft *self, mode_t mode)
+{
+  g_autofree char *path = NULL;
+
+  self->fd = (int) TEMP_FAILURE_RETRY (openat (self->directory, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, mode));
+  if (self->fd < 0)
+    return FALSE;
+
+  path = get_descriptor_path (self);
+  if (access (path, F_OK) == 0)
+    return TRUE;
+
+  close (self->fd);
+  self->fd = -1;
+  return FALSE;
+}
+
+static gboolean
+create_named (CumemFileDraft *self, mode_t mode, GError **error)
+{
+  g_autofree char *name = make_temporary_name ();
+
+  self->fd = (int) TEMP_FAILURE_RETRY (openat (self->directory, name, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode));
+  if (self->fd < 0)
+    return fail (self, error);
+
+  self->temporary = g_steal_pointer (&name);
+  return TRUE;
+}
+
+static void
+copy_access_list (const CumemFileDraft *self, const char *path)
+{
+  gssize size = getxattr (path, ACL_ATTRIBUTE, NULL, 0);
+  g_autofree char *list = size > 0 ? g_malloc ((gsize) size) : NULL;
+
+  if (list != NULL && getxattr (path, ACL_ATTRIBUTE, list, (gsize) size) == size)
+    fsetxattr (self->fd, ACL_ATTRIBUTE, list, (gsize) size, 0);
+  else
+    fremovexattr (self->fd, ACL_ATTRIBUTE);
+}
+
+/* As far as the process may and the file system can. The draft starts private, so a failure opens it to nobody. */
+static void
+copy_permissions (const CumemFileDraft *self, const char *path, const struct stat *old)
+{
+  mode_t mode = old->st_mode & ACCESSPERMS;
+
+  if (fchown (self->fd, old->st_uid, old->st_gid) != 0 && fchown (self->fd, (uid_t) -1, old->st_gid) != 0)
+    mode &= ~(mode_t) S_IRWXG | (mode & S_IRWXO) << 3; /* Another group gets no more than everyone had. */
+
+  copy_access_list (self, path);
+  fchmod (self->fd, mode);
+}
+
+static gboolean
+create (CumemFileDraft *self, const char *path, GError **error)
+{
+  g_autofree char *target = follow_links (path);
+  g_autofree char *directory = g_path_get_dirname (target);
+  struct stat old;
+  gboolean exists = stat (path, &old) == 0;
+  mode_t mode = exists ? S_IRUSR | S_IWUSR : DEFFILEMODE;
+
+  if (!exists && errno != ENOENT)
+    return fail (self, error);
+  if (exists && !check_replaceable (self, path, &old, error))
+    return FALSE;
+
+  self->replaces = exists && old.st_size > 0;
+  self->target = g_path_get_basename (target);
+  self->directory = (int) TEMP_FAILURE_RETRY (open (directory, O_PATH | O_DIRECTORY | O_CLOEXEC));
+  if (self->directory < 0)
+    return fail (self, error);
+  if (!create_unnamed (self, mode) && !create_named (self, mode, error))
+    return FALSE;
+
+  if (exists)
+    copy_permissions (self, path, &old);
+  return TRUE;
+}
+
+CumemFileDraft *
+cumem_file_draft_new (const char *path, GError **error)
+{
+  g_autoptr (CumemFileDraft) self = g_new (CumemFileDraft, 1);
+
+  *self = (CumemFileDraft){ .name = g_filename_display_name (path), .fd = -1, .directory = -1 };
+
+  return create (self, path, error) ? g_steal_pointer (&self) : NULL;
+}
+
+static gboolean
+give_name (CumemFileDraft *self, GError **error)
+{
+  g_autofree char *path = get_descriptor_path (self);
+  g_autofree char *name = make_temporary_name ();
+
+  if (TEMP_FAILURE_RETRY (linkat (AT_FDCWD, path, self->directory, name, AT_SYMLINK_FOLLOW)) != 0)
+    return fail (self, error);
+
+  self->temporary = g_steal_pointer (&name);
+  return TRUE;
+}
+
+gboolean
+cumem_file_draft_commit (CumemFileDraft *self, GError **error)
+{
+  int closed;
+
+  /* Otherwise a power cut could find the rename on the disk, but not the bytes. */
+  if (self->replaces && TEMP_FAILURE_RETRY (fdatasync (self->fd)) != 0 && errno != EINVAL)
+    return fail (self, error);
+  if (self->temporary == NULL && !give_name (self, error))
+    return FALSE;
+
+  /* A network file system reports a failed write as late as this. */
+  closed = close (self->fd);
+  self->fd = -1;
+  if (closed != 0 && errno != EINTR)
+    return fail (self, error);
+  if (TEMP_FAILURE_RETRY (renameat (self->directory, self->temporary, self->directory, self->target)) != 0)
+    return fail (self, error);
+
+  g_clear_pointer (&self->temporary, g_free);
+  return TRUE;
+}
+
+void
+cumem_file_draft_free (CumemFileDraft *self)
+{
+  if (self->fd >= 0)
+    close (self->fd);
+  if (self->temporary != NULL)
+    unlinkat (self->directory, self->temporary, 0);
+  if (self->directory >= 0)
+    close (self->directory);
+
+  g_free (self->temporary);
+  g_free (self->target);
+  g_free (self->name);
+  g_free (self);
+}

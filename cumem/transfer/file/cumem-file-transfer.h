@@ -1,0 +1,29 @@
+/* Moves bytes between a span and a file. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "cumem/core/order/cumem-operation.h"
+#include "cumem/transfer/file/cumem-file-reader.h"
+#include "cumem/transfer/staging/cumem-staging.h"
+
+/* The caller's view of one transfer. The callback runs on the thread that does the transfer. */
+typedef struct
+{
+  GCancellable *cancellable;      /* nullable */
+  GFileProgressCallback progress; /* nullable */
+  gpointer progress_data;
+} CumemFileWatch;
+
+/* Fills the span from a source that has not been read yet. The offset is not negative. */
+gboolean cumem_file_load (CumemOperation *op, const CumemSpan *destination, CumemFileSource *source, goffset offset,
+                          const CumemFileWatch *watch, GError **error);
+
+/* Replaces the file whole, or leaves it as it was. */
+gboolean cumem_file_save (CumemOperation *op, const CumemSpan *source, GFile *file, const CumemFileWatch *watch,
+                          GError **error);
+
+/* What loading and saving share: in a host step, calls the function for each chunk of the span, which it writes or
+ * reads as `access` says, and keeps the watch informed. For max_threads, see CumemStage. */
+gboolean cumem_file_pump (const CumemSpan *span, CumemAccess access, CumemChunkFunc chunk, gpointer data,
+                          guint max_threads, const CumemFileWatch *watch, GError **error);

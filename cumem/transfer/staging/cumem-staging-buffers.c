@@ -1,0 +1,144 @@
+#include "config.h"
+
+#include "cumem/core/backing/cumem-allocate.h"
+#include "cumem/core/pool/cumem-cache.h"
+#include "cumem/transfer/staging/cumem-staging-buffers.h"
+
+/* A slow file or a progress callback can hold lanes for any time, and may be waiting for a plain copy. So such
+ * transfers leave some to the others. A bound, not tuned. */
+#define MAX_STALLING_LANES (CUMEM_MAX_LANES - 2)
+
+typedef struct
+{
+  GMutex lock; /* guards the rest */
+  GCond freed;
+  GPtrArray *idle;
+  guint n_taken, n_waiting;
+  guint n_stalling; /* of those taken */
+} Lanes;
+
+/* A progress callback may start another transfer, which must not wait for the lanes of its own thread. */
+static __thread guint n_taken_here;
+
+static gpointer
+lanes_new (CumemGpu *gpu, GError **error)
+{
+  Lanes *self = g_new0 (Lanes, 1);
+
+  self->idle = g_ptr_array_new_with_free_func ((GDestroyNotify) cumem_block_unref);
+  g_mutex_init (&self->lock);
+  g_cond_init (&self->freed);
+  return self;
+}
+
+static void
+lanes_free (gpointer data)
+{
+  Lanes *self = data;
+
+  g_ptr_array_unref (self->idle);
+  g_mutex_clear (&self->lock);
+  g_cond_clear (&self->freed);
+  g_free (self);
+}
+
+static CumemGpuPart buffers_part = { lanes_new, lanes_free };
+
+/* Gives back that many places, of which the first `n_lanes` have memory. */
+static void
+give (Lanes *self, CumemBlock **lanes, guint n_lanes, guint n_places, gboolean may_stall)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  for (guint i = n_lanes; i-- > 0;)
+    g_ptr_array_add (self->idle, lanes[i]);
+  self->n_taken -= n_places;
+  self->n_stalling -= may_stall ? n_places : 0;
+  n_taken_here -= n_places;
+  if (self->n_waiting > 0)
+    g_cond_broadcast (&self->freed);
+}
+
+/* Called with the lock. */
+static guint
+count_free (const Lanes *self, gboolean may_stall)
+{
+  guint count = CUMEM_MAX_LANES - MIN (self->n_taken, CUMEM_MAX_LANES);
+
+  return may_stall && self->n_stalling >= MAX_STALLING_LANES ? 0 : count;
+}
+
+static void
+on_cancelled (GCancellable *cancellable, gpointer data)
+{
+  Lanes *self = data;
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  g_cond_broadcast (&self->freed);
+}
+
+/* Returns how many places it has taken, 0 if it was cancelled. The first `n_lanes` of them have memory. */
+static guint
+take (Lanes *self, CumemBlock **lanes, guint *n_lanes, guint wanted, gboolean may_stall, GCancellable *cancellable,
+      GError **error)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  guint share;
+
+  while (count_free (self, may_stall) == 0 && n_taken_here == 0)
+    {
+      if (g_cancellable_set_error_if_cancelled (cancellable, error))
+        return 0;
+      self->n_waiting++;
+      g_cond_wait (&self->freed, &self->lock);
+      self->n_waiting--;
+    }
+
+  share = (count_free (self, may_stall) + 1) / (2 + self->n_waiting);
+  if (may_stall)
+    share = MIN (share, MAX_STALLING_LANES - MIN (self->n_stalling, MAX_STALLING_LANES));
+  share = CLAMP (share, 1, wanted);
+  self->n_taken += share;
+  self->n_stalling += may_stall ? share : 0;
+  n_taken_here += share;
+  while (*n_lanes < share && self->idle->len > 0)
+    lanes[(*n_lanes)++] = g_ptr_array_steal_index_fast (self->idle, self->idle->len - 1);
+  return share;
+}
+
+static gpointer
+allocate_lane (gpointer gpu, GError **error)
+{
+  return cumem_allocate (gpu, CUMEM_MEMORY_KIND_PINNED, CUMEM_LANE_SIZE, error);
+}
+
+guint
+cumem_lanes_take (CumemGpu *gpu, CumemBlock **lanes, guint wanted, gboolean may_stall, GCancellable *cancellable,
+                  GError **error)
+{
+  Lanes *self = cumem_gpu_get_part (gpu, &buffers_part, NULL);
+  gulong handler = cancellable != NULL ? g_cancellable_connect (cancellable, G_CALLBACK (on_cancelled), self, NULL) : 0;
+  guint count = 0;
+  guint share = take (self, lanes, &count, wanted, may_stall, cancellable, error);
+
+  g_cancellable_disconnect (cancellable, handler);
+
+  /* One lane is enough to go on with, so only the first is worth emptying the caches for. */
+  for (; count < share; count++)
+    {
+      lanes[count] = count == 0 ? cumem_reclaim_and_retry (gpu, CUMEM_MEMORY_KIND_PINNED, allocate_lane, gpu, error)
+                                : allocate_lane (gpu, NULL);
+      if (lanes[count] == NULL)
+        {
+          give (self, NULL, 0, share - count, may_stall);
+          break;
+        }
+    }
+  return count;
+}
+
+void
+cumem_lanes_give (CumemGpu *gpu, CumemBlock **lanes, guint count, gboolean may_stall)
+{
+  give (cumem_gpu_peek_part (gpu, &buffers_part), lanes, count, count, may_stall);
+}

@@ -1,0 +1,58 @@
+/* A ring of pinned slots between the CPU's threads and the GPU.
+ *
+ * A transfer is cut into pieces, and piece i goes through slot i modulo the number of slots. Threads fill or empty
+ * one small piece each, so that all of them work on the first bytes; the GPU moves many adjoining pieces at a time,
+ * so that it is not slowed by the cost of each copy. Whichever thread is passing keeps the GPU going. */
+#pragma once
+
+#include "cumem/transfer/staging/cumem-staging-buffers.h"
+
+/* Bounds on the structure's size, not tuned. */
+#define CUMEM_RING_MAX_SLOTS 1024
+#define CUMEM_RING_MAX_BATCHES 32
+
+typedef struct
+{
+  CUevent event;
+  gsize end; /* the piece after its last */
+} CumemRingBatch;
+
+typedef struct
+{
+  const CumemSpan *span;
+  gboolean uploads;
+  gsize piece_size, n_pieces;
+
+  /*< private >*/
+  CumemGpu *gpu;
+  CumemBlock *lanes[CUMEM_MAX_LANES];
+  guint n_lanes;
+  gboolean may_stall;
+  gsize n_slots;
+  CUstream stream;
+
+  /* Each of these three is written often, and has its cache lines to itself. All are atomic. */
+  gsize open __attribute__ ((aligned (64)));  /* the CPU may work on the pieces before this one */
+  int pumping __attribute__ ((aligned (64))); /* a lock that nobody waits for; it guards what follows `passed` */
+  guint8 passed[CUMEM_RING_MAX_SLOTS] __attribute__ ((aligned (64))); /* the CPU has finished the slot's piece */
+
+  gsize cpu_done, issued; /* counts of pieces, from the first */
+  CumemRingBatch batches[CUMEM_RING_MAX_BATCHES];
+  gsize n_batches, n_batches_done; /* of those that are waited for */
+} CumemRing;
+
+/* All of these are called inside a scope. A ring that has been opened must be closed, even after a failure. */
+gboolean cumem_ring_open (CumemRing *self, const CumemSpan *span, gboolean uploads, gsize piece_size, guint max_lanes,
+                          gboolean may_stall, GCancellable *cancellable, GError **error);
+
+/* The piece's slot, or NULL while the GPU has not finished with it. */
+guint8 *cumem_ring_get_slot (const CumemRing *self, gsize piece);
+
+/* Hands the piece's slot back. */
+void cumem_ring_pass (CumemRing *self, gsize piece);
+
+/* Queues what can be queued, and with `polls` sees what has ended, unless another thread is at it. Never waits. */
+gboolean cumem_ring_pump (CumemRing *self, gboolean polls, GError **error);
+
+/* With `complete`, all pieces have been passed. Returns when the GPU's work has ended. */
+gboolean cumem_ring_close (CumemRing *self, gboolean complete, GError **error);
