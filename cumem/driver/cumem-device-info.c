@@ -8,7 +8,7 @@
 
 /* Keeps the first failure, so that a run of queries is checked once. */
 static int
-get_attribute (const CumemHardware *self, CUdevice_attribute attribute, CUresult *result)
+get_attribute (const CumemDeviceInfo *self, CUdevice_attribute attribute, CUresult *result)
 {
   int value = 0;
 
@@ -18,7 +18,7 @@ get_attribute (const CumemHardware *self, CUdevice_attribute attribute, CUresult
 }
 
 static void
-read_features (CumemHardware *self, CUresult *result)
+read_features (CumemDeviceInfo *self, CUresult *result)
 {
   static const struct
   {
@@ -68,13 +68,13 @@ read_numa_node (const char *bus_id)
 }
 
 gboolean
-cumem_hardware_read (CumemHardware *self, const CumemDriver *driver, CUdevice device, GError **error)
+cumem_device_info_read (CumemDeviceInfo *self, const CumemDriver *driver, CUdevice device, GError **error)
 {
   char bus_id[32] = "";
   CUuuid uuid = { 0 };
   CUresult result;
 
-  *self = (CumemHardware){ .driver = driver, .device = device };
+  *self = (CumemDeviceInfo){ .driver = driver, .device = device };
 
   result = driver->DeviceGetName (self->name, sizeof self->name, device);
   if (result == CUDA_SUCCESS)
@@ -99,7 +99,7 @@ cumem_hardware_read (CumemHardware *self, const CumemDriver *driver, CUdevice de
 }
 
 gboolean
-cumem_hardware_count (const CumemDriver *driver, guint *count, GError **error)
+cumem_driver_count_devices (const CumemDriver *driver, guint *count, GError **error)
 {
   int found = 0;
   CUresult result = driver->DeviceGetCount (&found);
@@ -109,12 +109,12 @@ cumem_hardware_count (const CumemDriver *driver, guint *count, GError **error)
 }
 
 gboolean
-cumem_hardware_find (const CumemDriver *driver, guint ordinal, CUdevice *device, GError **error)
+cumem_driver_find_device (const CumemDriver *driver, guint ordinal, CUdevice *device, GError **error)
 {
   guint count = 0;
   CUresult result;
 
-  if (!cumem_hardware_count (driver, &count, error))
+  if (!cumem_driver_count_devices (driver, &count, error))
     return FALSE;
   if (ordinal >= count)
     {

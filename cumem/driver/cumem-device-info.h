@@ -17,10 +17,10 @@ typedef struct
   int driver_version;
   int numa_node; /* or -1 */
   CumemDeviceFeatures features;
-} CumemHardware;
+} CumemDeviceInfo;
 
-gboolean cumem_hardware_read (CumemHardware *self, const CumemDriver *driver, CUdevice device, GError **error);
+gboolean cumem_device_info_read (CumemDeviceInfo *self, const CumemDriver *driver, CUdevice device, GError **error);
 
-gboolean cumem_hardware_count (const CumemDriver *driver, guint *count, GError **error);
+gboolean cumem_driver_count_devices (const CumemDriver *driver, guint *count, GError **error);
 /* NO_DEVICE, with the count, for an ordinal past the last. */
-gboolean cumem_hardware_find (const CumemDriver *driver, guint ordinal, CUdevice *device, GError **error);
+gboolean cumem_driver_find_device (const CumemDriver *driver, guint ordinal, CUdevice *device, GError **error);

@@ -84,9 +84,8 @@ cumem_host_copy (gpointer destination, gconstpointer source, gsize size)
   Copy copy = { destination, source, size >= CUMEM_HOST_COPY_STREAMING_FROM };
   guintptr to = (guintptr) destination, from = (guintptr) source;
 
-  if (size < CUMEM_HOST_COPY_PARALLEL_FROM || MAX (to, from) - MIN (to, from) < size ||
-      cumem_machine_get_threads () == 1)
+  if (size < CUMEM_HOST_COPY_PARALLEL_FROM || MAX (to, from) - MIN (to, from) < size || cumem_host_get_threads () == 1)
     memmove (destination, source, size);
   else
-    cumem_crew_split (CUMEM_HOST_COPY_THREADS, size, CUMEM_HOST_COPY_PIECE, copy_piece, &copy);
+    cumem_parallel_split (CUMEM_HOST_COPY_THREADS, size, CUMEM_HOST_COPY_PIECE, copy_piece, &copy);
 }

@@ -21,7 +21,7 @@
 static const char *root = "/";
 
 void
-cumem_machine_set_root (const char *folder)
+cumem_host_set_root (const char *folder)
 {
   root = g_intern_string (folder);
 }
@@ -123,7 +123,7 @@ read_memory_room (const char *folder)
 }
 
 guint
-cumem_machine_get_threads (void)
+cumem_host_get_threads (void)
 {
   static gsize threads;
 
@@ -163,7 +163,7 @@ read_node_cpus (int node, cpu_set_t *cpus)
 }
 
 void
-cumem_machine_move_to_node (int node)
+cumem_host_move_to_node (int node)
 {
   static __thread int present = G_MININT;
   cpu_set_t allowed, near;
@@ -178,7 +178,7 @@ cumem_machine_move_to_node (int node)
 }
 
 guint64
-cumem_machine_get_ram (void)
+cumem_host_get_ram (void)
 {
   static gsize ram;
 
@@ -195,7 +195,7 @@ cumem_machine_get_ram (void)
 static guint64
 get_available_ram (void)
 {
-  guint64 ram = cumem_machine_get_ram ();
+  guint64 ram = cumem_host_get_ram ();
   guint64 available = read_number ("/proc", "meminfo", "MemAvailable:", ram / 1024) * 1024;
   guint64 room = cgroup_minimum ("memory", read_memory_room);
 
@@ -203,13 +203,13 @@ get_available_ram (void)
 }
 
 gboolean
-cumem_machine_check_ram (gsize size, GError **error)
+cumem_host_check_ram (gsize size, GError **error)
 {
   static gsize unchecked;
   g_autofree char *asked = NULL, *spare = NULL, *total = NULL;
   guint64 available;
 
-  if (size < RAM_CHECK_STEP && size <= cumem_machine_get_ram () &&
+  if (size < RAM_CHECK_STEP && size <= cumem_host_get_ram () &&
       __atomic_add_fetch (&unchecked, size, __ATOMIC_RELAXED) < RAM_CHECK_STEP)
     return TRUE;
 
@@ -222,7 +222,7 @@ cumem_machine_check_ram (gsize size, GError **error)
 
   asked = cumem_format_size (size);
   spare = cumem_format_size (available);
-  total = cumem_format_size (cumem_machine_get_ram ());
+  total = cumem_format_size (cumem_host_get_ram ());
   g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_MEMORY,
                _ ("Cannot allocate %s of RAM: %s of the %s that this process may use is free; work in smaller parts"),
                asked, spare, total);

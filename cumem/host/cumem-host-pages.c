@@ -38,12 +38,12 @@ prefer_node (gpointer pages, gsize size, int node)
 }
 
 gpointer
-cumem_pages_map (gsize size, int numa_node, GError **error)
+cumem_host_pages_map (gsize size, int numa_node, GError **error)
 {
   guint8 *mapping, *pages;
   gsize length;
 
-  if (!cumem_machine_check_ram (size, error))
+  if (!cumem_host_check_ram (size, error))
     return NULL;
 
   /* Huge pages need an aligned range, which is cut out of a larger one. */
@@ -68,18 +68,18 @@ cumem_pages_map (gsize size, int numa_node, GError **error)
 }
 
 void
-cumem_pages_unmap (gpointer pages, gsize size)
+cumem_host_pages_unmap (gpointer pages, gsize size)
 {
   munmap (pages, round_to_huge (size));
 }
 
 gpointer
-cumem_pages_allocate (gsize size, gsize mapped_from, GError **error)
+cumem_host_pages_allocate (gsize size, gsize mapped_from, GError **error)
 {
   gpointer data = NULL;
 
   if (size >= mapped_from)
-    return cumem_pages_map (size, -1, error);
+    return cumem_host_pages_map (size, -1, error);
   if (posix_memalign (&data, CUMEM_ALIGNMENT, MAX (size, 1)) == 0)
     return data;
 
@@ -88,10 +88,10 @@ cumem_pages_allocate (gsize size, gsize mapped_from, GError **error)
 }
 
 void
-cumem_pages_free (gpointer data, gsize size, gsize mapped_from)
+cumem_host_pages_free (gpointer data, gsize size, gsize mapped_from)
 {
   if (size >= mapped_from)
-    cumem_pages_unmap (data, size);
+    cumem_host_pages_unmap (data, size);
   else
     free (data);
 }
@@ -106,7 +106,7 @@ touch_piece (gpointer pages, gsize offset, gsize size)
 }
 
 void
-cumem_pages_touch (gpointer pages, gsize size)
+cumem_host_pages_touch (gpointer pages, gsize size)
 {
-  cumem_crew_split (CUMEM_TOUCH_THREADS, size, CUMEM_HUGE_PAGE_SIZE, touch_piece, pages);
+  cumem_parallel_split (CUMEM_TOUCH_THREADS, size, CUMEM_HUGE_PAGE_SIZE, touch_piece, pages);
 }

@@ -16,9 +16,9 @@
 
 typedef struct
 {
-  CumemCrewFunc func;
+  CumemParallelFunc func;
   gpointer data;
-  guint n_members;
+  guint n_threads;
   guint n_joined; /* guarded by the lock */
   int n_working;  /* atomic; a futex */
   GList link;
@@ -27,12 +27,12 @@ typedef struct
 static GMutex lock; /* guards the list and n_helpers; the other counts change under it, and are read without */
 static GQueue open_jobs;
 static guint n_helpers;
-static int n_vacancies;
+static int n_wanted;
 static int n_spinning;
 static int n_sleeping;
 
 /* A futex that counts the wake-ups. Unlike a GCond, it wakes a chosen number of threads in one system call. */
-static int bell;
+static int wake_count;
 
 static void
 futex_wait (int *word, int value)
@@ -48,13 +48,13 @@ futex_wake (int *word, int count)
 
 /* The lock is held for nanoseconds, and a thread that sleeps on it takes tens of microseconds to wake. */
 static void
-lock_briskly (void)
+lock_spinning (void)
 {
   for (int tries = 0; tries < LOCK_TRIES; tries++)
     {
       if (g_mutex_trylock (&lock))
         return;
-      cumem_crew_relax ();
+      cumem_spin_pause ();
     }
   g_mutex_lock (&lock);
 }
@@ -65,39 +65,39 @@ spin_until (const int *word, gboolean zero)
 {
   gint64 deadline = 0;
 
-  for (guint turn = 0; (g_atomic_int_get (word) == 0) != zero; turn++)
+  for (guint spins = 0; (g_atomic_int_get (word) == 0) != zero; spins++)
     {
-      if (turn == 0)
-        deadline = g_get_monotonic_time () + CUMEM_CREW_SPIN_US;
-      else if (turn % 32 == 0 && g_get_monotonic_time () >= deadline)
+      if (spins == 0)
+        deadline = g_get_monotonic_time () + CUMEM_PARALLEL_SPIN_US;
+      else if (spins % 32 == 0 && g_get_monotonic_time () >= deadline)
         return FALSE;
-      cumem_crew_relax ();
+      cumem_spin_pause ();
     }
   return TRUE;
 }
 
-static gpointer help (gpointer unused);
+static gpointer run_helper (gpointer unused);
 
 /* Unlocks, and calls a few more threads to the vacancies. Each does the same, so nobody pays for waking them all. */
 static void
-unlock_and_recruit (void)
+unlock_and_wake (void)
 {
-  int wanted = MIN (n_vacancies - g_atomic_int_get (&n_spinning), (int) CUMEM_CREW_WAKE_FANOUT);
+  int wanted = MIN (n_wanted - g_atomic_int_get (&n_spinning), (int) CUMEM_PARALLEL_WAKE_FANOUT);
   int to_wake = MIN (wanted, n_sleeping);
-  guint most = MIN (cumem_machine_get_threads () - 1, MAX_HELPERS);
+  guint most = MIN (cumem_host_get_threads () - 1, MAX_HELPERS);
   int to_start = MIN (wanted - MAX (to_wake, 0), (int) (most - n_helpers));
 
   if (to_wake > 0)
-    g_atomic_int_inc (&bell);
+    g_atomic_int_inc (&wake_count);
   n_helpers += MAX (to_start, 0);
   g_mutex_unlock (&lock);
 
   if (to_wake > 0)
-    futex_wake (&bell, to_wake);
+    futex_wake (&wake_count, to_wake);
   for (; to_start > 0; to_start--)
     {
       /* Where no thread can be had, the callers do more themselves. */
-      GThread *thread = g_thread_try_new ("cumem-crew", help, NULL, NULL);
+      GThread *thread = g_thread_try_new ("cumem-parallel", run_helper, NULL, NULL);
 
       if (thread != NULL)
         g_thread_unref (thread);
@@ -106,11 +106,11 @@ unlock_and_recruit (void)
 
 /* Called with the lock. */
 static void
-fill_vacancies (Job *job, guint count)
+add_threads (Job *job, guint count)
 {
   job->n_joined += count;
-  g_atomic_int_add (&n_vacancies, -(int) count);
-  if (count > 0 && job->n_joined == job->n_members)
+  g_atomic_int_add (&n_wanted, -(int) count);
+  if (count > 0 && job->n_joined == job->n_threads)
     g_queue_unlink (&open_jobs, &job->link);
 }
 
@@ -120,21 +120,21 @@ await_job (void)
 {
   for (;;)
     {
-      gboolean saw_vacancy;
-      int rung;
+      gboolean saw_job;
+      int seen;
 
       g_atomic_int_inc (&n_spinning);
-      saw_vacancy = spin_until (&n_vacancies, FALSE);
-      lock_briskly ();
+      saw_job = spin_until (&n_wanted, FALSE);
+      lock_spinning ();
       g_atomic_int_add (&n_spinning, -1);
 
-      if (open_jobs.head == NULL && !saw_vacancy)
+      if (open_jobs.head == NULL && !saw_job)
         {
-          rung = g_atomic_int_get (&bell);
+          seen = g_atomic_int_get (&wake_count);
           n_sleeping++;
           g_mutex_unlock (&lock);
-          futex_wait (&bell, rung);
-          lock_briskly ();
+          futex_wait (&wake_count, seen);
+          lock_spinning ();
           n_sleeping--;
         }
       if (open_jobs.head != NULL)
@@ -144,21 +144,21 @@ await_job (void)
 }
 
 static gpointer
-help (gpointer unused)
+run_helper (gpointer unused)
 {
   /* A thread inherits its processors, and the one that started this may be bound to a single core. */
-  cumem_machine_move_to_node (-1);
+  cumem_host_move_to_node (-1);
 
   for (;;)
     {
       Job *job = await_job ();
-      guint member = job->n_joined;
+      guint thread_index = job->n_joined;
 
       g_atomic_int_inc (&job->n_working);
-      fill_vacancies (job, 1);
-      unlock_and_recruit ();
+      add_threads (job, 1);
+      unlock_and_wake ();
 
-      job->func (job->data, member);
+      job->func (job->data, thread_index);
 
       /* The job may be gone by the time of the wake-up, which only uses its address. */
       if (g_atomic_int_dec_and_test (&job->n_working))
@@ -168,25 +168,25 @@ help (gpointer unused)
 }
 
 void
-cumem_crew_run (guint n_members, CumemCrewFunc func, gpointer data)
+cumem_parallel_run (guint n_threads, CumemParallelFunc func, gpointer data)
 {
-  Job job = { func, data, MIN (n_members, cumem_machine_get_threads ()), 1, 0, { &job } };
+  Job job = { func, data, MIN (n_threads, cumem_host_get_threads ()), 1, 0, { &job } };
 
-  if (job.n_members <= 1)
+  if (job.n_threads <= 1)
     {
       func (data, 0);
       return;
     }
 
-  lock_briskly ();
+  lock_spinning ();
   g_queue_push_tail_link (&open_jobs, &job.link);
-  g_atomic_int_add (&n_vacancies, (int) job.n_members - 1);
-  unlock_and_recruit ();
+  g_atomic_int_add (&n_wanted, (int) job.n_threads - 1);
+  unlock_and_wake ();
 
   func (data, 0);
 
-  lock_briskly ();
-  fill_vacancies (&job, job.n_members - job.n_joined);
+  lock_spinning ();
+  add_threads (&job, job.n_threads - job.n_joined);
   g_mutex_unlock (&lock);
 
   if (!spin_until (&job.n_working, TRUE))
@@ -203,7 +203,7 @@ typedef struct
 } Split;
 
 static void
-take_pieces (gpointer data, guint member)
+take_pieces (gpointer data, guint thread_index)
 {
   Split *split = data;
 
@@ -212,10 +212,10 @@ take_pieces (gpointer data, guint member)
 }
 
 void
-cumem_crew_split (guint n_members, gsize size, gsize piece_size, CumemPieceFunc func, gpointer data)
+cumem_parallel_split (guint n_threads, gsize size, gsize piece_size, CumemPieceFunc func, gpointer data)
 {
   Split split = { func, data, size, piece_size, 0 };
   gsize n_pieces = size / piece_size + (size % piece_size != 0);
 
-  cumem_crew_run (MIN (n_members, n_pieces), take_pieces, &split);
+  cumem_parallel_run (MIN (n_threads, n_pieces), take_pieces, &split);
 }

@@ -4,19 +4,19 @@
 #include <glib.h>
 
 /* Member 0 is the caller. The others come late or never, so members take their pieces from a shared counter. */
-typedef void (*CumemCrewFunc) (gpointer data, guint member);
+typedef void (*CumemParallelFunc) (gpointer data, guint thread_index);
 
-/* Runs the function on the calling thread and on up to n_members - 1 others, as the process's threads allow, and
+/* Runs the function on the calling thread and on up to n_threads - 1 others, as the process's threads allow, and
  * returns when all that joined have returned. */
-void cumem_crew_run (guint n_members, CumemCrewFunc func, gpointer data);
+void cumem_parallel_run (guint n_threads, CumemParallelFunc func, gpointer data);
 
 /* The same for work that only needs cutting up: calls the function for each piece of [0, size). */
 typedef void (*CumemPieceFunc) (gpointer data, gsize offset, gsize size);
-void cumem_crew_split (guint n_members, gsize size, gsize piece_size, CumemPieceFunc func, gpointer data);
+void cumem_parallel_split (guint n_threads, gsize size, gsize piece_size, CumemPieceFunc func, gpointer data);
 
 /* One turn of a spinning wait. */
 static inline void
-cumem_crew_relax (void)
+cumem_spin_pause (void)
 {
 #if defined(__x86_64__)
   __builtin_ia32_pause ();

@@ -9,10 +9,10 @@
 #define CUMEM_MIB(n) ((gsize) (n) << 20)
 
 /* About what waking the crew costs: a 4 MiB upload takes 130 us with it awake, and 190 us cold. */
-#define CUMEM_CREW_SPIN_US 100
+#define CUMEM_PARALLEL_SPIN_US 100
 
 /* A cold 16 MiB upload, waking 2, 3, 6 or 15 threads at a time: 27.6, 29.7, 30.9, 31.9. */
-#define CUMEM_CREW_WAKE_FANOUT 15
+#define CUMEM_PARALLEL_WAKE_FANOUT 15
 
 /* Pinning 1 GiB with 4, 8, 12 or 16 threads: 70, 56, 43, 39 ms. */
 #define CUMEM_TOUCH_THREADS 16
@@ -46,8 +46,8 @@
 
 /* The GPU is slow on lines that are still in a core's own cache, so the ring must be larger than all of those.
  * 1 GiB through 2, 4 or 8 lanes: 41.6, 52.0, 51.9 up, and 26.7, 51.1, 53.6 down. */
-#define CUMEM_STAGING_UPLOAD_LANES 4
-#define CUMEM_STAGING_DOWNLOAD_LANES 8
+#define CUMEM_STAGING_UPLOAD_BUFFERS 4
+#define CUMEM_STAGING_DOWNLOAD_BUFFERS 8
 
 /* A transfer is cut into about this many pieces. Downloads of 4 MiB in pieces of 32, 64 or 128 KiB: 27.7, 22.0, 21.0.
  * Of 64 MiB in pieces of 128, 256 or 512 KiB: 52.1, 51.8, 49.4, and files want few system calls. */

@@ -264,7 +264,7 @@ test_work_delays_overlap (void)
 }
 
 static void
-take_turn (CUstream unused, CUresult status, void *turn)
+use_gpu (CUstream unused, CUresult status, void *turn)
 {
   static int next;
 
@@ -283,7 +283,7 @@ test_work_overtakes (void)
     {
       CUstream brief = stream_new (CU_STREAM_NON_BLOCKING);
 
-      ok (StreamAddCallback (brief, take_turn, &turns[i], 0));
+      ok (StreamAddCallback (brief, use_gpu, &turns[i], 0));
       ok (StreamDestroy (brief));
     }
   configure (NULL);
@@ -304,7 +304,7 @@ test_work_passes_blocked_stream (void)
 
   shut_gate (stream);
   g_usleep (G_TIME_SPAN_MILLISECOND);
-  ok (StreamAddCallback (other_stream, take_turn, &turn, 0));
+  ok (StreamAddCallback (other_stream, use_gpu, &turn, 0));
   holds (await_count (&turn, 1));
   gives (StreamQuery (stream), NOT_READY);
 }

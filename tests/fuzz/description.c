@@ -3,7 +3,7 @@
 #include "cumem/core/backing/cumem-share-description.h"
 #include "tests/fuzz/fuzz.h"
 
-static const CumemDescription valid = {
+static const CumemShareDescription valid = {
   .kind = CUMEM_MEMORY_KIND_DEVICE,
   .device = "GPU-01234567-89ab-cdef-0123-456789abcdef",
   .allocation_size = 4096,
@@ -18,17 +18,17 @@ try_bytes (const GVariantType *type, gconstpointer data, gsize size)
   g_autoptr (GBytes) bytes = g_bytes_new (data, size);
   g_autoptr (GVariant) variant = g_variant_ref_sink (g_variant_new_from_bytes (type, bytes, FALSE));
   GError *error = NULL;
-  CumemDescription first, second;
+  CumemShareDescription first, second;
 
-  if (!fuzz_check_outcome (cumem_description_parse (&first, variant, &error), &error))
+  if (!fuzz_check_outcome (cumem_share_description_parse (&first, variant, &error), &error))
     return FALSE;
 
   g_assert_cmpuint (first.allocation_size, >, 0);
   g_assert_true ((unsigned __int128) first.offset + first.size <= first.allocation_size);
 
-  g_autoptr (GVariant) written = cumem_description_to_variant (&first);
-  g_assert_true (cumem_description_parse (&second, written, NULL));
-  g_autoptr (GVariant) rewritten = cumem_description_to_variant (&second);
+  g_autoptr (GVariant) written = cumem_share_description_to_variant (&first);
+  g_assert_true (cumem_share_description_parse (&second, written, NULL));
+  g_autoptr (GVariant) rewritten = cumem_share_description_to_variant (&second);
   g_assert_true (g_variant_equal (written, rewritten));
   return TRUE;
 }
@@ -36,7 +36,7 @@ try_bytes (const GVariantType *type, gconstpointer data, gsize size)
 int
 LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
 {
-  g_autoptr (GVariant) variant = cumem_description_to_variant (&valid);
+  g_autoptr (GVariant) variant = cumem_share_description_to_variant (&valid);
   gsize length = g_variant_get_size (variant);
   g_autofree guint8 *near = g_memdup2 (g_variant_get_data (variant), length);
 

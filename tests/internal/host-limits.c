@@ -55,12 +55,12 @@ check_limits (const File *files)
       g_assert_no_errno (g_mkdir_with_parents (parent, 0700));
       test_ok (g_file_set_contents_full (path, file->contents, -1, G_FILE_SET_CONTENTS_NONE, 0600, &error));
     }
-  cumem_machine_set_root (root);
+  cumem_host_set_root (root);
   test_use_emulator ("memory=1G");
   g_unsetenv ("CUMEM_THREADS");
 
   device = test_memory_new (CUMEM_MEMORY_KIND_DEVICE, 65 * MIB);
-  g_assert_cmpuint (cumem_machine_get_threads (), ==, 1);
+  g_assert_cmpuint (cumem_host_get_threads (), ==, 1);
   g_object_unref (test_memory_new (CUMEM_MEMORY_KIND_HOST, 48 * MIB));
   test_fails_saying (cumem_host_memory_new (test_context (), 65 * MIB, &error), CUMEM_ERROR_OUT_OF_MEMORY,
                      "*64.0*MiB of the 256.0*MiB*");

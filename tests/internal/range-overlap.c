@@ -48,7 +48,7 @@ find_overlap (const CumemInterval *writes, const CumemInterval *reads, gsize n, 
       list.written = (CumemInterval){ MIN (list.written.start, write.start), MAX (list.written.end, write.end) };
       list.read = (CumemInterval){ MIN (list.read.start, read.start), MAX (list.read.end, read.end) };
     }
-  return cumem_intervals_find_overlap (&list, DESTINATION, SOURCE, workspace, where);
+  return cumem_runs_find_overlap (&list, DESTINATION, SOURCE, workspace, where);
 }
 
 /* Writes and reads take turns along a line, in a shuffled order, until one of them is moved or made longer. Rare wide

@@ -330,7 +330,7 @@ test_stored_description (void)
                              g_variant_parse (NULL, stored_version_1, NULL, NULL, NULL) };
   g_autoptr (CumemMemory) memory = NULL;
   g_autoptr (GVariant) written = NULL;
-  CumemDescription fields;
+  CumemShareDescription fields;
 
   g_assert_cmpint (pwrite (stored.fd, "hello", 5, 4097), ==, 5);
   memory = import_memory (&stored);
@@ -338,8 +338,8 @@ test_stored_description (void)
   g_assert_true (cumem_memory_is_read_only (memory));
   test_assert_data (memory, "hello", 5);
 
-  test_ok (cumem_description_parse (&fields, stored.description, &error));
-  written = cumem_description_to_variant (&fields);
+  test_ok (cumem_share_description_parse (&fields, stored.description, &error));
+  written = cumem_share_description_to_variant (&fields);
   g_assert_cmpvariant (written, stored.description);
 }
 

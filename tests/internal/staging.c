@@ -147,21 +147,22 @@ test_stalled_loads (void)
 
 /* Large loads, which would each take many lanes, leave as many to copies as small ones do. */
 static void
-test_large_loads_leave_lanes (void)
+test_large_loads_leave_buffers (void)
 {
   CumemGpu *gpu = cumem_context_get_gpu (test_context ());
-  CumemBlock *lanes[2 * CUMEM_MAX_LANES];
+  CumemBlock *buffers[2 * CUMEM_MAX_STAGING_BUFFERS];
   guint count = 0;
 
   while (count < MAX_LOADS)
     {
       guint taken;
 
-      test_ok (taken = cumem_lanes_take (gpu, lanes + count, CUMEM_MAX_LANES, TRUE, NULL, &error));
+      test_ok (taken =
+                   cumem_staging_buffers_take (gpu, buffers + count, CUMEM_MAX_STAGING_BUFFERS, TRUE, NULL, &error));
       count += taken;
     }
-  cumem_lanes_give (gpu, lanes, count, TRUE);
-  g_assert_cmpuint (count, ==, CUMEM_MAX_LANES - 2);
+  cumem_staging_buffers_give (gpu, buffers, count, TRUE);
+  g_assert_cmpuint (count, ==, CUMEM_MAX_STAGING_BUFFERS - 2);
 }
 
 static gpointer
@@ -191,7 +192,7 @@ cancel_waiting (GFile *file)
 }
 
 static void
-test_cancelled_turn (void)
+test_cancelled_wait (void)
 {
   beside_stalled_loads (cancel_waiting);
 }
@@ -222,7 +223,7 @@ count_helpers_on (int n_cpus)
       g_autofree char *name = NULL;
       cpu_set_t cpus;
 
-      count += g_file_get_contents (path, &name, NULL, NULL) && g_str_has_prefix (name, "cumem-crew") &&
+      count += g_file_get_contents (path, &name, NULL, NULL) && g_str_has_prefix (name, "cumem-parallel") &&
                sched_getaffinity ((pid_t) g_ascii_strtoll (id, NULL, 10), sizeof cpus, &cpus) == 0 &&
                CPU_COUNT (&cpus) == n_cpus;
     }
@@ -246,7 +247,7 @@ static void
 test_reclaims (void)
 {
   g_autoptr (CumemMemory) cached = NULL;
-  CumemBlock *lane = NULL;
+  CumemBlock *buffer = NULL;
   CumemEmulatorStats stats;
   CumemPool *pool;
   CumemGpu *gpu;
@@ -260,8 +261,8 @@ test_reclaims (void)
 
   /* Entering the scope takes three calls, so the fourth is the one that locks the pages. */
   test_ok (cumem_emulator_configure ("fail-at=4", &error));
-  test_ok (cumem_lanes_take (gpu, &lane, 1, FALSE, NULL, &error));
-  cumem_lanes_give (gpu, &lane, 1, FALSE);
+  test_ok (cumem_staging_buffers_take (gpu, &buffer, 1, FALSE, NULL, &error));
+  cumem_staging_buffers_give (gpu, &buffer, 1, FALSE);
 
   cumem_emulator_get_stats (&stats);
   g_assert_true (stats.faulted);
@@ -278,8 +279,8 @@ main (int argc, char **argv)
   g_test_add_func ("/staging/many-short-callers", test_many_short_callers);
   g_test_add_func ("/staging/wraps-around", test_wraps_around);
   g_test_add_func ("/staging/stalled-loads", test_stalled_loads);
-  g_test_add_func ("/staging/large-loads-leave-lanes", test_large_loads_leave_lanes);
-  g_test_add_func ("/staging/cancelled-turn", test_cancelled_turn);
+  g_test_add_func ("/staging/large-loads-leave-lanes", test_large_loads_leave_buffers);
+  g_test_add_func ("/staging/cancelled-turn", test_cancelled_wait);
   test_add_isolated ("/staging/bound-caller", test_bound_caller);
   test_add_isolated ("/staging/reclaims", test_reclaims);
 

@@ -12,7 +12,7 @@ gboolean
 cumem_allocate_fail (CumemGpu *gpu, CumemMemoryKind kind, gsize size, CUresult result, GError **error)
 {
   g_autofree char *asked = cumem_format_size (size);
-  g_autofree char *total = cumem_format_size (gpu->hardware.total_memory);
+  g_autofree char *total = cumem_format_size (gpu->device_info.total_memory);
   g_autofree char *spare = NULL;
   size_t free_bytes = 0, total_bytes = 0;
 
@@ -21,13 +21,13 @@ cumem_allocate_fail (CumemGpu *gpu, CumemMemoryKind kind, gsize size, CUresult r
   if (kind != CUMEM_MEMORY_KIND_DEVICE)
     return cumem_driver_fail (gpu->driver, result, error, _ ("Cannot allocate %s of pinned memory"), asked);
   if (result != CUDA_ERROR_OUT_OF_MEMORY || gpu->driver->MemGetInfo (&free_bytes, &total_bytes) != CUDA_SUCCESS)
-    return cumem_driver_fail (gpu->driver, result, error, _ ("Cannot allocate %s on %s"), asked, gpu->hardware.name);
+    return cumem_driver_fail (gpu->driver, result, error, _ ("Cannot allocate %s on %s"), asked, gpu->device_info.name);
 
   spare = cumem_format_size (free_bytes);
   g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_MEMORY,
                _ ("Cannot allocate %s on %s: %s of %s is free; close memory that is no longer needed "
                   "(CUDA_ERROR_OUT_OF_MEMORY)"),
-               asked, gpu->hardware.name, spare, total);
+               asked, gpu->device_info.name, spare, total);
   return FALSE;
 }
 
@@ -66,7 +66,7 @@ static void
 free_pinned_pages (CumemBlock *block)
 {
   block->gpu->driver->MemHostUnregister (block->data);
-  cumem_pages_unmap (block->data, block->size);
+  cumem_host_pages_unmap (block->data, block->size);
 }
 
 static const CumemBacking pinned_pages_backing = { .free = free_pinned_pages };
@@ -74,7 +74,7 @@ static const CumemBacking pinned_pages_backing = { .free = free_pinned_pages };
 static void
 free_host (CumemBlock *block)
 {
-  cumem_pages_free (block->data, block->size, CUMEM_HUGE_PAGE_SIZE);
+  cumem_host_pages_free (block->data, block->size, CUMEM_HUGE_PAGE_SIZE);
 }
 
 static const CumemBacking host_backing = { .free = free_host };
@@ -82,7 +82,7 @@ static const CumemBacking host_backing = { .free = free_host };
 static CumemBlock *
 allocate_host (CumemGpu *gpu, gsize size, GError **error)
 {
-  gpointer data = cumem_pages_allocate (size, CUMEM_HUGE_PAGE_SIZE, error);
+  gpointer data = cumem_host_pages_allocate (size, CUMEM_HUGE_PAGE_SIZE, error);
 
   return data != NULL ? cumem_block_new (gpu, CUMEM_MEMORY_KIND_HOST, (guintptr) data, size, &host_backing, data)
                       : NULL;
@@ -92,7 +92,7 @@ allocate_host (CumemGpu *gpu, gsize size, GError **error)
 static CumemBlock *
 allocate_pinned_pages (CumemGpu *gpu, gsize size, GError **error)
 {
-  gpointer pages = cumem_pages_map (size, gpu->hardware.numa_node, error);
+  gpointer pages = cumem_host_pages_map (size, gpu->device_info.numa_node, error);
   CUdeviceptr device_address = 0;
   CumemBlock *block;
   CUresult result;
@@ -102,12 +102,12 @@ allocate_pinned_pages (CumemGpu *gpu, gsize size, GError **error)
 
   /* After a fork, a write would otherwise move the parent off the pages that the GPU reads. */
   madvise (pages, size, MADV_DONTFORK);
-  cumem_pages_touch (pages, size);
+  cumem_host_pages_touch (pages, size);
 
   result = cumem_host_register (gpu, pages, size, 0, &device_address);
   if (result != CUDA_SUCCESS)
     {
-      cumem_pages_unmap (pages, size);
+      cumem_host_pages_unmap (pages, size);
       cumem_allocate_fail (gpu, CUMEM_MEMORY_KIND_PINNED, size, result, error);
       return NULL;
     }
@@ -128,7 +128,7 @@ allocate_from_driver (CumemGpu *gpu, CumemMemoryKind kind, gsize size, GError **
     result = gpu->driver->MemAlloc (&address, size);
   else if (kind == CUMEM_MEMORY_KIND_MANAGED)
     result = gpu->driver->MemAllocManaged (&address, size, CU_MEM_ATTACH_GLOBAL);
-  else if (cumem_machine_check_ram (size, error))
+  else if (cumem_host_check_ram (size, error))
     result = gpu->driver->MemHostAlloc (&host, size, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP);
   else
     return NULL;
@@ -155,7 +155,7 @@ cumem_allocate (CumemGpu *gpu, CumemMemoryKind kind, gsize size, GError **error)
   else if (!cumem_scope_enter (&scope, gpu, error))
     return NULL;
   else if (kind == CUMEM_MEMORY_KIND_PINNED && size >= CUMEM_HUGE_PAGE_SIZE &&
-           (gpu->hardware.features & CUMEM_DEVICE_FEATURES_REGISTER))
+           (gpu->device_info.features & CUMEM_DEVICE_FEATURES_REGISTER))
     block = allocate_pinned_pages (gpu, size, error);
   else
     block = allocate_from_driver (gpu, kind, size, error);

@@ -136,7 +136,7 @@ check_mapped (const CumemSpan *span, GError **error)
 static gboolean
 check_lockable (const CumemSpan *span, GError **error)
 {
-  return span->size <= cumem_machine_get_ram () ||
+  return span->size <= cumem_host_get_ram () ||
          refuse (span, CUMEM_ERROR_OUT_OF_MEMORY, _ ("that is more than the RAM can lock; register smaller parts"),
                  error);
 }
@@ -175,7 +175,7 @@ register_span (CumemGpu *gpu, const CumemSpan *span, CumemAccess access, GError 
 
 /* For bytes that no live block of the right kind holds. */
 static CumemBlock *
-wrap_new (CumemGpu *gpu, CumemMemoryKind kind, const CumemSpan *span, CumemAccess access, GError **error)
+borrow_new (CumemGpu *gpu, CumemMemoryKind kind, const CumemSpan *span, CumemAccess access, GError **error)
 {
   g_auto (CumemScope) scope = { 0 };
   CumemBlock *block;
@@ -202,7 +202,7 @@ wrap_new (CumemGpu *gpu, CumemMemoryKind kind, const CumemSpan *span, CumemAcces
     return check_mapped (span, error) ? cumem_block_new (gpu, kind, span->address, span->size, NULL, NULL) : NULL;
 
   if (!check_extent (gpu, span, &info, error) ||
-      (info.kind == CUMEM_MEMORY_KIND_DEVICE && info.ordinal != gpu->hardware.device &&
+      (info.kind == CUMEM_MEMORY_KIND_DEVICE && info.ordinal != gpu->device_info.device &&
        !refuse_other_device (span, error)))
     return NULL;
 
@@ -213,7 +213,7 @@ wrap_new (CumemGpu *gpu, CumemMemoryKind kind, const CumemSpan *span, CumemAcces
 }
 
 static CumemBlock *
-wrap_inside (CumemGpu *gpu, CumemMemoryKind kind, const CumemSpan *span, CumemAccess access, GError **error)
+borrow_inside (CumemGpu *gpu, CumemMemoryKind kind, const CumemSpan *span, CumemAccess access, GError **error)
 {
   CumemBlock *root = span->block;
   CumemBlock *block;
@@ -221,7 +221,7 @@ wrap_inside (CumemGpu *gpu, CumemMemoryKind kind, const CumemSpan *span, CumemAc
   if (!check_kind (span, kind, root->kind, error))
     return NULL;
   if (root->kind == CUMEM_MEMORY_KIND_DEVICE &&
-      (root->gpu->driver != gpu->driver || root->gpu->hardware.device != gpu->hardware.device))
+      (root->gpu->driver != gpu->driver || root->gpu->device_info.device != gpu->device_info.device))
     {
       refuse_other_device (span, error);
       return NULL;
@@ -252,8 +252,8 @@ can_be_root (const CumemBlock *block, CumemGpu *gpu, CumemMemoryKind kind)
 }
 
 CumemBlock *
-cumem_block_wrap (CumemGpu *gpu, CumemMemoryKind kind, guint64 address, gsize size, CumemAccess access,
-                  GDestroyNotify release, gpointer owner, GError **error)
+cumem_block_borrow (CumemGpu *gpu, CumemMemoryKind kind, guint64 address, gsize size, CumemAccess access,
+                    GDestroyNotify release, gpointer owner, GError **error)
 {
   g_auto (CumemSpan) span = { NULL, address, size };
   CumemBlock *block;
@@ -270,9 +270,9 @@ cumem_block_wrap (CumemGpu *gpu, CumemMemoryKind kind, guint64 address, gsize si
   if (size == 0)
     block = cumem_block_new (gpu, kind, address, 0, NULL, NULL);
   else if (span.block != NULL && can_be_root (span.block, gpu, kind))
-    block = wrap_inside (gpu, kind, &span, access, error);
+    block = borrow_inside (gpu, kind, &span, access, error);
   else
-    block = wrap_new (gpu, kind, &span, access, error);
+    block = borrow_new (gpu, kind, &span, access, error);
   if (block == NULL)
     return NULL;
 

@@ -21,7 +21,7 @@ cumem_driver_pool_new (CumemGpu *gpu, GError **error)
 {
   CUmemPoolProps properties = {
     .allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
-    .location = { .type = CU_MEM_LOCATION_TYPE_DEVICE, .id = gpu->hardware.device },
+    .location = { .type = CU_MEM_LOCATION_TYPE_DEVICE, .id = gpu->device_info.device },
   };
   g_autoptr (CumemQueue) frees = cumem_queue_new (gpu, 0, error);
   g_auto (CumemScope) scope = { 0 };
@@ -86,7 +86,7 @@ static void
 allow_peer (CumemBlock *block, CumemGpu *gpu)
 {
   CumemDriverPool *self = block->data;
-  CUdevice peer = gpu->hardware.device;
+  CUdevice peer = gpu->device_info.device;
   CUmemAccessDesc access = { { .type = CU_MEM_LOCATION_TYPE_DEVICE, .id = peer }, CU_MEM_ACCESS_FLAGS_PROT_READWRITE };
   guint64 bit = (guint64) 1 << (peer % 64);
 
@@ -143,9 +143,9 @@ cumem_driver_pool_alloc (CumemDriverPool *self, gsize size, CumemQueue *queue, G
 
 /* The driver lets go of freed memory only once the host has waited for the free. */
 static void
-observe_frees (CumemBlock *token)
+observe_frees (CumemBlock *block)
 {
-  CumemDriverPool *self = token->data;
+  CumemDriverPool *self = block->data;
 
   cumem_gpu_drain_stream (self->gpu, self->frees->handle, NULL);
 }
@@ -155,12 +155,12 @@ static const CumemBacking frees_backing = { .free = observe_frees };
 CumemBlock *
 cumem_driver_pool_mark_frees (CumemDriverPool *self)
 {
-  CumemBlock *token = cumem_token_new (self->gpu, &frees_backing, self);
+  CumemBlock *block = cumem_handle_block_new (self->gpu, &frees_backing, self);
   g_autoptr (CumemFence) fence = cumem_fence_new_recorded (self->frees, FALSE, NULL);
 
   if (fence != NULL)
-    cumem_history_append (token, fence);
-  return token;
+    cumem_history_append (block, fence);
+  return block;
 }
 
 void

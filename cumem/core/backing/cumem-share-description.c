@@ -9,7 +9,7 @@
 #include "cumem/cumem-error.h"
 
 GVariant *
-cumem_description_to_variant (const CumemDescription *self)
+cumem_share_description_to_variant (const CumemShareDescription *self)
 {
   GVariantBuilder builder;
 
@@ -85,7 +85,7 @@ check_version (GVariant *variant, GError **error)
 }
 
 static gboolean
-read_kind (CumemDescription *self, GVariant *variant, GError **error)
+read_kind (CumemShareDescription *self, GVariant *variant, GError **error)
 {
   const char *kind = "";
 
@@ -98,7 +98,7 @@ read_kind (CumemDescription *self, GVariant *variant, GError **error)
 }
 
 static gboolean
-read_device (CumemDescription *self, GVariant *variant, GError **error)
+read_device (CumemShareDescription *self, GVariant *variant, GError **error)
 {
   const char *device = "";
 
@@ -112,7 +112,7 @@ read_device (CumemDescription *self, GVariant *variant, GError **error)
 }
 
 static gboolean
-check_range (const CumemDescription *self, GError **error)
+check_range (const CumemShareDescription *self, GError **error)
 {
   if (self->allocation_size == 0 || self->allocation_size > G_MAXSSIZE)
     return refuse (error, _ ("no allocation has %" PRIu64 " bytes"), self->allocation_size);
@@ -125,7 +125,7 @@ check_range (const CumemDescription *self, GError **error)
 }
 
 gboolean
-cumem_description_parse (CumemDescription *self, GVariant *variant, GError **error)
+cumem_share_description_parse (CumemShareDescription *self, GVariant *variant, GError **error)
 {
   return check_envelope (variant, error) && check_version (variant, error) && read_kind (self, variant, error) &&
          read_device (self, variant, error) && read_key (variant, "id", "u", &self->id, error) &&

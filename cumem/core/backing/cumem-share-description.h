@@ -12,16 +12,16 @@
 typedef struct
 {
   CumemMemoryKind kind; /* DEVICE or PINNED */
-  char device[41];      /* as CumemHardware has it */
+  char device[41];      /* as CumemDeviceInfo has it */
   guint32 id;
   guint64 allocation_size; /* not 0 */
   guint64 offset, size;    /* inside the allocation */
   gboolean read_only;
-} CumemDescription;
+} CumemShareDescription;
 
 /* Not floating. */
-GVariant *cumem_description_to_variant (const CumemDescription *self);
+GVariant *cumem_share_description_to_variant (const CumemShareDescription *self);
 
 /* Takes any variant at all, and looks at nothing else. Fails with INVALID_ARGUMENT, or with NOT_SUPPORTED for another
  * version. */
-gboolean cumem_description_parse (CumemDescription *self, GVariant *variant, GError **error);
+gboolean cumem_share_description_parse (CumemShareDescription *self, GVariant *variant, GError **error);

@@ -8,16 +8,16 @@
 static gboolean
 reserve (CumemShare *self, gsize size, GError **error)
 {
-  if ((self->gpu->hardware.features & CUMEM_DEVICE_FEATURES_SHARING) == 0)
+  if ((self->gpu->device_info.features & CUMEM_DEVICE_FEATURES_SHARING) == 0)
     {
       g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_NOT_SUPPORTED,
                    _ ("Cannot share the memory of %s between processes: the device or its driver has no virtual memory "
                       "with descriptors; share pinned memory instead"),
-                   self->gpu->hardware.name);
+                   self->gpu->device_info.name);
       return FALSE;
     }
 
-  self->device_bytes = cumem_virtual_new (self->gpu, size, TRUE, error);
+  self->device_bytes = cumem_virtual_range_new (self->gpu, size, TRUE, error);
   if (self->device_bytes == NULL)
     return FALSE;
 
@@ -50,7 +50,7 @@ cumem_share_create_device (CumemShare *self, gsize size, GError **error)
     return FALSE;
 
   self->size = self->device_bytes->reserved;
-  return cumem_virtual_extend (self->device_bytes, self->size, &self->fd, error) && zero (self, error);
+  return cumem_virtual_range_extend (self->device_bytes, self->size, &self->fd, error) && zero (self, error);
 }
 
 static gboolean
@@ -60,7 +60,7 @@ refuse (const CumemShare *self, const char *reason, GError **error)
                /* Translators: a GPU's name, then a clause such as "the device is smaller than that". */
                _ ("Cannot import device memory: the descriptor does not stand for an allocation of %zu bytes on %s "
                   "(%s); pass the descriptor and the description of one export"),
-               self->size, self->gpu->hardware.name, reason);
+               self->size, self->gpu->device_info.name, reason);
   return FALSE;
 }
 
@@ -74,7 +74,7 @@ cumem_share_map_device (CumemShare *self, GError **error)
   if (fstat (self->fd, &status) != 0 || S_ISFIFO (status.st_mode) || S_ISSOCK (status.st_mode) ||
       S_ISDIR (status.st_mode))
     return refuse (self, _ ("it is a pipe, a socket or a directory"), error);
-  if (self->size > self->gpu->hardware.total_memory)
+  if (self->size > self->gpu->device_info.total_memory)
     return refuse (self, _ ("the device is smaller than that"), error);
   if (!reserve (self, self->size, error))
     return FALSE;
@@ -82,7 +82,7 @@ cumem_share_map_device (CumemShare *self, GError **error)
     return refuse (self, _ ("the device makes no allocation of that size"), error);
 
   /* The driver does not tell the size of an import, but it maps no more than there is. */
-  result = cumem_virtual_import (self->device_bytes, self->fd);
+  result = cumem_virtual_range_import (self->device_bytes, self->fd);
   if (result == CUDA_SUCCESS || result == CUDA_ERROR_OUT_OF_MEMORY || cumem_result_is_fatal (result))
     return cumem_gpu_check (self->gpu, result, N_ ("Cannot import device memory"), error);
 

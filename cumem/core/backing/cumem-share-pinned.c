@@ -67,7 +67,7 @@ cumem_share_create_pinned (CumemShare *self, gsize size, GError **error)
   struct rlimit limit;
 
   self->size = size;
-  if (!cumem_machine_check_ram (size, error))
+  if (!cumem_host_check_ram (size, error))
     return FALSE;
   self->size = (MAX (size, 1) + page_size - 1) / page_size * page_size;
 
@@ -82,7 +82,7 @@ cumem_share_create_pinned (CumemShare *self, gsize size, GError **error)
   if (!map (self, error))
     return FALSE;
 
-  cumem_pages_touch (self->host_bytes, self->size);
+  cumem_host_pages_touch (self->host_bytes, self->size);
   return lock_pages (self, error);
 }
 
@@ -121,8 +121,8 @@ cumem_share_map_pinned (CumemShare *self, GError **error)
 
   /* Locking fills the holes of a sparse file with pages of RAM. Some kernels count holes as resident. */
   resident = MIN (self->size, (gsize) status.st_blocks * STAT_BLOCK_SIZE);
-  if (self->size > cumem_machine_get_ram ())
+  if (self->size > cumem_host_get_ram ())
     resident = 0;
 
-  return cumem_machine_check_ram (self->size - resident, error) && map (self, error) && lock_pages (self, error);
+  return cumem_host_check_ram (self->size - resident, error) && map (self, error) && lock_pages (self, error);
 }

@@ -36,7 +36,7 @@ share_new (CumemGpu *gpu, CumemMemoryKind kind, guint32 id)
 static void
 share_free (CumemShare *self)
 {
-  g_clear_pointer (&self->device_bytes, cumem_virtual_free);
+  g_clear_pointer (&self->device_bytes, cumem_virtual_range_free);
   if (self->registered)
     self->gpu->driver->MemHostUnregister (self->host_bytes);
   if (self->host_bytes != NULL)
@@ -120,7 +120,7 @@ cumem_allocate_shareable (CumemGpu *gpu, CumemMemoryKind kind, gsize size, GErro
 }
 
 int
-cumem_share_export (const CumemSpan *span, CumemDescription *description, GError **error)
+cumem_share_export (const CumemSpan *span, CumemShareDescription *description, GError **error)
 {
   const CumemBlock *root = span->block != NULL ? span->block->root : NULL;
 
@@ -132,14 +132,14 @@ cumem_share_export (const CumemSpan *span, CumemDescription *description, GError
       return -1;
     }
 
-  *description = (CumemDescription){
+  *description = (CumemShareDescription){
     .kind = root->kind,
     .allocation_size = root->size,
     .offset = span->address - root->address,
     .size = span->size,
     .read_only = span->block->read_only,
   };
-  g_strlcpy (description->device, root->gpu->hardware.uuid, sizeof description->device);
+  g_strlcpy (description->device, root->gpu->device_info.uuid, sizeof description->device);
 
   return root->backing->export_fd (root, &description->id, error);
 }
@@ -209,7 +209,7 @@ find_live (int fd, guint32 id, CumemFenceSet *leftovers)
 }
 
 static CumemBlock *
-map_anew (CumemGpu *gpu, int fd, const CumemDescription *description, GError **error)
+map_anew (CumemGpu *gpu, int fd, const CumemShareDescription *description, GError **error)
 {
   g_auto (CumemScope) scope = { 0 };
   g_autoptr (CumemShare) share = NULL;
@@ -230,7 +230,7 @@ map_anew (CumemGpu *gpu, int fd, const CumemDescription *description, GError **e
 }
 
 static CumemBlock *
-find_or_map (CumemGpu *gpu, int fd, const CumemDescription *description, GError **error)
+find_or_map (CumemGpu *gpu, int fd, const CumemShareDescription *description, GError **error)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&import_lock);
   g_auto (CumemFenceSet) leftovers = { 0 };
@@ -244,23 +244,23 @@ find_or_map (CumemGpu *gpu, int fd, const CumemDescription *description, GError 
 }
 
 static gboolean
-check_device (const CumemGpu *gpu, const CumemDescription *description, GError **error)
+check_device (const CumemGpu *gpu, const CumemShareDescription *description, GError **error)
 {
-  if (description->kind != CUMEM_MEMORY_KIND_DEVICE || g_str_equal (description->device, gpu->hardware.uuid))
+  if (description->kind != CUMEM_MEMORY_KIND_DEVICE || g_str_equal (description->device, gpu->device_info.uuid))
     return TRUE;
 
   g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,
                _ ("Cannot import memory of the device %s into a context on %s; use a context on the device with that "
                   "UUID"),
-               description->device, gpu->hardware.uuid);
+               description->device, gpu->device_info.uuid);
   return FALSE;
 }
 
 static gboolean
-check_described (const CumemBlock *block, const CumemDescription *description, GError **error)
+check_described (const CumemBlock *block, const CumemShareDescription *description, GError **error)
 {
   if (block->kind == description->kind && block->size == description->allocation_size &&
-      (block->kind != CUMEM_MEMORY_KIND_DEVICE || g_str_equal (description->device, block->gpu->hardware.uuid)))
+      (block->kind != CUMEM_MEMORY_KIND_DEVICE || g_str_equal (description->device, block->gpu->device_info.uuid)))
     return TRUE;
 
   g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,
@@ -271,7 +271,7 @@ check_described (const CumemBlock *block, const CumemDescription *description, G
 }
 
 gboolean
-cumem_share_import (CumemGpu *gpu, int fd, const CumemDescription *description, CumemSpan *span, GError **error)
+cumem_share_import (CumemGpu *gpu, int fd, const CumemShareDescription *description, CumemSpan *span, GError **error)
 {
   CumemAccess access = description->read_only ? CUMEM_ACCESS_READ : CUMEM_ACCESS_READ_WRITE;
   g_autoptr (CumemBlock) found = NULL;
@@ -290,7 +290,7 @@ cumem_share_import (CumemGpu *gpu, int fd, const CumemDescription *description, 
   if (root->gpu == gpu && !description->read_only)
     block = cumem_block_ref (root);
   else
-    block = cumem_block_wrap (gpu, root->kind, root->address, root->size, access, NULL, NULL, error);
+    block = cumem_block_borrow (gpu, root->kind, root->address, root->size, access, NULL, NULL, error);
   if (block == NULL)
     return FALSE;
 

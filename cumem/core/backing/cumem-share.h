@@ -14,7 +14,7 @@ typedef struct
   int fd;     /* or -1 */
   gsize size;
 
-  CumemVirtual *device_bytes;
+  CumemVirtualRange *device_bytes;
   gpointer host_bytes;
   gboolean registered;
   guint64 device_address;
@@ -31,10 +31,10 @@ gboolean cumem_share_map_pinned (CumemShare *self, GError **error);
 CumemBlock *cumem_allocate_shareable (CumemGpu *gpu, CumemMemoryKind kind, gsize size, GError **error);
 
 /* Returns a new descriptor of the span's block, or -1, and describes the span. */
-int cumem_share_export (const CumemSpan *span, CumemDescription *description, GError **error);
+int cumem_share_export (const CumemSpan *span, CumemShareDescription *description, GError **error);
 
 /* Fills in a span on that GPU, which holds its block. Leaves the descriptor open. */
-gboolean cumem_share_import (CumemGpu *gpu, int fd, const CumemDescription *description, CumemSpan *span,
+gboolean cumem_share_import (CumemGpu *gpu, int fd, const CumemShareDescription *description, CumemSpan *span,
                              GError **error);
 
 /* Whether two descriptors stand for the same memory, as the kernel sees it. Two that come from the driver do if one is

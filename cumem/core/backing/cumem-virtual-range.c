@@ -6,27 +6,27 @@
 
 #include "cumem/core/backing/cumem-allocate.h"
 
-CumemVirtual *
-cumem_virtual_new (CumemGpu *gpu, gsize size, gboolean shareable, GError **error)
+CumemVirtualRange *
+cumem_virtual_range_new (CumemGpu *gpu, gsize size, gboolean shareable, GError **error)
 {
   const CumemDriver *driver = gpu->driver;
-  g_autofree CumemVirtual *self = g_new0 (CumemVirtual, 1);
+  g_autofree CumemVirtualRange *self = g_new0 (CumemVirtualRange, 1);
   CUresult result = CUDA_ERROR_OUT_OF_MEMORY;
   CUdeviceptr address = 0;
 
   self->gpu = gpu;
   self->properties.type = CU_MEM_ALLOCATION_TYPE_PINNED;
   self->properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
-  self->properties.location.id = gpu->hardware.device;
+  self->properties.location.id = gpu->device_info.device;
   if (shareable)
     self->properties.requestedHandleTypes = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR;
 
-  if (size <= gpu->hardware.total_memory)
+  if (size <= gpu->device_info.total_memory)
     result =
         driver->MemGetAllocationGranularity (&self->granularity, &self->properties, CU_MEM_ALLOC_GRANULARITY_MINIMUM);
   if (result == CUDA_SUCCESS)
     {
-      self->reserved = cumem_virtual_round_up (self, MAX (size, 1));
+      self->reserved = cumem_virtual_range_round_up (self, MAX (size, 1));
       result = driver->MemAddressReserve (&address, self->reserved, 0, 0, 0);
     }
   if (result != CUDA_SUCCESS)
@@ -41,7 +41,7 @@ cumem_virtual_new (CumemGpu *gpu, gsize size, gboolean shareable, GError **error
 }
 
 void
-cumem_virtual_free (CumemVirtual *self)
+cumem_virtual_range_free (CumemVirtualRange *self)
 {
   const CumemDriver *driver = self->gpu->driver;
   guint64 address = self->address;
@@ -61,7 +61,7 @@ cumem_virtual_free (CumemVirtual *self)
 
 /* From here on the mapping holds the memory, so the handle can go. */
 static CUresult
-map_piece (CumemVirtual *self, CUmemGenericAllocationHandle handle, gsize size)
+map_piece (CumemVirtualRange *self, CUmemGenericAllocationHandle handle, gsize size)
 {
   const CumemDriver *driver = self->gpu->driver;
   CUmemAccessDesc access = { self->properties.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE };
@@ -84,7 +84,7 @@ map_piece (CumemVirtual *self, CUmemGenericAllocationHandle handle, gsize size)
 }
 
 gboolean
-cumem_virtual_extend (CumemVirtual *self, gsize size, int *fd, GError **error)
+cumem_virtual_range_extend (CumemVirtualRange *self, gsize size, int *fd, GError **error)
 {
   const CumemDriver *driver = self->gpu->driver;
   CUmemGenericAllocationHandle handle = 0;
@@ -108,7 +108,7 @@ cumem_virtual_extend (CumemVirtual *self, gsize size, int *fd, GError **error)
 }
 
 CUresult
-cumem_virtual_import (CumemVirtual *self, int fd)
+cumem_virtual_range_import (CumemVirtualRange *self, int fd)
 {
   const CumemDriver *driver = self->gpu->driver;
   CUmemGenericAllocationHandle handle = 0;

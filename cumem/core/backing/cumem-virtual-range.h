@@ -15,25 +15,25 @@ typedef struct
   /*< private >*/
   CUmemAllocationProp properties;
   GArray *pieces; /* their sizes, for each must be unmapped as it was mapped */
-} CumemVirtual;
+} CumemVirtualRange;
 
 /* Reserves at least that many addresses, and at least one granule. */
-CumemVirtual *cumem_virtual_new (CumemGpu *gpu, gsize size, gboolean shareable, GError **error);
+CumemVirtualRange *cumem_virtual_range_new (CumemGpu *gpu, gsize size, gboolean shareable, GError **error);
 /* No work may be left on the bytes. */
-void cumem_virtual_free (CumemVirtual *self);
+void cumem_virtual_range_free (CumemVirtualRange *self);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (CumemVirtual, cumem_virtual_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CumemVirtualRange, cumem_virtual_range_free)
 
 /* Backs `size` more bytes, a multiple of the granularity that fits the reservation, with undefined contents. For a
  * shareable run, *fd becomes a descriptor of this piece; otherwise fd is NULL. */
-gboolean cumem_virtual_extend (CumemVirtual *self, gsize size, int *fd, GError **error);
+gboolean cumem_virtual_range_extend (CumemVirtualRange *self, gsize size, int *fd, GError **error);
 
 /* Backs the whole of a fresh reservation with a descriptor's memory. Leaves the descriptor open. */
-CUresult cumem_virtual_import (CumemVirtual *self, int fd);
+CUresult cumem_virtual_range_import (CumemVirtualRange *self, int fd);
 
 /* For a size that is no larger than the reservation. */
 static inline gsize
-cumem_virtual_round_up (const CumemVirtual *self, gsize size)
+cumem_virtual_range_round_up (const CumemVirtualRange *self, gsize size)
 {
   return (size + self->granularity - 1) / self->granularity * self->granularity;
 }

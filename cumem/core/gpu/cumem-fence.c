@@ -18,7 +18,7 @@ typedef struct
   CumemFence *fence;
   CumemQueue *side;
   CUresult result;
-} Alarm;
+} Callback;
 
 /* Its address tells the threads apart. */
 static __thread char thread_mark;
@@ -141,53 +141,53 @@ cumem_fence_signal (CumemFence *self)
 }
 
 static void
-ring (gpointer data)
+complete_from_callback (gpointer data)
 {
-  Alarm *alarm = data;
+  Callback *callback = data;
 
-  if (alarm->side != NULL)
-    cumem_side_queue_give (alarm->side);
-  complete (alarm->fence, alarm->result);
-  cumem_fence_unref (alarm->fence);
-  g_free (alarm);
+  if (callback->side != NULL)
+    cumem_side_queue_give (callback->side);
+  complete (callback->fence, callback->result);
+  cumem_fence_unref (callback->fence);
+  g_free (callback);
 }
 
 static void
-on_alarm (CUstream stream, CUresult result, void *data)
+on_stream_callback (CUstream stream, CUresult result, void *data)
 {
-  Alarm *alarm = data;
+  Callback *callback = data;
 
-  alarm->result = result;
-  cumem_workers_run (CUMEM_WORKER_NOTIFIER, ring, alarm);
+  callback->result = result;
+  cumem_workers_run (CUMEM_WORKER_NOTIFIER, complete_from_callback, callback);
 }
 
 static void
-wait_and_ring (gpointer data)
+wait_and_complete (gpointer data)
 {
-  Alarm *alarm = data;
+  Callback *callback = data;
 
-  cumem_fence_wait (alarm->fence, NULL);
-  ring (alarm);
+  cumem_fence_wait (callback->fence, NULL);
+  complete_from_callback (callback);
 }
 
 static void
-set_alarm (CumemFence *self)
+queue_callback (CumemFence *self)
 {
   const CumemDriver *driver = self->gpu->driver;
   g_auto (CumemScope) scope = { 0 };
-  Alarm *alarm;
+  Callback *callback;
 
   if (cumem_fence_poll (self))
     return;
 
-  alarm = g_new0 (Alarm, 1);
-  alarm->fence = cumem_fence_ref (self);
-  alarm->side = cumem_side_queue_take (self->gpu, (CumemQueuePoint){ self->timeline, self->position }, FALSE, NULL);
+  callback = g_new0 (Callback, 1);
+  callback->fence = cumem_fence_ref (self);
+  callback->side = cumem_side_queue_take (self->gpu, (CumemQueuePoint){ self->timeline, self->position }, FALSE, NULL);
 
   cumem_scope_enter_quietly (&scope, self->gpu);
-  if (alarm->side == NULL || driver->StreamWaitEvent (alarm->side->handle, self->event, 0) != CUDA_SUCCESS ||
-      driver->StreamAddCallback (alarm->side->handle, on_alarm, alarm, 0) != CUDA_SUCCESS)
-    cumem_workers_run (CUMEM_WORKER_REAPER, wait_and_ring, alarm);
+  if (callback->side == NULL || driver->StreamWaitEvent (callback->side->handle, self->event, 0) != CUDA_SUCCESS ||
+      driver->StreamAddCallback (callback->side->handle, on_stream_callback, callback, 0) != CUDA_SUCCESS)
+    cumem_workers_run (CUMEM_WORKER_REAPER, wait_and_complete, callback);
 }
 
 static gboolean
@@ -238,7 +238,7 @@ cumem_fence_record (CumemFence *self, CumemQueue *queue, GError **error)
   g_mutex_unlock (&self->lock);
 
   if (watched)
-    set_alarm (self);
+    queue_callback (self);
   return TRUE;
 }
 
@@ -315,7 +315,7 @@ cumem_fence_order (CumemFence *self, CumemQueue *queue, GError **error)
 void
 cumem_fence_watch (CumemFence *self, GDestroyNotify func, gpointer data)
 {
-  gboolean needs_alarm = FALSE;
+  gboolean needs_callback = FALSE;
   CumemFenceState state;
 
   /* Once the watcher is listed it may run, and drop the caller's reference. */
@@ -328,15 +328,15 @@ cumem_fence_watch (CumemFence *self, GDestroyNotify func, gpointer data)
       Watcher watcher = { func, data };
 
       self->watchers = g_slist_prepend (self->watchers, g_memdup2 (&watcher, sizeof watcher));
-      needs_alarm = state == CUMEM_FENCE_RECORDED && !self->watched;
+      needs_callback = state == CUMEM_FENCE_RECORDED && !self->watched;
       self->watched = TRUE;
     }
   g_mutex_unlock (&self->lock);
 
   if (state == CUMEM_FENCE_DONE)
     func (data);
-  else if (needs_alarm)
-    set_alarm (self);
+  else if (needs_callback)
+    queue_callback (self);
 
   cumem_fence_unref (self);
 }

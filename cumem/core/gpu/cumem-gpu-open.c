@@ -47,11 +47,12 @@ open_on (const CumemDriver *driver, guint ordinal, GError **error)
 {
   CUdevice device = 0;
 
-  return cumem_hardware_find (driver, ordinal, &device, error) ? cumem_gpu_new_primary (driver, device, error) : NULL;
+  return cumem_driver_find_device (driver, ordinal, &device, error) ? cumem_gpu_new_primary (driver, device, error)
+                                                                    : NULL;
 }
 
 CumemGpu *
-cumem_open_ordinal (guint ordinal, GError **error)
+cumem_gpu_open_ordinal (guint ordinal, GError **error)
 {
   gboolean absent = FALSE;
   const CumemDriver *driver = cumem_choose_driver (&absent, error);
@@ -70,7 +71,7 @@ use_emulator (GError **error)
 }
 
 CumemGpu *
-cumem_open_emulated (guint64 memory_size, GError **error)
+cumem_gpu_open_emulated (guint64 memory_size, GError **error)
 {
   const CumemDriver *driver = use_emulator (error);
   CUdevice device = 0;
@@ -85,7 +86,7 @@ cumem_open_emulated (guint64 memory_size, GError **error)
 }
 
 CumemGpu *
-cumem_open_default (GError **error)
+cumem_gpu_open_default (GError **error)
 {
   g_autoptr (GError) failure = NULL;
   gboolean absent = FALSE;
@@ -100,7 +101,7 @@ cumem_open_default (GError **error)
       return NULL;
     }
 
-  gpu = cumem_open_emulated (0, error);
+  gpu = cumem_gpu_open_emulated (0, error);
   if (gpu != NULL)
     g_message ("%s", failure->code == CUMEM_ERROR_NO_DRIVER
                          ? _ ("There is no NVIDIA driver, so Cumem uses its emulator; CUMEM_DRIVER=cuda forbids that")
@@ -122,7 +123,7 @@ is_emulated_handle (const CumemDriver *emulator, CUcontext context)
 }
 
 CumemGpu *
-cumem_open_wrapped (CUcontext context, GDestroyNotify release, gpointer owner, GError **error)
+cumem_gpu_open_wrapped (CUcontext context, GDestroyNotify release, gpointer owner, GError **error)
 {
   const CumemDriver *driver = g_atomic_pointer_get (&emulator_in_use);
   gboolean absent = FALSE;

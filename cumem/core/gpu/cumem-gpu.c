@@ -12,20 +12,20 @@
 #define MAX_SPARE_STREAMS 64
 
 static CumemGpu *
-gpu_new (const CumemHardware *hardware, CUcontext context)
+gpu_new (const CumemDeviceInfo *device_info, CUcontext context)
 {
   CumemGpu *self = g_new0 (CumemGpu, 1);
 
-  self->driver = hardware->driver;
+  self->driver = device_info->driver;
   self->context = context;
-  self->hardware = *hardware;
+  self->device_info = *device_info;
   self->spare_events = g_ptr_array_new ();
   self->spare_streams = g_ptr_array_new ();
   g_atomic_ref_count_init (&self->refs);
   g_mutex_init (&self->lock);
   for (int i = 0; i < CUMEM_GPU_MAX_PARTS; i++)
     g_mutex_init (&self->parts[i].lock);
-  self->flags = cumem_flags_new (self);
+  self->spin_wait = cumem_spin_wait_new (self);
   return self;
 }
 
@@ -33,12 +33,12 @@ CumemGpu *
 cumem_gpu_new_primary (const CumemDriver *driver, CUdevice device, GError **error)
 {
   CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
-  CumemHardware hardware;
+  CumemDeviceInfo device_info;
   CUcontext context = NULL;
   CUresult result;
   CumemGpu *self;
 
-  if (!cumem_hardware_read (&hardware, driver, device, error))
+  if (!cumem_device_info_read (&device_info, driver, device, error))
     return NULL;
 
   driver->ThreadExchangeStreamCaptureMode (&mode);
@@ -46,11 +46,11 @@ cumem_gpu_new_primary (const CumemDriver *driver, CUdevice device, GError **erro
   driver->ThreadExchangeStreamCaptureMode (&mode);
   if (result != CUDA_SUCCESS)
     {
-      cumem_driver_fail (driver, result, error, _ ("Cannot make a context on %s"), hardware.name);
+      cumem_driver_fail (driver, result, error, _ ("Cannot make a context on %s"), device_info.name);
       return NULL;
     }
 
-  self = gpu_new (&hardware, context);
+  self = gpu_new (&device_info, context);
   self->primary = TRUE;
   return self;
 }
@@ -60,7 +60,7 @@ cumem_gpu_new_wrapped (const CumemDriver *driver, CUcontext context, GDestroyNot
                        GError **error)
 {
   CUresult result = driver->CtxPushCurrent (context);
-  CumemHardware hardware;
+  CumemDeviceInfo device_info;
   CUcontext popped;
   CUdevice device = 0;
   CumemGpu *self;
@@ -75,10 +75,10 @@ cumem_gpu_new_wrapped (const CumemDriver *driver, CUcontext context, GDestroyNot
       cumem_driver_fail (driver, result, error, _ ("Cannot wrap the CUDA context %p"), (void *) context);
       return NULL;
     }
-  if (!cumem_hardware_read (&hardware, driver, device, error))
+  if (!cumem_device_info_read (&device_info, driver, device, error))
     return NULL;
 
-  self = gpu_new (&hardware, context);
+  self = gpu_new (&device_info, context);
   self->release = release;
   self->owner = owner;
   return self;
@@ -100,8 +100,8 @@ gpu_free (gpointer data)
   cumem_scope_enter_quietly (&scope, self);
   for (guint i = 0; i < self->spare_events->len; i++)
     self->driver->EventDestroy (self->spare_events->pdata[i]);
-  if (self->flags != NULL)
-    self->driver->MemFreeHost (self->flags);
+  if (self->spin_wait != NULL)
+    self->driver->MemFreeHost (self->spin_wait);
   if (self->last_stream != NULL)
     g_ptr_array_add (self->spare_streams, self->last_stream);
   for (guint i = 0; i < self->spare_streams->len; i++)
@@ -109,7 +109,7 @@ gpu_free (gpointer data)
   cumem_scope_leave (&scope);
 
   if (self->primary)
-    self->driver->DevicePrimaryCtxRelease (self->hardware.device);
+    self->driver->DevicePrimaryCtxRelease (self->device_info.device);
   if (self->release != NULL)
     self->release (self->owner);
 

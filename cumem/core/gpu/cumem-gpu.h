@@ -3,7 +3,7 @@
 
 #include "cumem/driver/cumem-device-info.h"
 
-typedef struct _CumemFlags CumemFlags;
+typedef struct _CumemSpinWait CumemSpinWait;
 typedef struct _CumemQueue CumemQueue;
 
 #define CUMEM_GPU_MAX_PARTS 8
@@ -12,7 +12,7 @@ typedef struct
 {
   const CumemDriver *driver;
   CUcontext context;
-  CumemHardware hardware;
+  CumemDeviceInfo device_info;
   gboolean primary; /* FALSE for a wrapped context, whichever it is */
 
   /*< private >*/
@@ -25,11 +25,11 @@ typedef struct
     gpointer value; /* atomic */
     GDestroyNotify free;
   } parts[CUMEM_GPU_MAX_PARTS];
-  CumemFlags *flags;    /* nullable; see cumem-flags.h */
-  CUstream last_stream; /* atomic; a spare that a lone caller gets without the lock */
-  int n_taken_streams;  /* atomic */
-  gsize n_retired;      /* guarded by the lock in cumem-retire.c */
-  GMutex lock;          /* guards the rest */
+  CumemSpinWait *spin_wait; /* nullable; see cumem-flags.h */
+  CUstream last_stream;     /* atomic; a spare that a lone caller gets without the lock */
+  int n_taken_streams;      /* atomic */
+  gsize n_retired;          /* guarded by the lock in cumem-retire.c */
+  GMutex lock;              /* guards the rest */
   gboolean shut_down;
   guint64 syncs_begun, syncs_ended;
   GPtrArray *side_queues;

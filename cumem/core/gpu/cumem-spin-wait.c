@@ -23,50 +23,50 @@ typedef struct
   guint32 value __attribute__ ((aligned (64))); /* atomic */
 } Line;
 
-struct _CumemFlags
+struct _CumemSpinWait
 {
-  Line last_turn;
+  Line last_number;
   Line flags[N_FLAGS];
 };
 
-CumemFlags *
-cumem_flags_new (CumemGpu *gpu)
+CumemSpinWait *
+cumem_spin_wait_new (CumemGpu *gpu)
 {
   g_auto (CumemScope) scope = { 0 };
   void *flags = NULL;
 
   /* Elsewhere, managed memory is only the CPU's again after the driver's own wait. */
-  if (!(gpu->hardware.features & CUMEM_DEVICE_FEATURES_CONCURRENT_MANAGED_ACCESS) ||
+  if (!(gpu->device_info.features & CUMEM_DEVICE_FEATURES_CONCURRENT_MANAGED_ACCESS) ||
       !cumem_scope_enter (&scope, gpu, NULL) ||
-      gpu->driver->MemHostAlloc (&flags, sizeof (CumemFlags), CU_MEMHOSTALLOC_DEVICEMAP) != CUDA_SUCCESS)
+      gpu->driver->MemHostAlloc (&flags, sizeof (CumemSpinWait), CU_MEMHOSTALLOC_DEVICEMAP) != CUDA_SUCCESS)
     return NULL;
-  return memset (flags, 0, sizeof (CumemFlags));
+  return memset (flags, 0, sizeof (CumemSpinWait));
 }
 
 static gboolean
 watch (CumemGpu *gpu, CUstream stream)
 {
-  guint32 turn = __atomic_add_fetch (&gpu->flags->last_turn.value, 1, __ATOMIC_RELAXED);
-  const guint32 *flag = &gpu->flags->flags[turn % N_FLAGS].value;
+  guint32 number = __atomic_add_fetch (&gpu->spin_wait->last_number.value, 1, __ATOMIC_RELAXED);
+  const guint32 *flag = &gpu->spin_wait->flags[number % N_FLAGS].value;
   gint64 deadline;
 
-  if (gpu->driver->StreamWriteValue32 (stream, (guintptr) flag, turn, 0) != CUDA_SUCCESS)
+  if (gpu->driver->StreamWriteValue32 (stream, (guintptr) flag, number, 0) != CUDA_SUCCESS)
     return FALSE;
 
   deadline = g_get_monotonic_time () + SPIN_US;
-  for (guint look = 1; __atomic_load_n (flag, __ATOMIC_ACQUIRE) != turn; look++)
+  for (guint spins = 1; __atomic_load_n (flag, __ATOMIC_ACQUIRE) != number; spins++)
     {
-      if (look % 64 == 0 && g_get_monotonic_time () > deadline)
+      if (spins % 64 == 0 && g_get_monotonic_time () > deadline)
         return FALSE;
-      cumem_crew_relax ();
+      cumem_spin_pause ();
     }
   return TRUE;
 }
 
 gboolean
-cumem_flags_drain_stream (CumemGpu *gpu, CUstream stream, GError **error)
+cumem_spin_wait_drain_stream (CumemGpu *gpu, CUstream stream, GError **error)
 {
-  gboolean pays = gpu->flags != NULL && g_atomic_int_get (&gpu->n_taken_streams) <= MAX_WAITERS;
+  gboolean is_worth_it = gpu->spin_wait != NULL && g_atomic_int_get (&gpu->n_taken_streams) <= MAX_WAITERS;
 
-  return (pays && watch (gpu, stream)) || cumem_gpu_drain_stream (gpu, stream, error);
+  return (is_worth_it && watch (gpu, stream)) || cumem_gpu_drain_stream (gpu, stream, error);
 }

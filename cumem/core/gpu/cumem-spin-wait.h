@@ -6,7 +6,7 @@
 
 /* Made with the context, as every blocking call wants them. NULL where they cannot be had or used.
  * cuMemFreeHost() frees them. */
-CumemFlags *cumem_flags_new (CumemGpu *gpu);
+CumemSpinWait *cumem_spin_wait_new (CumemGpu *gpu);
 
 /* cumem_gpu_drain_stream(), for the library's own streams. */
-gboolean cumem_flags_drain_stream (CumemGpu *gpu, CUstream stream, GError **error);
+gboolean cumem_spin_wait_drain_stream (CumemGpu *gpu, CUstream stream, GError **error);

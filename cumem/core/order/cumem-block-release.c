@@ -186,7 +186,7 @@ cumem_retired_wait (CumemGpu *gpu)
 }
 
 void
-cumem_retired_keep_up (void)
+cumem_retired_limit_backlog (void)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
 

@@ -13,4 +13,4 @@ void cumem_block_free_async (CumemBlock *block);
 void cumem_retired_wait (CumemGpu *gpu);
 
 /* Waits while the reaper is far behind, so that a loop of allocations cannot outrun it. */
-void cumem_retired_keep_up (void);
+void cumem_retired_limit_backlog (void);

@@ -3,14 +3,14 @@
 #include "cumem/core/order/cumem-handle-block.h"
 
 CumemBlock *
-cumem_token_new (CumemGpu *gpu, const CumemBacking *backing, gpointer data)
+cumem_handle_block_new (CumemGpu *gpu, const CumemBacking *backing, gpointer data)
 {
   /* A history needs a byte to be about. The block is not published, so its address means nothing. */
   return cumem_block_new (gpu, CUMEM_MEMORY_KIND_HOST, 0, 1, backing, data);
 }
 
 void
-cumem_token_use (CumemBlock *self, CumemOperation *op)
+cumem_handle_block_use (CumemBlock *self, CumemOperation *op)
 {
   CumemUse use = { self, self->address, self->address + self->size };
   CumemClaim claim = { &use, 1, op->queue, op->fence };

@@ -4,7 +4,7 @@
 
 #include "cumem/core/order/cumem-operation.h"
 
-CumemBlock *cumem_token_new (CumemGpu *gpu, const CumemBacking *backing, gpointer data);
+CumemBlock *cumem_handle_block_new (CumemGpu *gpu, const CumemBacking *backing, gpointer data);
 
 /* Notes that the present step of a running operation uses the object. */
-void cumem_token_use (CumemBlock *self, CumemOperation *op);
+void cumem_handle_block_use (CumemBlock *self, CumemOperation *op);

@@ -92,7 +92,7 @@ check_reentry (const CumemUse *use, const CumemHistory *history, GError **error)
 
 /* A write that a fault cut short is never spent: whoever uses its bytes must hear of it. */
 static gboolean
-is_spent (const CumemHistoryEntry *entry)
+is_finished (const CumemHistoryEntry *entry)
 {
   return cumem_fence_get_state (entry->fence) == CUMEM_FENCE_DONE &&
          !(entry->writes && cumem_fence_has_failed (entry->fence));
@@ -139,7 +139,7 @@ collect (const CumemUse *use, CumemFenceSet *fences, GSList **foreign)
       /* Newest first, so that the older work of the same stream is left out. */
       for (guint i = history->length; i-- > 0;)
         if (conflicts (use, history->entries[i].start, history->entries[i].end, history->entries[i].writes) &&
-            !is_spent (&history->entries[i]))
+            !is_finished (&history->entries[i]))
           follow (fences, history->entries[i].fence);
 
       if (foreign != NULL)
@@ -182,7 +182,7 @@ make_room (CumemHistory *history, CumemFence *fence, CumemFenceSet *earlier, Cum
 {
   CumemHistoryEntry *entries = history->entries;
 
-  if (!is_spent (&entries[0]) && !merge_within_stream (history))
+  if (!is_finished (&entries[0]) && !merge_within_stream (history))
     {
       /* The new work stands in for the two oldest, and so has to follow them. */
       for (int i = 0; i < 2; i++)
@@ -207,7 +207,7 @@ prune (CumemHistory *history, const CumemClaim *claim, const CumemUse *use, Cume
   for (guint i = 0; i < history->length; i++)
     {
       CumemHistoryEntry entry = history->entries[i];
-      gboolean obsolete = is_spent (&entry);
+      gboolean obsolete = is_finished (&entry);
 
       if (!obsolete && use->start <= entry.start && entry.end <= use->end)
         {
@@ -449,7 +449,7 @@ append_foreign (CumemBlock *block, CumemFence *fence, CumemFenceSet *dropped)
     {
       CumemHistoryEntry entry = history->entries[i];
 
-      if (is_spent (&entry) ||
+      if (is_finished (&entry) ||
           (is_on_timeline (entry.fence, fence->timeline) && entry.fence->position <= fence->position))
         cumem_fence_set_take (dropped, entry.fence);
       else

@@ -10,7 +10,7 @@ cumem_operation_init (CumemOperation *self, CumemQueue *queue)
 {
   /* Field by field: the array of uses is large, and this is on the path of every call. */
   self->queue = queue;
-  self->detour.block = NULL;
+  self->copy_scratch.block = NULL;
   self->n_uses = 0;
   self->opens = self->closes = NULL;
   self->fence = NULL;
@@ -72,7 +72,7 @@ end_step (CumemOperation *self, gboolean likely_idle, GError **error)
 
   if (!self->on_queue)
     {
-      ok = (likely_idle ? cumem_gpu_drain_stream : cumem_flags_drain_stream) (self->gpu, self->stream, error);
+      ok = (likely_idle ? cumem_gpu_drain_stream : cumem_spin_wait_drain_stream) (self->gpu, self->stream, error);
       cumem_gpu_give_stream (self->gpu, self->stream);
     }
   cumem_scope_leave (&self->scope);

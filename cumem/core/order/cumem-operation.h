@@ -23,7 +23,7 @@ typedef struct
   /* Where the caller wants the work queued. With NULL, it has ended when the operation has. */
   CumemQueue *queue;
 
-  CumemSpan detour; /* scratch that copies keep for each other */
+  CumemSpan copy_scratch; /* scratch that copies keep for each other */
 
   /*< private >*/
   guint n_uses;

@@ -32,8 +32,8 @@ struct _CumemCache
   GMutex lock; /* guards the rest */
   gboolean closed;
   guint64 limit, max_cached, used, peak;
-  guint64 promised; /* to allocations under way */
-  CumemShelf shelf;
+  guint64 reserved; /* to allocations under way */
+  CumemFreeList free_list;
 };
 
 static GMutex open_lock;
@@ -42,7 +42,7 @@ static GList *open_caches;
 static guint64
 get_capacity (CumemGpu *gpu, CumemMemoryKind kind)
 {
-  return !cumem_kind_is_on_host (kind) ? gpu->hardware.total_memory : cumem_machine_get_ram ();
+  return !cumem_kind_is_on_host (kind) ? gpu->device_info.total_memory : cumem_host_get_ram ();
 }
 
 static CumemCache *
@@ -61,7 +61,7 @@ cache_unref (CumemBlockOwner *owner)
     return;
 
   g_clear_pointer (&self->pool, cumem_driver_pool_free);
-  cumem_shelf_clear (&self->shelf);
+  cumem_free_list_clear (&self->free_list);
   cumem_gpu_unref (self->gpu);
   g_mutex_clear (&self->pool_lock);
   g_mutex_clear (&self->lock);
@@ -85,12 +85,12 @@ peek_pool (CumemCache *self)
 static void
 unlock_and_evict (CumemCache *self, guint64 keep, CumemBlock *also)
 {
-  guint64 taken = self->used + self->promised;
+  guint64 taken = self->used + self->reserved;
   gboolean closed = self->closed;
   GQueue evicted = G_QUEUE_INIT;
 
   keep = MIN (keep, MIN (self->max_cached, self->limit - MIN (self->limit, taken)));
-  cumem_shelf_shrink (&self->shelf, keep, &evicted);
+  cumem_free_list_shrink (&self->free_list, keep, &evicted);
   g_mutex_unlock (&self->lock);
 
   if (also != NULL)
@@ -147,7 +147,7 @@ take_back (CumemBlockOwner *owner, CumemBlock *block)
   self->used -= block->cached.charge;
   keeps = block->cached.recyclable && !self->closed && block->size <= self->max_cached;
   if (keeps)
-    cumem_shelf_put (&self->shelf, block);
+    cumem_free_list_put (&self->free_list, block);
   unlock_and_evict (self, G_MAXUINT64, keeps ? NULL : block);
 }
 
@@ -181,7 +181,7 @@ cumem_cache_exclude (CumemBlock *block)
 static gboolean
 has_room (const CumemCache *self, gsize size)
 {
-  return size <= self->limit && self->used + self->promised <= self->limit - size;
+  return size <= self->limit && self->used + self->reserved <= self->limit - size;
 }
 
 /* Called with the lock. */
@@ -194,20 +194,20 @@ count_as_used (CumemCache *self, gssize size)
 
 /* Sets the bytes aside under the limit. settle() follows. */
 static gboolean
-promise (CumemCache *self, gsize size, GError **error)
+reserve (CumemCache *self, gsize size, GError **error)
 {
   g_autofree char *asked = NULL, *used = NULL, *limit = NULL;
 
   g_mutex_lock (&self->lock);
   if (has_room (self, size))
     {
-      self->promised += size;
+      self->reserved += size;
       unlock_and_evict (self, G_MAXUINT64, NULL);
       return TRUE;
     }
 
   asked = cumem_format_size (size);
-  used = cumem_format_size (self->used + self->promised);
+  used = cumem_format_size (self->used + self->reserved);
   limit = cumem_format_size (self->limit);
   g_mutex_unlock (&self->lock);
   g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_MEMORY,
@@ -218,11 +218,11 @@ promise (CumemCache *self, gsize size, GError **error)
 
 /* Without a block, the promise lapses. */
 static void
-settle (CumemCache *self, gsize size, CumemBlock *block)
+end_reservation (CumemCache *self, gsize size, CumemBlock *block)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  self->promised -= size;
+  self->reserved -= size;
   if (block == NULL)
     return;
 
@@ -237,9 +237,9 @@ cumem_cache_charge (CumemCache *self, CumemBlock *block, gssize size, GError **e
 {
   if (size >= 0)
     {
-      if (!promise (self, size, error))
+      if (!reserve (self, size, error))
         return FALSE;
-      settle (self, size, block);
+      end_reservation (self, size, block);
       cumem_leaks_note (block);
       return TRUE;
     }
@@ -294,7 +294,7 @@ competes (const CumemCache *self, const CumemGpu *gpu, CumemMemoryKind kind)
 {
   if (cumem_kind_is_on_host (self->kind) || cumem_kind_is_on_host (kind))
     return self->kind != CUMEM_MEMORY_KIND_DEVICE && kind != CUMEM_MEMORY_KIND_DEVICE;
-  return self->gpu->driver == gpu->driver && self->gpu->hardware.device == gpu->hardware.device;
+  return self->gpu->driver == gpu->driver && self->gpu->device_info.device == gpu->device_info.device;
 }
 
 static void
@@ -349,7 +349,7 @@ make_block (gpointer data, GError **error)
   if (request->flags & CUMEM_ALLOC_FLAGS_SHAREABLE)
     return cumem_allocate_shareable (self->gpu, self->kind, request->size, error);
   if (self->kind != CUMEM_MEMORY_KIND_DEVICE || (request->flags & CUMEM_ALLOC_FLAGS_DEDICATED) ||
-      !(self->gpu->hardware.features & CUMEM_DEVICE_FEATURES_POOLS))
+      !(self->gpu->device_info.features & CUMEM_DEVICE_FEATURES_POOLS))
     return cumem_allocate (self->gpu, self->kind, request->size, error);
 
   pool = get_pool (self, error);
@@ -361,19 +361,19 @@ alloc_fresh (CumemCache *self, gsize size, CumemAllocFlags flags, CumemQueue *qu
 {
   CumemBlock *block;
 
-  if (!promise (self, size, error))
+  if (!reserve (self, size, error))
     return NULL;
 
-  cumem_retired_keep_up ();
+  cumem_retired_limit_backlog ();
   block = cumem_reclaim_and_retry (self->gpu, self->kind, make_block, &(Request){ self, size, flags, queue }, error);
-  settle (self, size, block);
+  end_reservation (self, size, block);
   return block;
 }
 
 static CumemBlock *
 alloc_recycled (CumemCache *self, gsize exact_size, CumemQueue *queue, GError **error)
 {
-  gsize size = cumem_shelf_round (exact_size);
+  gsize size = cumem_free_list_round (exact_size);
   g_auto (CumemFenceSet) fences = { 0 };
   g_autoptr (CumemBlock) block = NULL;
   gboolean fits;
@@ -381,7 +381,7 @@ alloc_recycled (CumemCache *self, gsize exact_size, CumemQueue *queue, GError **
   g_mutex_lock (&self->lock);
   fits = has_room (self, size);
   if (fits)
-    block = cumem_shelf_take (&self->shelf, size, queue);
+    block = cumem_free_list_take (&self->free_list, size, queue);
   if (block != NULL)
     count_as_used (self, (gssize) size);
   g_mutex_unlock (&self->lock);
@@ -415,12 +415,12 @@ check_size (CumemCache *self, gsize size, GError **error)
   g_auto (CumemScope) scope = { 0 };
 
   if (self->kind == CUMEM_MEMORY_KIND_MANAGED)
-    most += cumem_machine_get_ram ();
+    most += cumem_host_get_ram ();
   if (G_LIKELY (size <= most))
     return TRUE;
 
   if (cumem_kind_is_on_host (self->kind))
-    return cumem_machine_check_ram (size, error);
+    return cumem_host_check_ram (size, error);
   return cumem_scope_enter (&scope, self->gpu, error) &&
          cumem_allocate_fail (self->gpu, self->kind, size, CUDA_ERROR_OUT_OF_MEMORY, error);
 }
@@ -465,7 +465,7 @@ cumem_cache_get_stats (CumemCache *self, CumemCacheStats *stats)
 {
   g_autoptr (GMutexLocker) locker = cumem_process_is_forked () ? NULL : g_mutex_locker_new (&self->lock);
 
-  *stats = (CumemCacheStats){ self->limit, self->max_cached, self->used, self->shelf.bytes, self->peak };
+  *stats = (CumemCacheStats){ self->limit, self->max_cached, self->used, self->free_list.bytes, self->peak };
 }
 
 static void

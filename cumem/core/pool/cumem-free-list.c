@@ -17,7 +17,7 @@
 #define MAX_BUSY_BLOCKS 64
 
 gsize
-cumem_shelf_round (gsize size)
+cumem_free_list_round (gsize size)
 {
   gsize step = CLAMP (((gsize) 1 << (g_bit_storage (size) - 1)) / 8, CUMEM_ALIGNMENT, MAX_STEP);
 
@@ -37,13 +37,13 @@ is_held_back (CumemBlock *block)
 }
 
 static GQueue *
-find_bin (CumemShelf *self, gsize size)
+find_bin (CumemFreeList *self, gsize size)
 {
   return self->bins != NULL ? g_hash_table_lookup (self->bins, GSIZE_TO_POINTER (size / CUMEM_ALIGNMENT)) : NULL;
 }
 
 static void
-put_in_bin (CumemShelf *self, CumemBlock *block)
+put_in_bin (CumemFreeList *self, CumemBlock *block)
 {
   GQueue *bin = find_bin (self, block->size);
 
@@ -60,7 +60,7 @@ put_in_bin (CumemShelf *self, CumemBlock *block)
 }
 
 void
-cumem_shelf_put (CumemShelf *self, CumemBlock *block)
+cumem_free_list_put (CumemFreeList *self, CumemBlock *block)
 {
   self->bytes += block->size;
   if (is_held_back (block))
@@ -70,7 +70,7 @@ cumem_shelf_put (CumemShelf *self, CumemBlock *block)
 }
 
 static CumemBlock *
-take_from_bin (CumemShelf *self, GQueue *bin, CumemBlock *block)
+take_from_bin (CumemFreeList *self, GQueue *bin, CumemBlock *block)
 {
   g_queue_unlink (bin, &block->cached.bin_link);
   g_queue_unlink (&self->by_age, &block->cached.age_link);
@@ -79,7 +79,7 @@ take_from_bin (CumemShelf *self, GQueue *bin, CumemBlock *block)
 }
 
 CumemBlock *
-cumem_shelf_take (CumemShelf *self, gsize size, const CumemQueue *queue)
+cumem_free_list_take (CumemFreeList *self, gsize size, const CumemQueue *queue)
 {
   GQueue *bin;
 
@@ -99,7 +99,7 @@ cumem_shelf_take (CumemShelf *self, gsize size, const CumemQueue *queue)
 }
 
 void
-cumem_shelf_shrink (CumemShelf *self, guint64 bytes, GQueue *evicted)
+cumem_free_list_shrink (CumemFreeList *self, guint64 bytes, GQueue *evicted)
 {
   while (self->bytes > bytes || self->by_age.length + self->held_back.length > MAX_BLOCKS)
     {
@@ -122,7 +122,7 @@ cumem_shelf_shrink (CumemShelf *self, guint64 bytes, GQueue *evicted)
 }
 
 void
-cumem_shelf_clear (CumemShelf *self)
+cumem_free_list_clear (CumemFreeList *self)
 {
   g_clear_pointer (&self->bins, g_hash_table_unref);
 }

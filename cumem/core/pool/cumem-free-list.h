@@ -9,17 +9,17 @@ typedef struct
   GQueue by_age;    /* the blocks in the bins, newest first */
   GQueue held_back; /* exported blocks, which others may still have work on */
   guint64 bytes;    /* of both */
-} CumemShelf;
+} CumemFreeList;
 
 /* The size of the block that serves a request: at most 1/8 more above 4 KiB, and less than 2 MiB more. */
-gsize cumem_shelf_round (gsize size);
+gsize cumem_free_list_round (gsize size);
 
-void cumem_shelf_put (CumemShelf *self, CumemBlock *block);
+void cumem_free_list_put (CumemFreeList *self, CumemBlock *block);
 
 /* A block of that size, or NULL where a fresh one is the better choice. It may still have work to wait for. */
-CumemBlock *cumem_shelf_take (CumemShelf *self, gsize size, const CumemQueue *queue);
+CumemBlock *cumem_free_list_take (CumemFreeList *self, gsize size, const CumemQueue *queue);
 
 /* Moves the oldest blocks to `evicted`, by their age links, until at most that many bytes are left. */
-void cumem_shelf_shrink (CumemShelf *self, guint64 bytes, GQueue *evicted);
+void cumem_free_list_shrink (CumemFreeList *self, guint64 bytes, GQueue *evicted);
 
-void cumem_shelf_clear (CumemShelf *self);
+void cumem_free_list_clear (CumemFreeList *self);

@@ -7,24 +7,24 @@
 #include "cumem/core/order/cumem-registry.h"
 
 static void
-free_growing_bytes (CumemBlock *block)
+free_growable_bytes (CumemBlock *block)
 {
-  cumem_virtual_free (block->data);
+  cumem_virtual_range_free (block->data);
 }
 
-static const CumemBacking growable_backing = { .free = free_growing_bytes };
+static const CumemBacking growable_backing = { .free = free_growable_bytes };
 
 CumemBlock *
-cumem_growing_new (CumemGpu *gpu, GError **error)
+cumem_growable_block_new (CumemGpu *gpu, GError **error)
 {
   g_auto (CumemScope) scope = { 0 };
-  CumemVirtual *bytes;
+  CumemVirtualRange *bytes;
   CumemBlock *block;
 
   if (!cumem_scope_enter (&scope, gpu, error))
     return NULL;
 
-  bytes = cumem_virtual_new (gpu, gpu->hardware.total_memory, FALSE, error);
+  bytes = cumem_virtual_range_new (gpu, gpu->device_info.total_memory, FALSE, error);
   if (bytes == NULL)
     return NULL;
 
@@ -35,7 +35,7 @@ cumem_growing_new (CumemGpu *gpu, GError **error)
 
 typedef struct
 {
-  CumemVirtual *bytes;
+  CumemVirtualRange *bytes;
   gsize size;
 } Piece;
 
@@ -44,13 +44,13 @@ add_piece (gpointer data, GError **error)
 {
   Piece *piece = data;
 
-  return cumem_virtual_extend (piece->bytes, piece->size, NULL, error) ? piece : NULL;
+  return cumem_virtual_range_extend (piece->bytes, piece->size, NULL, error) ? piece : NULL;
 }
 
 gboolean
-cumem_growing_extend (CumemBlock *block, CumemCache *cache, gsize size, gsize *capacity, GError **error)
+cumem_growable_block_extend (CumemBlock *block, CumemCache *cache, gsize size, gsize *capacity, GError **error)
 {
-  CumemVirtual *bytes = block->data;
+  CumemVirtualRange *bytes = block->data;
   g_auto (CumemScope) scope = { 0 };
   gsize piece;
 
@@ -59,7 +59,7 @@ cumem_growing_extend (CumemBlock *block, CumemCache *cache, gsize size, gsize *c
   if (size > bytes->reserved)
     return cumem_allocate_fail (block->gpu, CUMEM_MEMORY_KIND_DEVICE, size, CUDA_ERROR_OUT_OF_MEMORY, error);
 
-  piece = cumem_virtual_round_up (bytes, size) - bytes->mapped;
+  piece = cumem_virtual_range_round_up (bytes, size) - bytes->mapped;
   if (!cumem_cache_charge (cache, block, (gssize) piece, error))
     return FALSE;
 

@@ -4,8 +4,9 @@
 #include "cumem/core/pool/cumem-cache.h"
 
 /* Published, owned, and backed by nothing yet. Needs CUMEM_DEVICE_FEATURES_VIRTUAL_MEMORY. */
-CumemBlock *cumem_growing_new (CumemGpu *gpu, GError **error);
+CumemBlock *cumem_growable_block_new (CumemGpu *gpu, GError **error);
 
 /* Backs at least the first `size` bytes, which is more than *capacity, and charges them to the cache. One thread at a
  * time; work on the bytes that are backed already may go on. */
-gboolean cumem_growing_extend (CumemBlock *block, CumemCache *cache, gsize size, gsize *capacity, GError **error);
+gboolean cumem_growable_block_extend (CumemBlock *block, CumemCache *cache, gsize size, gsize *capacity,
+                                      GError **error);

@@ -64,7 +64,7 @@ adopt (CumemContext *self, CumemGpu *gpu)
     return FALSE;
 
   self->gpu = gpu;
-  self->device = cumem_device_new (&gpu->hardware, self->ordinal);
+  self->device = cumem_device_new (&gpu->device_info, self->ordinal);
   for (int kind = 0; kind < CUMEM_N_KINDS; kind++)
     if (kind != CUMEM_MEMORY_KIND_REGISTERED)
       self->caches[kind] = cumem_cache_new (gpu, kind);
@@ -76,7 +76,7 @@ initable_init (GInitable *initable, GCancellable *cancellable, GError **error)
 {
   CumemContext *self = (CumemContext *) initable;
 
-  return self->gpu != NULL || adopt (self, cumem_open_ordinal (self->ordinal, error));
+  return self->gpu != NULL || adopt (self, cumem_gpu_open_ordinal (self->ordinal, error));
 }
 
 static void
@@ -101,14 +101,14 @@ cumem_context_dispose (GObject *object)
       g_mutex_lock (&self->lock);
       pool = g_steal_pointer (&self->pools[kind]);
       g_mutex_unlock (&self->lock);
-      g_clear_pointer (&pool, cumem_pool_let_go);
+      g_clear_pointer (&pool, cumem_pool_detach);
     }
 
   G_OBJECT_CLASS (cumem_context_parent_class)->dispose (object);
 }
 
 static void
-let_gpu_go (gpointer data)
+release_gpu (gpointer data)
 {
   CumemGpu *gpu = data;
 
@@ -128,7 +128,7 @@ cumem_context_finalize (GObject *object)
   for (int kind = 0; kind < CUMEM_N_KINDS; kind++)
     g_clear_pointer (&self->caches[kind], cumem_cache_close);
   if (self->gpu != NULL)
-    cumem_workers_release (let_gpu_go, self->gpu);
+    cumem_workers_release (release_gpu, self->gpu);
   g_clear_object (&self->device);
   g_mutex_clear (&self->lock);
 
@@ -309,7 +309,7 @@ cumem_context_new_finish (GAsyncResult *result, GError **error)
 CumemContext *
 cumem_context_new_emulated (guint64 memory_size, GError **error)
 {
-  return context_new_for_gpu (cumem_open_emulated (memory_size, error), 0);
+  return context_new_for_gpu (cumem_gpu_open_emulated (memory_size, error), 0);
 }
 
 /**
@@ -335,10 +335,10 @@ cumem_context_new_wrapped (guint64 cu_context, GObject *owner, GError **error)
 
   g_return_val_if_fail (owner == NULL || G_IS_OBJECT (owner), NULL);
 
-  gpu = cumem_open_wrapped ((CUcontext) (guintptr) cu_context, cumem_owner_unref, cumem_owner_ref (owner), error);
+  gpu = cumem_gpu_open_wrapped ((CUcontext) (guintptr) cu_context, cumem_owner_unref, cumem_owner_ref (owner), error);
   if (gpu == NULL)
     cumem_owner_unref (owner);
-  return context_new_for_gpu (gpu, gpu != NULL ? gpu->hardware.device : 0);
+  return context_new_for_gpu (gpu, gpu != NULL ? gpu->device_info.device : 0);
 }
 
 /**
@@ -365,7 +365,7 @@ cumem_context_get_default (GError **error)
 
   locker = g_mutex_locker_new (&lock);
   if (context == NULL)
-    context = context_new_for_gpu (cumem_open_default (error), 0);
+    context = context_new_for_gpu (cumem_gpu_open_default (error), 0);
   return context;
 }
 

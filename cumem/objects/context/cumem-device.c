@@ -36,7 +36,7 @@
 struct _CumemDevice
 {
   GObject parent_instance;
-  CumemHardware hardware;
+  CumemDeviceInfo device_info;
   guint ordinal;
 };
 
@@ -63,16 +63,16 @@ cumem_device_get_property (GObject *object, guint id, GValue *value, GParamSpec 
       g_value_set_uint (value, self->ordinal);
       break;
     case PROP_NAME:
-      g_value_set_string (value, self->hardware.name);
+      g_value_set_string (value, self->device_info.name);
       break;
     case PROP_UUID:
-      g_value_set_string (value, self->hardware.uuid);
+      g_value_set_string (value, self->device_info.uuid);
       break;
     case PROP_TOTAL_MEMORY:
-      g_value_set_uint64 (value, self->hardware.total_memory);
+      g_value_set_uint64 (value, self->device_info.total_memory);
       break;
     case PROP_FEATURES:
-      g_value_set_flags (value, self->hardware.features);
+      g_value_set_flags (value, self->device_info.features);
       break;
     case PROP_EMULATED:
       g_value_set_boolean (value, cumem_device_is_emulated (self));
@@ -141,11 +141,11 @@ cumem_device_init (CumemDevice *self)
 }
 
 CumemDevice *
-cumem_device_new (const CumemHardware *hardware, guint ordinal)
+cumem_device_new (const CumemDeviceInfo *device_info, guint ordinal)
 {
   CumemDevice *self = g_object_new (CUMEM_TYPE_DEVICE, NULL);
 
-  self->hardware = *hardware;
+  self->device_info = *device_info;
   self->ordinal = ordinal;
   return self;
 }
@@ -177,19 +177,19 @@ cumem_device_list (GError **error)
       g_propagate_error (error, g_steal_pointer (&failure));
       return NULL;
     }
-  if (driver != NULL && !cumem_hardware_count (driver, &count, error))
+  if (driver != NULL && !cumem_driver_count_devices (driver, &count, error))
     return NULL;
 
   for (guint ordinal = 0; ordinal < count; ordinal++)
     {
       g_autoptr (CumemDevice) device = NULL;
-      CumemHardware hardware;
+      CumemDeviceInfo device_info;
       CUdevice handle = 0;
 
-      if (!cumem_hardware_find (driver, ordinal, &handle, error) ||
-          !cumem_hardware_read (&hardware, driver, handle, error))
+      if (!cumem_driver_find_device (driver, ordinal, &handle, error) ||
+          !cumem_device_info_read (&device_info, driver, handle, error))
         return NULL;
-      device = cumem_device_new (&hardware, ordinal);
+      device = cumem_device_new (&device_info, ordinal);
       g_list_store_append (list, device);
     }
 
@@ -227,7 +227,7 @@ cumem_device_get_name (CumemDevice *self)
 {
   g_return_val_if_fail (CUMEM_IS_DEVICE (self), NULL);
 
-  return self->hardware.name;
+  return self->device_info.name;
 }
 
 /**
@@ -244,7 +244,7 @@ cumem_device_get_uuid (CumemDevice *self)
 {
   g_return_val_if_fail (CUMEM_IS_DEVICE (self), NULL);
 
-  return self->hardware.uuid;
+  return self->device_info.uuid;
 }
 
 /**
@@ -261,7 +261,7 @@ cumem_device_get_total_memory (CumemDevice *self)
 {
   g_return_val_if_fail (CUMEM_IS_DEVICE (self), 0);
 
-  return self->hardware.total_memory;
+  return self->device_info.total_memory;
 }
 
 /**
@@ -280,9 +280,9 @@ cumem_device_get_compute_capability (CumemDevice *self, guint *major, guint *min
   g_return_if_fail (CUMEM_IS_DEVICE (self));
 
   if (major != NULL)
-    *major = self->hardware.major;
+    *major = self->device_info.major;
   if (minor != NULL)
-    *minor = self->hardware.minor;
+    *minor = self->device_info.minor;
 }
 
 /**
@@ -299,7 +299,7 @@ cumem_device_get_features (CumemDevice *self)
 {
   g_return_val_if_fail (CUMEM_IS_DEVICE (self), CUMEM_DEVICE_FEATURES_NONE);
 
-  return self->hardware.features;
+  return self->device_info.features;
 }
 
 /**
@@ -316,7 +316,7 @@ cumem_device_get_driver_version (CumemDevice *self)
 {
   g_return_val_if_fail (CUMEM_IS_DEVICE (self), 0);
 
-  return self->hardware.driver_version;
+  return self->device_info.driver_version;
 }
 
 /**
@@ -333,5 +333,5 @@ cumem_device_is_emulated (CumemDevice *self)
 {
   g_return_val_if_fail (CUMEM_IS_DEVICE (self), FALSE);
 
-  return self->hardware.driver != NULL && self->hardware.driver->emulated;
+  return self->device_info.driver != NULL && self->device_info.driver->emulated;
 }

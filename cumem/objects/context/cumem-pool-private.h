@@ -8,7 +8,7 @@ CumemCache *cumem_pool_get_cache (CumemPool *self, GError **error);
 
 /* The face of one of the context's own caches. It does not hold the context until it is let go. */
 CumemPool *cumem_pool_new_for_context (CumemContext *context, CumemMemoryKind kind);
-void cumem_pool_let_go (CumemPool *self);
+void cumem_pool_detach (CumemPool *self);
 
 /* Sets the error for an attempt to allocate the kind REGISTERED, and returns FALSE. */
 gboolean cumem_pool_fail_registered (GError **error);

@@ -246,7 +246,7 @@ cumem_pool_new_for_context (CumemContext *context, CumemMemoryKind kind)
 }
 
 void
-cumem_pool_let_go (CumemPool *self)
+cumem_pool_detach (CumemPool *self)
 {
   g_object_ref (self->context);
   self->holds_context = TRUE;

@@ -88,7 +88,7 @@ parse_layout (const CumemDlTensor *tensor, gsize element_size, CumemLayout *layo
                    _ ("The DLPack tensor has %d axes and no shape that fits them"), tensor->rank);
       return FALSE;
     }
-  if (!cumem_geometry_init (layout, element_size, tensor->shape, (gsize) tensor->rank, NULL, 0, error))
+  if (!cumem_layout_init (layout, element_size, tensor->shape, (gsize) tensor->rank, NULL, 0, error))
     return FALSE;
   if (tensor->strides == NULL || layout->span.size == 0)
     return TRUE;
@@ -99,7 +99,7 @@ parse_layout (const CumemDlTensor *tensor, gsize element_size, CumemLayout *layo
         /* Producers put anything in the stride of an axis with one element. */
         strides[i] = layout->shape[i] == 1 ? layout->strides[i] : G_MAXINT64;
       }
-  return cumem_geometry_init (layout, element_size, tensor->shape, layout->rank, strides, layout->rank, error);
+  return cumem_layout_init (layout, element_size, tensor->shape, layout->rank, strides, layout->rank, error);
 }
 
 static gboolean
@@ -110,7 +110,7 @@ parse_address (const CumemDlTensor *tensor, CumemLayout *layout, GError **error)
   if (layout->span.size == 0)
     return TRUE;
   if (tensor->data != 0 && g_uint64_checked_add (&address, tensor->data, tensor->byte_offset))
-    return cumem_geometry_place (layout, address, error);
+    return cumem_layout_place (layout, address, error);
 
   g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,
                _ ("The DLPack tensor has elements, but 0x%" PRIx64 " with the offset %" PRIu64 " is no address"),

@@ -43,7 +43,7 @@ typedef struct
   };
   gint64 shape[CUMEM_TENSOR_MAX_RANK];
   gint64 strides[CUMEM_TENSOR_MAX_RANK];
-} Parcel;
+} ManagedTensor;
 
 typedef struct
 {
@@ -125,7 +125,7 @@ is_expressible (CumemTensor *tensor, Device device)
 {
   const CumemLayout *layout = &tensor->layout;
 
-  if (cumem_geometry_count (layout) == 0)
+  if (cumem_layout_count (layout) == 0)
     return TRUE;
   for (guint i = 0; i < layout->rank; i++)
     if (layout->shape[i] > 1 && layout->strides[i] % (gint64) layout->element_size != 0)
@@ -172,7 +172,7 @@ copy_to (CumemTensor *tensor, Device device, GError **error)
   gboolean other_gpu = device.type == CUMEM_DL_DEVICE_CUDA &&
                        (guint) device.id != cumem_device_get_ordinal (cumem_context_get_device (own));
   g_autoptr (CumemContext) context = other_gpu ? cumem_context_new ((guint) device.id, error) : g_object_ref (own);
-  gsize size = cumem_geometry_count (&tensor->layout) * tensor->layout.element_size;
+  gsize size = cumem_layout_count (&tensor->layout) * tensor->layout.element_size;
 
   if (context == NULL)
     return NULL;
@@ -200,11 +200,11 @@ free_versioned (CumemDlVersioned *managed)
 }
 
 /* Takes the export. The byte offset is always 0, since some consumers ignore it. */
-static Parcel *
+static ManagedTensor *
 pack (CumemTensor *tensor, CumemExport *export, Device device, gboolean legacy, gboolean copied)
 {
   const CumemLayout *layout = &tensor->layout;
-  Parcel *parcel = g_new0 (Parcel, 1);
+  ManagedTensor *managed = g_new0 (ManagedTensor, 1);
   CumemDlTensor description = {
     .data = cumem_export_get_address (export),
     .device_type = device.type,
@@ -213,23 +213,23 @@ pack (CumemTensor *tensor, CumemExport *export, Device device, gboolean legacy, 
     .code = cumem_dlpack_get_code (tensor->dtype),
     .bits = (guint8) (8 * layout->element_size),
     .lanes = 1,
-    .shape = parcel->shape,
-    .strides = parcel->strides,
+    .shape = managed->shape,
+    .strides = managed->strides,
   };
   guint64 flags =
       (cumem_export_is_read_only (export) ? CUMEM_DL_FLAG_READ_ONLY : 0) | (copied ? CUMEM_DL_FLAG_COPIED : 0);
 
   for (guint i = 0; i < layout->rank; i++)
     {
-      parcel->shape[i] = layout->shape[i];
-      parcel->strides[i] = layout->strides[i] / (gint64) layout->element_size;
+      managed->shape[i] = layout->shape[i];
+      managed->strides[i] = layout->strides[i] / (gint64) layout->element_size;
     }
   if (legacy)
-    parcel->legacy = (CumemDlLegacy){ description, export, free_legacy };
+    managed->legacy = (CumemDlLegacy){ description, export, free_legacy };
   else
-    parcel->versioned =
+    managed->versioned =
         (CumemDlVersioned){ CUMEM_DL_MAJOR, CUMEM_DL_MINOR, export, free_versioned, flags, description };
-  return parcel;
+  return managed;
 }
 
 /**

@@ -53,7 +53,7 @@ gint
 cumem_memory_export_fd (CumemMemory *self, GVariant **description, GError **error)
 {
   g_auto (CumemSpan) span = { 0 };
-  CumemDescription fields;
+  CumemShareDescription fields;
   CumemOperation op;
   int fd;
 
@@ -76,7 +76,7 @@ cumem_memory_export_fd (CumemMemory *self, GVariant **description, GError **erro
       return -1;
     }
 
-  *description = cumem_description_to_variant (&fields);
+  *description = cumem_share_description_to_variant (&fields);
   return fd;
 }
 
@@ -103,14 +103,14 @@ cumem_context_import_fd (CumemContext *self, gint fd, GVariant *description, GEr
 {
   g_autoptr (GVariant) held = NULL;
   g_auto (CumemSpan) span = { 0 };
-  CumemDescription fields;
+  CumemShareDescription fields;
 
   g_return_val_if_fail (CUMEM_IS_CONTEXT (self), NULL);
   g_return_val_if_fail (description != NULL, NULL);
 
   held = g_variant_ref_sink (description);
   if (!cumem_process_check (error) || !cumem_context_check (self, error) ||
-      !cumem_description_parse (&fields, held, error) ||
+      !cumem_share_description_parse (&fields, held, error) ||
       !cumem_share_import (cumem_context_get_gpu (self), fd, &fields, &span, error))
     return NULL;
 

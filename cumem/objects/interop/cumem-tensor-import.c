@@ -22,18 +22,18 @@ typedef struct
   /* An older block that the bytes lie in, and that outlives the import's order with the foreign stream. */
   CumemBlock *root;
   CumemQueue *foreign; /* the root holds it */
-} Loan;
+} Borrowed;
 
 static void
-loan_end (gpointer data)
+release_borrowed (gpointer data)
 {
-  g_autofree Loan *loan = data;
+  g_autofree Borrowed *borrowed = data;
 
-  if (loan->root != NULL)
-    cumem_block_end_foreign (loan->root, loan->foreign);
-  g_clear_pointer (&loan->root, cumem_block_unref);
-  if (loan->release != NULL)
-    loan->release (loan->owner);
+  if (borrowed->root != NULL)
+    cumem_block_end_foreign (borrowed->root, borrowed->foreign);
+  g_clear_pointer (&borrowed->root, cumem_block_unref);
+  if (borrowed->release != NULL)
+    borrowed->release (borrowed->owner);
 }
 
 static gboolean
@@ -89,13 +89,13 @@ find_context (const CumemImport *import, GError **error)
     return NULL;
 
   CumemGpu *gpu = cumem_context_get_gpu (context);
-  int ordinal = gpu->hardware.device;
+  int ordinal = gpu->device_info.device;
   if (!cumem_kind_is_on_host (import->kind) && span->size > 0 &&
       !cumem_kind_is_on_host (cumem_address_get_kind (gpu, span->address)) &&
       !get_attribute (gpu, span->address, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, &ordinal, error))
     return NULL;
-  return ordinal == gpu->hardware.device || ordinal < 0 ? g_object_ref (context)
-                                                        : share_context ((guint) ordinal, error);
+  return ordinal == gpu->device_info.device || ordinal < 0 ? g_object_ref (context)
+                                                           : share_context ((guint) ordinal, error);
 }
 
 /* Replaces the producer's word by the driver's. */
@@ -123,12 +123,12 @@ correct_kind (CumemGpu *gpu, const CumemSpan *span, CumemMemoryKind *kind, GErro
 
   g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,
                _ ("Cannot import GPU memory at 0x%" PRIx64 ": the driver of %s does not know that address"),
-               span->address, gpu->hardware.name);
+               span->address, gpu->device_info.name);
   return FALSE;
 }
 
 static gboolean
-take_turn (CumemOperation *op, gpointer gpu, GError **error)
+use_gpu (CumemOperation *op, gpointer gpu, GError **error)
 {
   return cumem_operation_use_gpu (op, gpu, error) != NULL;
 }
@@ -146,26 +146,26 @@ follow_producer (CumemGpu *gpu, const CumemSpan *span, guint64 handle, GError **
 
   cumem_operation_init (&op, queue);
   cumem_operation_add (&op, span, CUMEM_ACCESS_WRITE);
-  return cumem_operation_run (&op, take_turn, gpu, error);
+  return cumem_operation_run (&op, use_gpu, gpu, error);
 }
 
 static gboolean
-begin_import (const CumemSpan *span, Loan *loan, guint64 producer_stream, CumemStream *foreign, GError **error)
+begin_import (const CumemSpan *span, Borrowed *borrowed, guint64 producer_stream, CumemStream *foreign, GError **error)
 {
-  loan->foreign = cumem_export_get_foreign_queue (span->block->gpu, foreign, error);
-  if (loan->foreign == NULL ||
+  borrowed->foreign = cumem_export_get_foreign_queue (span->block->gpu, foreign, error);
+  if (borrowed->foreign == NULL ||
       (producer_stream != 0 && !follow_producer (span->block->gpu, span, producer_stream, error)) ||
-      !cumem_block_begin_foreign (span->block, loan->foreign, error))
+      !cumem_block_begin_foreign (span->block, borrowed->foreign, error))
     return FALSE;
 
   if (span->block->root != span->block)
-    loan->root = cumem_block_ref (span->block->root);
+    borrowed->root = cumem_block_ref (span->block->root);
   return TRUE;
 }
 
 /* Fills in the span, whose block takes the loan, and returns its context. (transfer full) */
 static CumemContext *
-borrow (CumemContext *given, const CumemImport *import, Loan *loan, CumemSpan *span, GError **error)
+borrow (CumemContext *given, const CumemImport *import, Borrowed *borrowed, CumemSpan *span, GError **error)
 {
   CumemMemoryKind kind = import->kind;
 
@@ -179,8 +179,8 @@ borrow (CumemContext *given, const CumemImport *import, Loan *loan, CumemSpan *s
   if (context == NULL || !correct_kind (cumem_context_get_gpu (context), span, &kind, error))
     return NULL;
 
-  span->block = cumem_block_wrap (cumem_context_get_gpu (context), kind, span->address, span->size, import->access,
-                                  loan_end, loan, error);
+  span->block = cumem_block_borrow (cumem_context_get_gpu (context), kind, span->address, span->size, import->access,
+                                    release_borrowed, borrowed, error);
   return span->block != NULL ? g_steal_pointer (&context) : NULL;
 }
 
@@ -190,17 +190,17 @@ cumem_tensor_import (CumemContext *context, const CumemImport *import, CumemStre
 {
   g_autoptr (CumemContext) found = NULL;
   g_auto (CumemSpan) span = { 0 };
-  Loan *loan = g_new (Loan, 1);
+  Borrowed *borrowed = g_new (Borrowed, 1);
 
-  *loan = (Loan){ .release = release, .owner = owner };
-  found = borrow (context, import, loan, &span, error);
+  *borrowed = (Borrowed){ .release = release, .owner = owner };
+  found = borrow (context, import, borrowed, &span, error);
   if (found == NULL)
     {
-      loan_end (loan);
+      release_borrowed (borrowed);
       return NULL;
     }
 
-  if (!begin_import (&span, loan, import->producer_stream, foreign, error))
+  if (!begin_import (&span, borrowed, import->producer_stream, foreign, error))
     return NULL;
   return cumem_tensor_new_take (cumem_memory_new_for_span (found, span.block->kind, &span), import->dtype,
                                 &import->layout);
@@ -217,9 +217,9 @@ import_address (CumemContext *context, CumemImport *import, guint64 address, con
   g_return_val_if_fail (foreign == NULL || CUMEM_IS_STREAM (foreign), NULL);
 
   if (!cumem_dtype_check (import->dtype, error) ||
-      !cumem_geometry_init (&import->layout, cumem_dtype_get_size (import->dtype), shape, rank, strides, n_strides,
-                            error) ||
-      !cumem_geometry_place (&import->layout, address, error))
+      !cumem_layout_init (&import->layout, cumem_dtype_get_size (import->dtype), shape, rank, strides, n_strides,
+                          error) ||
+      !cumem_layout_place (&import->layout, address, error))
     return NULL;
   if (owner == NULL)
     return cumem_tensor_import (context, import, foreign, NULL, NULL, error);

@@ -50,23 +50,24 @@ put_bytes (CumemSpan destination, const CumemSpan *source, CumemQueue *queue, GE
 }
 
 static gboolean
-should_grow_in_place (const CumemVector *self, gsize capacity)
+should_grow_in_place (const CumemBufferStore *self, gsize capacity)
 {
   return self->in_place || (self->kind == CUMEM_MEMORY_KIND_DEVICE && capacity >= IN_PLACE_SIZE &&
-                            (self->gpu->hardware.features & CUMEM_DEVICE_FEATURES_VIRTUAL_MEMORY) != 0);
+                            (self->gpu->device_info.features & CUMEM_DEVICE_FEATURES_VIRTUAL_MEMORY) != 0);
 }
 
 static gboolean
-move_to_new_block (CumemVector *self, gsize capacity, CumemQueue *queue, GError **error)
+move_to_new_block (CumemBufferStore *self, gsize capacity, CumemQueue *queue, GError **error)
 {
   /* The addresses of a whole device may not be there to have, and then any block will do. */
-  g_autoptr (CumemBlock) block = should_grow_in_place (self, capacity) ? cumem_growing_new (self->gpu, NULL) : NULL;
+  g_autoptr (CumemBlock) block =
+      should_grow_in_place (self, capacity) ? cumem_growable_block_new (self->gpu, NULL) : NULL;
   gboolean in_place = block != NULL;
   CumemSpan contents;
 
   if (!in_place)
     block = cumem_cache_alloc (self->cache, capacity, CUMEM_ALLOC_FLAGS_NONE, queue, error);
-  if (block == NULL || (in_place && !cumem_growing_extend (block, self->cache, capacity, &capacity, error)))
+  if (block == NULL || (in_place && !cumem_growable_block_extend (block, self->cache, capacity, &capacity, error)))
     return FALSE;
 
   contents = (CumemSpan){ block, block->address, self->contents.size };
@@ -82,19 +83,19 @@ move_to_new_block (CumemVector *self, gsize capacity, CumemQueue *queue, GError 
 }
 
 gboolean
-cumem_vector_reserve (CumemVector *self, gsize capacity, CumemQueue *queue, GError **error)
+cumem_buffer_store_reserve (CumemBufferStore *self, gsize capacity, CumemQueue *queue, GError **error)
 {
   if (capacity <= self->capacity)
     return TRUE;
   if (self->in_place)
-    return cumem_growing_extend (self->contents.block, self->cache, capacity, &self->capacity, error);
+    return cumem_growable_block_extend (self->contents.block, self->cache, capacity, &self->capacity, error);
 
   return move_to_new_block (self, capacity, queue, error);
 }
 
 /* With spare room, so that appends are amortised; near the end of the memory, with as much of it as can be had. */
 static gboolean
-make_room (CumemVector *self, gsize size, CumemQueue *queue, GError **error)
+make_room (CumemBufferStore *self, gsize size, CumemQueue *queue, GError **error)
 {
   gsize spare = should_grow_in_place (self, size) ? self->capacity / IN_PLACE_SPARE_DIVISOR : self->capacity;
 
@@ -105,7 +106,7 @@ make_room (CumemVector *self, gsize size, CumemQueue *queue, GError **error)
     {
       g_autoptr (GError) failure = NULL;
 
-      if (cumem_vector_reserve (self, self->capacity + spare, queue, &failure))
+      if (cumem_buffer_store_reserve (self, self->capacity + spare, queue, &failure))
         return TRUE;
 
       if (!g_error_matches (failure, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_MEMORY))
@@ -115,12 +116,12 @@ make_room (CumemVector *self, gsize size, CumemQueue *queue, GError **error)
         }
     }
 
-  return cumem_vector_reserve (self, size, queue, error);
+  return cumem_buffer_store_reserve (self, size, queue, error);
 }
 
 /* The span after the contents, which holds no reference. */
 static gboolean
-make_tail (CumemVector *self, gsize size, CumemQueue *queue, CumemSpan *tail, GError **error)
+make_tail (CumemBufferStore *self, gsize size, CumemQueue *queue, CumemSpan *tail, GError **error)
 {
   gsize total;
 
@@ -140,7 +141,7 @@ make_tail (CumemVector *self, gsize size, CumemQueue *queue, CumemSpan *tail, GE
 }
 
 static gboolean
-extend (CumemVector *self, gsize size, const CumemSpan *source, CumemQueue *queue, GError **error)
+extend (CumemBufferStore *self, gsize size, const CumemSpan *source, CumemQueue *queue, GError **error)
 {
   CumemSpan tail;
 
@@ -152,7 +153,7 @@ extend (CumemVector *self, gsize size, const CumemSpan *source, CumemQueue *queu
 }
 
 gboolean
-cumem_vector_resize (CumemVector *self, gsize size, CumemQueue *queue, GError **error)
+cumem_buffer_store_resize (CumemBufferStore *self, gsize size, CumemQueue *queue, GError **error)
 {
   if (size > self->contents.size)
     return extend (self, size - self->contents.size, NULL, queue, error);
@@ -162,13 +163,14 @@ cumem_vector_resize (CumemVector *self, gsize size, CumemQueue *queue, GError **
 }
 
 gboolean
-cumem_vector_append (CumemVector *self, const CumemSpan *source, CumemQueue *queue, GError **error)
+cumem_buffer_store_append (CumemBufferStore *self, const CumemSpan *source, CumemQueue *queue, GError **error)
 {
   return extend (self, source->size, source, queue, error);
 }
 
 gboolean
-cumem_vector_append_data (CumemVector *self, gconstpointer data, gsize size, CumemQueue *queue, GError **error)
+cumem_buffer_store_append_data (CumemBufferStore *self, gconstpointer data, gsize size, CumemQueue *queue,
+                                GError **error)
 {
   CumemSpan tail;
 
@@ -180,7 +182,7 @@ cumem_vector_append_data (CumemVector *self, gconstpointer data, gsize size, Cum
 }
 
 void
-cumem_vector_clear (CumemVector *self)
+cumem_buffer_store_clear (CumemBufferStore *self)
 {
   cumem_span_clear (&self->contents);
   self->contents = (CumemSpan){ 0 };

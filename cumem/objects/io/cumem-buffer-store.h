@@ -13,15 +13,15 @@ typedef struct
   CumemSpan contents; /* holds its block, if there is one */
   gsize capacity;
   gboolean in_place; /* the block is a growing one */
-} CumemVector;
+} CumemBufferStore;
 
 /* The work goes to the queue, or is over on return for NULL. A failure leaves the contents as they were. */
-gboolean cumem_vector_reserve (CumemVector *self, gsize capacity, CumemQueue *queue, GError **error);
-gboolean cumem_vector_resize (CumemVector *self, gsize size, CumemQueue *queue, GError **error);
-gboolean cumem_vector_append (CumemVector *self, const CumemSpan *source, CumemQueue *queue, GError **error);
+gboolean cumem_buffer_store_reserve (CumemBufferStore *self, gsize capacity, CumemQueue *queue, GError **error);
+gboolean cumem_buffer_store_resize (CumemBufferStore *self, gsize size, CumemQueue *queue, GError **error);
+gboolean cumem_buffer_store_append (CumemBufferStore *self, const CumemSpan *source, CumemQueue *queue, GError **error);
 /* The caller's bytes are free again on return. */
-gboolean cumem_vector_append_data (CumemVector *self, gconstpointer data, gsize size, CumemQueue *queue,
-                                   GError **error);
+gboolean cumem_buffer_store_append_data (CumemBufferStore *self, gconstpointer data, gsize size, CumemQueue *queue,
+                                         GError **error);
 
 /* Drops the block. */
-void cumem_vector_clear (CumemVector *self);
+void cumem_buffer_store_clear (CumemBufferStore *self);

@@ -40,7 +40,7 @@ struct _CumemBuffer
   CumemPool *pool;
   GMutex lock; /* guards the rest, and is held while a call does its work */
   CumemStream *stream;
-  CumemVector vector;
+  CumemBufferStore store;
   gboolean closed;
 };
 
@@ -78,12 +78,12 @@ check_open (CumemBuffer *self, GError **error)
       return FALSE;
     }
 
-  self->vector.cache = cumem_pool_get_cache (self->pool, error);
-  if (self->vector.cache == NULL)
+  self->store.cache = cumem_pool_get_cache (self->pool, error);
+  if (self->store.cache == NULL)
     return FALSE;
 
-  self->vector.gpu = cumem_context_get_gpu (cumem_pool_get_context (self->pool));
-  self->vector.kind = cumem_pool_get_kind (self->pool);
+  self->store.gpu = cumem_context_get_gpu (cumem_pool_get_context (self->pool));
+  self->store.kind = cumem_pool_get_kind (self->pool);
   return TRUE;
 }
 
@@ -99,7 +99,7 @@ cumem_buffer_finalize (GObject *object)
 {
   CumemBuffer *self = CUMEM_BUFFER (object);
 
-  cumem_vector_clear (&self->vector);
+  cumem_buffer_store_clear (&self->store);
   g_clear_object (&self->stream);
   g_clear_object (&self->pool);
   if (!cumem_process_is_forked ())
@@ -274,11 +274,11 @@ follow_earlier_work (CumemBuffer *self)
   CumemQueue *queue = NULL;
   CumemOperation op;
 
-  if (self->stream == NULL || self->vector.contents.size == 0 || !prepare (self, &queue, NULL))
+  if (self->stream == NULL || self->store.contents.size == 0 || !prepare (self, &queue, NULL))
     return;
 
   cumem_operation_init (&op, queue);
-  cumem_operation_add (&op, &self->vector.contents, CUMEM_ACCESS_READ);
+  cumem_operation_add (&op, &self->store.contents, CUMEM_ACCESS_READ);
   cumem_operation_run (&op, NULL, NULL, NULL);
 }
 
@@ -330,7 +330,7 @@ cumem_buffer_get_size (CumemBuffer *self)
   g_return_val_if_fail (CUMEM_IS_BUFFER (self), 0);
 
   locker = lock (self);
-  return self->vector.contents.size;
+  return self->store.contents.size;
 }
 
 /**
@@ -350,7 +350,7 @@ cumem_buffer_get_capacity (CumemBuffer *self)
   g_return_val_if_fail (CUMEM_IS_BUFFER (self), 0);
 
   locker = lock (self);
-  return self->vector.capacity;
+  return self->store.capacity;
 }
 
 /**
@@ -376,10 +376,10 @@ cumem_buffer_get_memory (CumemBuffer *self, GError **error)
   locker = lock (self);
   if (!check_open (self, error))
     return NULL;
-  if (self->vector.contents.block == NULL)
+  if (self->store.contents.block == NULL)
     return cumem_pool_alloc (self->pool, 0, CUMEM_ALLOC_FLAGS_NONE, NULL, error);
 
-  return cumem_memory_new_for_span (cumem_pool_get_context (self->pool), self->vector.kind, &self->vector.contents);
+  return cumem_memory_new_for_span (cumem_pool_get_context (self->pool), self->store.kind, &self->store.contents);
 }
 
 /**
@@ -405,7 +405,7 @@ cumem_buffer_reserve (CumemBuffer *self, gsize capacity, GError **error)
   g_return_val_if_fail (CUMEM_IS_BUFFER (self), FALSE);
 
   locker = lock (self);
-  return prepare (self, &queue, error) && cumem_vector_reserve (&self->vector, capacity, queue, error);
+  return prepare (self, &queue, error) && cumem_buffer_store_reserve (&self->store, capacity, queue, error);
 }
 
 /**
@@ -430,7 +430,7 @@ cumem_buffer_resize (CumemBuffer *self, gsize size, GError **error)
   g_return_val_if_fail (CUMEM_IS_BUFFER (self), FALSE);
 
   locker = lock (self);
-  return prepare (self, &queue, error) && cumem_vector_resize (&self->vector, size, queue, error);
+  return prepare (self, &queue, error) && cumem_buffer_store_resize (&self->store, size, queue, error);
 }
 
 /**
@@ -461,7 +461,7 @@ cumem_buffer_append (CumemBuffer *self, CumemMemory *source, GError **error)
     return FALSE;
 
   locker = lock (self);
-  return prepare (self, &queue, error) && cumem_vector_append (&self->vector, &span, queue, error);
+  return prepare (self, &queue, error) && cumem_buffer_store_append (&self->store, &span, queue, error);
 }
 
 /**
@@ -488,7 +488,7 @@ cumem_buffer_append_data (CumemBuffer *self, gconstpointer data, gsize size, GEr
   g_return_val_if_fail (data != NULL || size == 0, FALSE);
 
   locker = lock (self);
-  return prepare (self, &queue, error) && cumem_vector_append_data (&self->vector, data, size, queue, error);
+  return prepare (self, &queue, error) && cumem_buffer_store_append_data (&self->store, data, size, queue, error);
 }
 
 /**
@@ -529,7 +529,7 @@ cumem_buffer_clear (CumemBuffer *self)
   g_return_if_fail (CUMEM_IS_BUFFER (self));
 
   locker = lock (self);
-  self->vector.contents.size = 0;
+  self->store.contents.size = 0;
 }
 
 /**
@@ -550,5 +550,5 @@ cumem_buffer_close (CumemBuffer *self)
 
   locker = lock (self);
   self->closed = TRUE;
-  cumem_vector_clear (&self->vector);
+  cumem_buffer_store_clear (&self->store);
 }

@@ -29,7 +29,7 @@ struct _CumemInputStream
 {
   GInputStream parent_instance;
 
-  CumemCursor cursor;
+  CumemStreamCursor cursor;
 };
 
 static void seekable_init (GSeekableIface *iface);
@@ -37,7 +37,7 @@ static void seekable_init (GSeekableIface *iface);
 G_DEFINE_FINAL_TYPE_WITH_CODE (CumemInputStream, cumem_input_stream, G_TYPE_INPUT_STREAM,
                                G_IMPLEMENT_INTERFACE (G_TYPE_SEEKABLE, seekable_init))
 
-static CumemCursor *
+static CumemStreamCursor *
 get_cursor (gpointer self)
 {
   return &CUMEM_INPUT_STREAM (self)->cursor;
@@ -46,7 +46,7 @@ get_cursor (gpointer self)
 static gssize
 input_read (GInputStream *self, void *data, gsize count, GCancellable *cancellable, GError **error)
 {
-  return cumem_cursor_read (get_cursor (self), data, count, cancellable, error);
+  return cumem_stream_cursor_read (get_cursor (self), data, count, cancellable, error);
 }
 
 static void
@@ -56,7 +56,7 @@ input_read_async (GInputStream *self, void *data, gsize count, int priority, GCa
   GTask *task = cumem_task_new (self, input_read_async, cancellable, callback, user_data);
 
   g_task_set_priority (task, priority);
-  cumem_cursor_transfer_async (get_cursor (self), CUMEM_ACCESS_READ, data, count, task);
+  cumem_stream_cursor_transfer_async (get_cursor (self), CUMEM_ACCESS_READ, data, count, task);
 }
 
 static gssize
@@ -65,7 +65,7 @@ input_skip (GInputStream *self, gsize count, GCancellable *cancellable, GError *
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return -1;
 
-  return cumem_cursor_skip (get_cursor (self), count);
+  return cumem_stream_cursor_skip (get_cursor (self), count);
 }
 
 /* GIO's own would read the bytes. */
@@ -80,7 +80,7 @@ input_skip_async (GInputStream *self, gsize count, int priority, GCancellable *c
     return;
 
   g_task_set_check_cancellable (task, FALSE);
-  g_task_return_int (task, cumem_cursor_skip (get_cursor (self), count));
+  g_task_return_int (task, cumem_stream_cursor_skip (get_cursor (self), count));
 }
 
 static gssize
@@ -106,7 +106,7 @@ input_close_finish (GInputStream *self, GAsyncResult *result, GError **error)
 static goffset
 seekable_tell (GSeekable *self)
 {
-  return cumem_cursor_tell (get_cursor (self));
+  return cumem_stream_cursor_tell (get_cursor (self));
 }
 
 static gboolean
@@ -122,7 +122,7 @@ seekable_seek (GSeekable *self, goffset offset, GSeekType type, GCancellable *ca
     return FALSE;
 
   g_input_stream_clear_pending (G_INPUT_STREAM (self));
-  return cumem_cursor_seek (get_cursor (self), offset, type, error);
+  return cumem_stream_cursor_seek (get_cursor (self), offset, type, error);
 }
 
 static void
@@ -131,13 +131,13 @@ seekable_init (GSeekableIface *iface)
   iface->tell = seekable_tell;
   iface->can_seek = seekable_can_seek;
   iface->seek = seekable_seek;
-  cumem_cursor_forbid_truncation (iface);
+  cumem_stream_cursor_forbid_truncation (iface);
 }
 
 static void
 cumem_input_stream_finalize (GObject *object)
 {
-  cumem_cursor_clear (get_cursor (object));
+  cumem_stream_cursor_clear (get_cursor (object));
 
   G_OBJECT_CLASS (cumem_input_stream_parent_class)->finalize (object);
 }
@@ -145,13 +145,13 @@ cumem_input_stream_finalize (GObject *object)
 static void
 cumem_input_stream_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
-  cumem_cursor_get_property (get_cursor (object), id, value);
+  cumem_stream_cursor_get_property (get_cursor (object), id, value);
 }
 
 static void
 cumem_input_stream_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
-  cumem_cursor_set_property (get_cursor (object), id, value);
+  cumem_stream_cursor_set_property (get_cursor (object), id, value);
 }
 
 static void
@@ -181,7 +181,7 @@ cumem_input_stream_class_init (CumemInputStreamClass *klass)
    * Since: 0.1
    */
   g_object_class_install_property (object_class, CUMEM_CURSOR_PROP_MEMORY,
-                                   cumem_cursor_param_spec ("memory", CUMEM_TYPE_MEMORY));
+                                   cumem_stream_cursor_param_spec ("memory", CUMEM_TYPE_MEMORY));
 
   /**
    * CumemInputStream:stream:
@@ -191,7 +191,7 @@ cumem_input_stream_class_init (CumemInputStreamClass *klass)
    * Since: 0.1
    */
   g_object_class_install_property (object_class, CUMEM_CURSOR_PROP_STREAM,
-                                   cumem_cursor_param_spec ("stream", CUMEM_TYPE_STREAM));
+                                   cumem_stream_cursor_param_spec ("stream", CUMEM_TYPE_STREAM));
 }
 
 static void

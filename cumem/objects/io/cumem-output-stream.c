@@ -35,7 +35,7 @@ struct _CumemOutputStream
 {
   GOutputStream parent_instance;
 
-  CumemCursor cursor;
+  CumemStreamCursor cursor;
   CumemBuffer *buffer;    /* takes the cursor's place */
   CumemStream *unflushed; /* where writes were last queued */
 };
@@ -75,7 +75,7 @@ output_write (GOutputStream *stream, const void *data, gsize count, GCancellable
     return append (self, data, count, cancellable, error);
 
   g_set_object (&self->unflushed, self->cursor.stream);
-  return cumem_cursor_write (&self->cursor, data, count, cancellable, error);
+  return cumem_stream_cursor_write (&self->cursor, data, count, cancellable, error);
 }
 
 static void
@@ -102,7 +102,8 @@ output_write_async (GOutputStream *stream, const void *data, gsize count, int pr
   g_task_set_priority (task, priority);
   if (self->buffer == NULL)
     {
-      cumem_cursor_transfer_async (&self->cursor, CUMEM_ACCESS_WRITE, (gpointer) data, count, g_steal_pointer (&task));
+      cumem_stream_cursor_transfer_async (&self->cursor, CUMEM_ACCESS_WRITE, (gpointer) data, count,
+                                          g_steal_pointer (&task));
       return;
     }
 
@@ -182,7 +183,8 @@ seekable_tell (GSeekable *seekable)
 {
   CumemOutputStream *self = CUMEM_OUTPUT_STREAM (seekable);
 
-  return self->buffer != NULL ? (goffset) cumem_buffer_get_size (self->buffer) : cumem_cursor_tell (&self->cursor);
+  return self->buffer != NULL ? (goffset) cumem_buffer_get_size (self->buffer)
+                              : cumem_stream_cursor_tell (&self->cursor);
 }
 
 static gboolean
@@ -206,7 +208,7 @@ seekable_seek (GSeekable *seekable, goffset offset, GSeekType type, GCancellable
     return FALSE;
 
   g_output_stream_clear_pending (G_OUTPUT_STREAM (seekable));
-  return cumem_cursor_seek (&CUMEM_OUTPUT_STREAM (seekable)->cursor, offset, type, error);
+  return cumem_stream_cursor_seek (&CUMEM_OUTPUT_STREAM (seekable)->cursor, offset, type, error);
 }
 
 static void
@@ -215,7 +217,7 @@ seekable_init (GSeekableIface *iface)
   iface->tell = seekable_tell;
   iface->can_seek = seekable_can_seek;
   iface->seek = seekable_seek;
-  cumem_cursor_forbid_truncation (iface);
+  cumem_stream_cursor_forbid_truncation (iface);
 }
 
 /* The parent closes, and so flushes; but dropping an object must not wait. */
@@ -232,7 +234,7 @@ cumem_output_stream_finalize (GObject *object)
 {
   CumemOutputStream *self = CUMEM_OUTPUT_STREAM (object);
 
-  cumem_cursor_clear (&self->cursor);
+  cumem_stream_cursor_clear (&self->cursor);
   g_clear_object (&self->buffer);
 
   G_OBJECT_CLASS (cumem_output_stream_parent_class)->finalize (object);
@@ -246,7 +248,7 @@ cumem_output_stream_get_property (GObject *object, guint id, GValue *value, GPar
   if (id == PROP_BUFFER)
     g_value_set_object (value, self->buffer);
   else
-    cumem_cursor_get_property (&self->cursor, id, value);
+    cumem_stream_cursor_get_property (&self->cursor, id, value);
 }
 
 static void
@@ -257,7 +259,7 @@ cumem_output_stream_set_property (GObject *object, guint id, const GValue *value
   if (id == PROP_BUFFER)
     self->buffer = g_value_dup_object (value);
   else
-    cumem_cursor_set_property (&self->cursor, id, value);
+    cumem_stream_cursor_set_property (&self->cursor, id, value);
 }
 
 static void
@@ -288,7 +290,7 @@ cumem_output_stream_class_init (CumemOutputStreamClass *klass)
    * Since: 0.1
    */
   g_object_class_install_property (object_class, CUMEM_CURSOR_PROP_MEMORY,
-                                   cumem_cursor_param_spec ("memory", CUMEM_TYPE_MEMORY));
+                                   cumem_stream_cursor_param_spec ("memory", CUMEM_TYPE_MEMORY));
 
   /**
    * CumemOutputStream:stream:
@@ -298,7 +300,7 @@ cumem_output_stream_class_init (CumemOutputStreamClass *klass)
    * Since: 0.1
    */
   g_object_class_install_property (object_class, CUMEM_CURSOR_PROP_STREAM,
-                                   cumem_cursor_param_spec ("stream", CUMEM_TYPE_STREAM));
+                                   cumem_stream_cursor_param_spec ("stream", CUMEM_TYPE_STREAM));
 
   /**
    * CumemOutputStream:buffer:
@@ -307,7 +309,8 @@ cumem_output_stream_class_init (CumemOutputStreamClass *klass)
    *
    * Since: 0.1
    */
-  g_object_class_install_property (object_class, PROP_BUFFER, cumem_cursor_param_spec ("buffer", CUMEM_TYPE_BUFFER));
+  g_object_class_install_property (object_class, PROP_BUFFER,
+                                   cumem_stream_cursor_param_spec ("buffer", CUMEM_TYPE_BUFFER));
 }
 
 static void

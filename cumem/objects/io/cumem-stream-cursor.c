@@ -12,26 +12,26 @@
 
 typedef struct
 {
-  CumemCursor *cursor;
+  CumemStreamCursor *cursor;
   gsize count;
   GTask *task;
 } Move;
 
 GParamSpec *
-cumem_cursor_param_spec (const char *name, GType type)
+cumem_stream_cursor_param_spec (const char *name, GType type)
 {
   return g_param_spec_object (name, NULL, NULL, type,
                               G_PARAM_READWRITE | G_PARAM_CONSTRUCT_ONLY | G_PARAM_STATIC_STRINGS);
 }
 
 void
-cumem_cursor_get_property (const CumemCursor *self, guint id, GValue *value)
+cumem_stream_cursor_get_property (const CumemStreamCursor *self, guint id, GValue *value)
 {
   g_value_set_object (value, id == CUMEM_CURSOR_PROP_MEMORY ? (gpointer) self->memory : (gpointer) self->stream);
 }
 
 void
-cumem_cursor_set_property (CumemCursor *self, guint id, const GValue *value)
+cumem_stream_cursor_set_property (CumemStreamCursor *self, guint id, const GValue *value)
 {
   if (id == CUMEM_CURSOR_PROP_MEMORY)
     self->memory = g_value_dup_object (value);
@@ -40,26 +40,26 @@ cumem_cursor_set_property (CumemCursor *self, guint id, const GValue *value)
 }
 
 void
-cumem_cursor_clear (CumemCursor *self)
+cumem_stream_cursor_clear (CumemStreamCursor *self)
 {
   g_clear_object (&self->memory);
   g_clear_object (&self->stream);
 }
 
 static gsize
-get_size (const CumemCursor *self)
+get_size (const CumemStreamCursor *self)
 {
   return self->memory != NULL ? cumem_memory_get_size (self->memory) : 0;
 }
 
 static gsize
-get_position (const CumemCursor *self)
+get_position (const CumemStreamCursor *self)
 {
   return __atomic_load_n (&self->position, __ATOMIC_RELAXED);
 }
 
 static gsize
-clamp_count (const CumemCursor *self, gsize count)
+clamp_count (const CumemStreamCursor *self, gsize count)
 {
   gsize size = get_size (self);
   gsize position = get_position (self);
@@ -69,20 +69,20 @@ clamp_count (const CumemCursor *self, gsize count)
 
 /* Returns the count. */
 static gssize
-advance (CumemCursor *self, gsize count)
+advance (CumemStreamCursor *self, gsize count)
 {
   __atomic_add_fetch (&self->position, count, __ATOMIC_RELAXED);
   return (gssize) count;
 }
 
 goffset
-cumem_cursor_tell (const CumemCursor *self)
+cumem_stream_cursor_tell (const CumemStreamCursor *self)
 {
   return (goffset) get_position (self);
 }
 
 gboolean
-cumem_cursor_seek (CumemCursor *self, goffset offset, GSeekType type, GError **error)
+cumem_stream_cursor_seek (CumemStreamCursor *self, goffset offset, GSeekType type, GError **error)
 {
   gsize size = get_size (self);
   gsize origin = type == G_SEEK_END ? size : 0;
@@ -103,7 +103,7 @@ cumem_cursor_seek (CumemCursor *self, goffset offset, GSeekType type, GError **e
 }
 
 gssize
-cumem_cursor_skip (CumemCursor *self, gsize count)
+cumem_stream_cursor_skip (CumemStreamCursor *self, gsize count)
 {
   return advance (self, clamp_count (self, count));
 }
@@ -123,14 +123,14 @@ refuse_truncation (GSeekable *seekable, goffset offset, GCancellable *cancellabl
 }
 
 void
-cumem_cursor_forbid_truncation (GSeekableIface *iface)
+cumem_stream_cursor_forbid_truncation (GSeekableIface *iface)
 {
   iface->can_truncate = can_truncate;
   iface->truncate_fn = refuse_truncation;
 }
 
 static gboolean
-acquire_next (CumemCursor *self, CumemAccess access, gsize count, CumemSpan *span, GError **error)
+acquire_next (CumemStreamCursor *self, CumemAccess access, gsize count, CumemSpan *span, GError **error)
 {
   if (self->memory == NULL)
     {
@@ -152,7 +152,8 @@ acquire_next (CumemCursor *self, CumemAccess access, gsize count, CumemSpan *spa
 
 /* The copy between the next bytes and the caller's. */
 static gboolean
-describe_next (CumemCursor *self, CumemAccess access, gpointer data, gsize count, CumemCall *call, GError **error)
+describe_next (CumemStreamCursor *self, CumemAccess access, gpointer data, gsize count, CumemMemoryTransfer *call,
+               GError **error)
 {
   gboolean writes = access == CUMEM_ACCESS_WRITE;
   CumemSpan *span = writes ? &call->destination : &call->source;
@@ -167,20 +168,23 @@ describe_next (CumemCursor *self, CumemAccess access, gpointer data, gsize count
 }
 
 gssize
-cumem_cursor_read (CumemCursor *self, gpointer data, gsize count, GCancellable *cancellable, GError **error)
+cumem_stream_cursor_read (CumemStreamCursor *self, gpointer data, gsize count, GCancellable *cancellable,
+                          GError **error)
 {
-  g_auto (CumemCall) call = { 0 };
+  g_auto (CumemMemoryTransfer) call = { 0 };
 
   if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
       !describe_next (self, CUMEM_ACCESS_READ, data, count, &call, error) ||
-      (self->stream != NULL && !cumem_stream_synchronize (self->stream, error)) || !cumem_call_run (&call, NULL, error))
+      (self->stream != NULL && !cumem_stream_synchronize (self->stream, error)) ||
+      !cumem_memory_transfer_run (&call, NULL, error))
     return -1;
 
   return advance (self, call.source.size);
 }
 
 gssize
-cumem_cursor_write (CumemCursor *self, gconstpointer data, gsize count, GCancellable *cancellable, GError **error)
+cumem_stream_cursor_write (CumemStreamCursor *self, gconstpointer data, gsize count, GCancellable *cancellable,
+                           GError **error)
 {
   g_auto (CumemSpan) span = { 0 };
   CumemQueue *queue = NULL;
@@ -207,11 +211,13 @@ on_moved (GObject *source, GAsyncResult *result, gpointer data)
 }
 
 void
-cumem_cursor_transfer_async (CumemCursor *self, CumemAccess access, gpointer data, gsize count, GTask *task)
+cumem_stream_cursor_transfer_async (CumemStreamCursor *self, CumemAccess access, gpointer data, gsize count,
+                                    GTask *task)
 {
   Move *move = g_new (Move, 1);
-  GTask *inner = cumem_task_new (NULL, cumem_cursor_transfer_async, g_task_get_cancellable (task), on_moved, move);
-  g_auto (CumemCall) call = { 0 };
+  GTask *inner =
+      cumem_task_new (NULL, cumem_stream_cursor_transfer_async, g_task_get_cancellable (task), on_moved, move);
+  g_auto (CumemMemoryTransfer) call = { 0 };
   GError *error = NULL;
 
   /* Bytes that have moved are reported, or the caller would lose its place. */
@@ -220,7 +226,7 @@ cumem_cursor_transfer_async (CumemCursor *self, CumemAccess access, gpointer dat
   *move = (Move){ self, clamp_count (self, count), task };
 
   if (describe_next (self, access, data, count, &call, &error))
-    cumem_call_start (&call, inner, NULL, NULL);
+    cumem_memory_transfer_start (&call, inner, NULL, NULL);
   else
     cumem_task_complete (inner, error);
 }

@@ -29,10 +29,10 @@
  */
 struct _CumemDeviceMemory
 {
-  CumemStorage storage;
+  CumemMemoryBase base;
 };
 
-CUMEM_DEFINE_STORAGE_TYPE (CumemDeviceMemory, cumem_device_memory, CUMEM_MEMORY_KIND_DEVICE)
+CUMEM_DEFINE_MEMORY_TYPE (CumemDeviceMemory, cumem_device_memory, CUMEM_MEMORY_KIND_DEVICE)
 
 /**
  * cumem_device_memory_new:
@@ -92,5 +92,5 @@ CumemDeviceMemory *
 cumem_device_memory_new_for_address (CumemContext *context, guint64 address, gsize size, CumemAccess access,
                                      GObject *owner, GError **error)
 {
-  return cumem_storage_new_for_address (context, CUMEM_MEMORY_KIND_DEVICE, address, size, access, owner, error);
+  return cumem_memory_base_new_for_address (context, CUMEM_MEMORY_KIND_DEVICE, address, size, access, owner, error);
 }

@@ -29,10 +29,10 @@
  */
 struct _CumemHostMemory
 {
-  CumemStorage storage;
+  CumemMemoryBase base;
 };
 
-CUMEM_DEFINE_STORAGE_TYPE (CumemHostMemory, cumem_host_memory, CUMEM_MEMORY_KIND_HOST)
+CUMEM_DEFINE_MEMORY_TYPE (CumemHostMemory, cumem_host_memory, CUMEM_MEMORY_KIND_HOST)
 
 /**
  * cumem_host_memory_new:
@@ -87,7 +87,7 @@ cumem_host_memory_new_full (CumemContext *context, gsize size, CumemAllocFlags f
 CumemHostMemory *
 cumem_host_memory_new_for_bytes (CumemContext *context, GBytes *bytes, GError **error)
 {
-  return cumem_storage_new_for_bytes (context, CUMEM_MEMORY_KIND_HOST, bytes, error);
+  return cumem_memory_base_new_for_bytes (context, CUMEM_MEMORY_KIND_HOST, bytes, error);
 }
 
 /**
@@ -110,5 +110,5 @@ CumemHostMemory *
 cumem_host_memory_new_for_address (CumemContext *context, guint64 address, gsize size, CumemAccess access,
                                    GObject *owner, GError **error)
 {
-  return cumem_storage_new_for_address (context, CUMEM_MEMORY_KIND_HOST, address, size, access, owner, error);
+  return cumem_memory_base_new_for_address (context, CUMEM_MEMORY_KIND_HOST, address, size, access, owner, error);
 }

@@ -36,10 +36,10 @@
  */
 struct _CumemManagedMemory
 {
-  CumemStorage storage;
+  CumemMemoryBase base;
 };
 
-CUMEM_DEFINE_STORAGE_TYPE (CumemManagedMemory, cumem_managed_memory, CUMEM_MEMORY_KIND_MANAGED)
+CUMEM_DEFINE_MEMORY_TYPE (CumemManagedMemory, cumem_managed_memory, CUMEM_MEMORY_KIND_MANAGED)
 
 /**
  * cumem_managed_memory_new:
@@ -99,7 +99,7 @@ CumemManagedMemory *
 cumem_managed_memory_new_for_address (CumemContext *context, guint64 address, gsize size, CumemAccess access,
                                       GObject *owner, GError **error)
 {
-  return cumem_storage_new_for_address (context, CUMEM_MEMORY_KIND_MANAGED, address, size, access, owner, error);
+  return cumem_memory_base_new_for_address (context, CUMEM_MEMORY_KIND_MANAGED, address, size, access, owner, error);
 }
 
 typedef struct
@@ -111,19 +111,19 @@ typedef struct
 static gboolean
 prepare (CumemManagedMemory *self, CumemLocation location, CumemSpan *span, CUdevice *target, GError **error)
 {
-  const CumemHardware *hardware;
+  const CumemDeviceInfo *device_info;
 
   if (!cumem_check_argument ((guint) location <= CUMEM_LOCATION_DEVICE, CUMEM_TYPE_LOCATION, location, error) ||
       !cumem_memory_acquire (CUMEM_MEMORY (self), CUMEM_ACCESS_READ, span, error))
     return FALSE;
 
-  hardware = &span->block->gpu->hardware;
-  *target = location == CUMEM_LOCATION_DEVICE ? hardware->device : CU_DEVICE_CPU;
-  if (hardware->features & CUMEM_DEVICE_FEATURES_CONCURRENT_MANAGED_ACCESS)
+  device_info = &span->block->gpu->device_info;
+  *target = location == CUMEM_LOCATION_DEVICE ? device_info->device : CU_DEVICE_CPU;
+  if (device_info->features & CUMEM_DEVICE_FEATURES_CONCURRENT_MANAGED_ACCESS)
     return TRUE;
 
   g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_NOT_SUPPORTED,
-               _ ("Cannot steer managed memory: %s moves it only when a kernel starts or ends"), hardware->name);
+               _ ("Cannot steer managed memory: %s moves it only when a kernel starts or ends"), device_info->name);
   return FALSE;
 }
 

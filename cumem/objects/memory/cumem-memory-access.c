@@ -22,7 +22,7 @@ prepare_map (const CumemSpan *span, GError **error)
 
   /* On such a device the CPU faults on managed memory while any kernel runs. */
   if (span->block->kind == CUMEM_MEMORY_KIND_MANAGED &&
-      !(gpu->hardware.features & CUMEM_DEVICE_FEATURES_CONCURRENT_MANAGED_ACCESS))
+      !(gpu->device_info.features & CUMEM_DEVICE_FEATURES_CONCURRENT_MANAGED_ACCESS))
     return cumem_gpu_synchronize (gpu, error);
   if (span->block->kind != CUMEM_MEMORY_KIND_DEVICE)
     return TRUE;
@@ -53,33 +53,32 @@ static gboolean
 open_kept (CumemMemory *self, CumemAccess access, CumemStream *stream, gboolean is_map, guint64 *address,
            GError **error)
 {
-  CumemStorage *storage = cumem_storage_find (self, error);
-  CumemBracket *bracket =
-      storage != NULL ? open_bracket ((CumemMemory *) storage, access, stream, is_map, error) : NULL;
+  CumemMemoryBase *base = cumem_memory_base_find (self, error);
+  CumemBracket *bracket = base != NULL ? open_bracket ((CumemMemory *) base, access, stream, is_map, error) : NULL;
 
   if (bracket == NULL)
     return FALSE;
 
   *address = bracket->span.address;
-  g_mutex_lock (&storage->lock);
-  storage->brackets = g_slist_prepend (storage->brackets, bracket);
-  g_mutex_unlock (&storage->lock);
+  g_mutex_lock (&base->lock);
+  base->brackets = g_slist_prepend (base->brackets, bracket);
+  g_mutex_unlock (&base->lock);
   return TRUE;
 }
 
 static CumemBracket *
-take_kept (CumemStorage *storage, CumemAccess access, const CumemQueue *queue, gboolean is_map)
+take_kept (CumemMemoryBase *base, CumemAccess access, const CumemQueue *queue, gboolean is_map)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&storage->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&base->lock);
 
-  for (GSList *link = storage->brackets; link != NULL; link = link->next)
+  for (GSList *link = base->brackets; link != NULL; link = link->next)
     {
       CumemBracket *bracket = link->data;
 
       if (bracket->access == access && bracket->is_map == is_map &&
           (bracket->queue == queue || cumem_queue_same (bracket->queue, queue)))
         {
-          storage->brackets = g_slist_delete_link (storage->brackets, link);
+          base->brackets = g_slist_delete_link (base->brackets, link);
           return bracket;
         }
     }
@@ -89,16 +88,16 @@ take_kept (CumemStorage *storage, CumemAccess access, const CumemQueue *queue, g
 static gboolean
 close_kept (CumemMemory *self, CumemAccess access, CumemStream *stream, gboolean is_map, GError **error)
 {
-  CumemStorage *storage = cumem_storage_find (self, error);
+  CumemMemoryBase *base = cumem_memory_base_find (self, error);
   CumemBracket *bracket;
   CumemQueue *queue;
 
-  if (storage == NULL || !cumem_stream_get_queue (stream, &queue, error))
+  if (base == NULL || !cumem_stream_get_queue (stream, &queue, error))
     return FALSE;
   if (cumem_process_is_forked ())
     return cumem_process_check (error);
 
-  bracket = take_kept (storage, access, queue, is_map);
+  bracket = take_kept (base, access, queue, is_map);
   if (bracket != NULL)
     return cumem_bracket_close (bracket, error);
 

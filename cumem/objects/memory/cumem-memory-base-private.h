@@ -21,31 +21,31 @@ typedef struct
   GMutex lock;       /* guards the rest */
   CumemBlock *block; /* NULL once closed */
   GSList *brackets;  /* the open ones that were made through this object, newest first */
-} CumemStorage;
+} CumemMemoryBase;
 
-void cumem_storage_class_init (GObjectClass *klass);
-void cumem_storage_init (CumemStorage *self, CumemMemoryKind kind);
-void cumem_storage_memory_iface_init (CumemMemoryInterface *iface);
-void cumem_storage_initable_iface_init (GInitableIface *iface);
+void cumem_memory_base_class_init (GObjectClass *klass);
+void cumem_memory_base_init (CumemMemoryBase *self, CumemMemoryKind kind);
+void cumem_memory_base_memory_iface_init (CumemMemoryInterface *iface);
+void cumem_memory_base_initable_iface_init (GInitableIface *iface);
 
 /* clang-format off */
-#define CUMEM_DEFINE_STORAGE_TYPE(TypeName, type_name, kind) \
+#define CUMEM_DEFINE_MEMORY_TYPE(TypeName, type_name, kind) \
   G_DEFINE_FINAL_TYPE_WITH_CODE (TypeName, type_name, G_TYPE_OBJECT, \
-                                 G_IMPLEMENT_INTERFACE (CUMEM_TYPE_MEMORY, cumem_storage_memory_iface_init) \
-                                 G_IMPLEMENT_INTERFACE (G_TYPE_INITABLE, cumem_storage_initable_iface_init)) \
-  static void type_name##_class_init (TypeName##Class *klass) { cumem_storage_class_init (G_OBJECT_CLASS (klass)); } \
-  static void type_name##_init (TypeName *self) { cumem_storage_init (&self->storage, kind); } /* NOLINT */
+                                 G_IMPLEMENT_INTERFACE (CUMEM_TYPE_MEMORY, cumem_memory_base_memory_iface_init) \
+                                 G_IMPLEMENT_INTERFACE (G_TYPE_INITABLE, cumem_memory_base_initable_iface_init)) \
+  static void type_name##_class_init (TypeName##Class *klass) { cumem_memory_base_class_init (G_OBJECT_CLASS (klass)); } \
+  static void type_name##_init (TypeName *self) { cumem_memory_base_init (&self->base, kind); } /* NOLINT */
 /* clang-format on */
 
 /* The memory itself or, for an outside class, its storage. FAILED if it has none. (transfer none) */
-CumemStorage *cumem_storage_find (CumemMemory *memory, GError **error);
+CumemMemoryBase *cumem_memory_base_find (CumemMemory *memory, GError **error);
 
-void cumem_storage_close (CumemStorage *self);
-gboolean cumem_storage_is_closed (CumemStorage *self);
+void cumem_memory_base_close (CumemMemoryBase *self);
+gboolean cumem_memory_base_is_closed (CumemMemoryBase *self);
 
 /* The bodies of the constructors that borrow. */
-gpointer cumem_storage_new_for_address (CumemContext *context, CumemMemoryKind kind, guint64 address, gsize size,
-                                        CumemAccess access, GObject *owner, GError **error);
-gpointer cumem_storage_new_for_bytes (CumemContext *context, CumemMemoryKind kind, GBytes *bytes, GError **error);
+gpointer cumem_memory_base_new_for_address (CumemContext *context, CumemMemoryKind kind, guint64 address, gsize size,
+                                            CumemAccess access, GObject *owner, GError **error);
+gpointer cumem_memory_base_new_for_bytes (CumemContext *context, CumemMemoryKind kind, GBytes *bytes, GError **error);
 
 gboolean cumem_access_check (CumemAccess access, GError **error);

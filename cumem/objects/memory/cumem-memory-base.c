@@ -28,24 +28,24 @@ get_self (CumemMemory *self)
 }
 
 void
-cumem_storage_memory_iface_init (CumemMemoryInterface *iface)
+cumem_memory_base_memory_iface_init (CumemMemoryInterface *iface)
 {
   iface->get_storage = get_self;
 }
 
-CumemStorage *
-cumem_storage_find (CumemMemory *memory, GError **error)
+CumemMemoryBase *
+cumem_memory_base_find (CumemMemory *memory, GError **error)
 {
   CumemMemoryInterface *iface;
-  CumemMemory *storage;
+  CumemMemory *base;
 
   if (G_LIKELY (cumem_memory_is_built_in (memory)))
-    return (CumemStorage *) memory;
+    return (CumemMemoryBase *) memory;
 
   iface = CUMEM_MEMORY_GET_IFACE (memory);
-  storage = iface->get_storage != NULL ? iface->get_storage (memory) : NULL;
-  if (cumem_memory_is_built_in (storage))
-    return (CumemStorage *) storage;
+  base = iface->get_storage != NULL ? iface->get_storage (memory) : NULL;
+  if (cumem_memory_is_built_in (base))
+    return (CumemMemoryBase *) base;
 
   g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_FAILED,
                _ ("Cannot use a %s: its get_storage method must return one of Cumem's own memories"),
@@ -54,7 +54,7 @@ cumem_storage_find (CumemMemory *memory, GError **error)
 }
 
 static gboolean
-hold_span (CumemStorage *self, CumemSpan *span, GError **error)
+hold_span (CumemMemoryBase *self, CumemSpan *span, GError **error)
 {
   if (!cumem_process_check (error))
     return FALSE;
@@ -76,17 +76,17 @@ hold_span (CumemStorage *self, CumemSpan *span, GError **error)
 gboolean
 cumem_memory_acquire (CumemMemory *self, CumemAccess access, CumemSpan *span, GError **error)
 {
-  CumemStorage *storage = cumem_storage_find (self, error);
+  CumemMemoryBase *base = cumem_memory_base_find (self, error);
 
-  if (storage == NULL || !hold_span (storage, span, error))
+  if (base == NULL || !hold_span (base, span, error))
     return FALSE;
-  if (G_LIKELY (!storage->read_only || !(access & CUMEM_ACCESS_WRITE)))
+  if (G_LIKELY (!base->read_only || !(access & CUMEM_ACCESS_WRITE)))
     return TRUE;
 
   cumem_span_clear (span);
   g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_READ_ONLY,
                _ ("Cannot write to the %s of %zu bytes: it is read-only; copy it to other memory first"),
-               G_OBJECT_TYPE_NAME (storage), storage->size);
+               G_OBJECT_TYPE_NAME (base), base->size);
   return FALSE;
 }
 
@@ -110,7 +110,7 @@ cumem_memory_acquire_range (CumemMemory *self, CumemAccess access, gsize offset,
 }
 
 void
-cumem_storage_close (CumemStorage *self)
+cumem_memory_base_close (CumemMemoryBase *self)
 {
   g_autoptr (CumemBlock) block = NULL;
   g_autoptr (GMutexLocker) locker = cumem_process_is_forked () ? NULL : g_mutex_locker_new (&self->lock);
@@ -119,7 +119,7 @@ cumem_storage_close (CumemStorage *self)
 }
 
 gboolean
-cumem_storage_is_closed (CumemStorage *self)
+cumem_memory_base_is_closed (CumemMemoryBase *self)
 {
   g_autoptr (GMutexLocker) locker = cumem_process_is_forked () ? NULL : g_mutex_locker_new (&self->lock);
 
@@ -130,9 +130,9 @@ cumem_storage_is_closed (CumemStorage *self)
 static gboolean
 initable_init (GInitable *initable, GCancellable *cancellable, GError **error)
 {
-  CumemStorage *self = (CumemStorage *) initable;
+  CumemMemoryBase *self = (CumemMemoryBase *) initable;
   g_autoptr (CumemMemory) made = NULL;
-  CumemStorage *source;
+  CumemMemoryBase *source;
 
   if (self->initialised)
     return TRUE;
@@ -140,15 +140,15 @@ initable_init (GInitable *initable, GCancellable *cancellable, GError **error)
     return FALSE;
 
   if (self->address != 0 || (self->kind == CUMEM_MEMORY_KIND_REGISTERED && self->size == 0))
-    made = cumem_storage_new_for_address (self->context, self->kind, self->address, self->size,
-                                          self->read_only ? CUMEM_ACCESS_READ : CUMEM_ACCESS_READ_WRITE, self->owner,
-                                          error);
+    made = cumem_memory_base_new_for_address (self->context, self->kind, self->address, self->size,
+                                              self->read_only ? CUMEM_ACCESS_READ : CUMEM_ACCESS_READ_WRITE,
+                                              self->owner, error);
   else
     made = cumem_memory_allocate (self->context, NULL, self->kind, self->size, self->flags, NULL, error);
   if (made == NULL)
     return FALSE;
 
-  source = (CumemStorage *) made;
+  source = (CumemMemoryBase *) made;
   self->address = source->address;
   self->block = g_steal_pointer (&source->block);
   self->initialised = TRUE;
@@ -157,15 +157,15 @@ initable_init (GInitable *initable, GCancellable *cancellable, GError **error)
 }
 
 void
-cumem_storage_initable_iface_init (GInitableIface *iface)
+cumem_memory_base_initable_iface_init (GInitableIface *iface)
 {
   iface->init = initable_init;
 }
 
 void
-cumem_storage_finalize (GObject *object)
+cumem_memory_base_finalize (GObject *object)
 {
-  CumemStorage *self = (CumemStorage *) object;
+  CumemMemoryBase *self = (CumemMemoryBase *) object;
 
   /* Nobody could close these any more. */
   for (GSList *link = self->brackets; link != NULL; link = link->next)
@@ -181,9 +181,9 @@ cumem_storage_finalize (GObject *object)
 }
 
 static void
-storage_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+base_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
-  CumemStorage *self = (CumemStorage *) object;
+  CumemMemoryBase *self = (CumemMemoryBase *) object;
 
   switch (id)
     {
@@ -211,9 +211,9 @@ storage_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspe
 }
 
 static void
-storage_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+base_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
-  CumemStorage *self = (CumemStorage *) object;
+  CumemMemoryBase *self = (CumemMemoryBase *) object;
 
   if (self->initialised)
     {
@@ -248,7 +248,7 @@ storage_set_property (GObject *object, guint id, const GValue *value, GParamSpec
 }
 
 void
-cumem_storage_class_init (GObjectClass *klass)
+cumem_memory_base_class_init (GObjectClass *klass)
 {
   /* None is a construct property: GObject would set each of those on every new object, which costs more than all
    * the rest of an allocation. */
@@ -273,15 +273,15 @@ cumem_storage_class_init (GObjectClass *klass)
 
   if (parent_class == NULL)
     parent_class = g_type_class_peek_parent (klass);
-  klass->finalize = cumem_storage_finalize;
-  klass->get_property = storage_get_property;
-  klass->set_property = storage_set_property;
+  klass->finalize = cumem_memory_base_finalize;
+  klass->get_property = base_get_property;
+  klass->set_property = base_set_property;
   for (guint id = 1; id < G_N_ELEMENTS (properties); id++)
     g_object_class_install_property (klass, id, properties[id]);
 }
 
 void
-cumem_storage_init (CumemStorage *self, CumemMemoryKind kind)
+cumem_memory_base_init (CumemMemoryBase *self, CumemMemoryKind kind)
 {
   self->kind = kind;
   g_mutex_init (&self->lock);

@@ -11,13 +11,14 @@ typedef struct
 } Pages;
 
 static gboolean
-prepare_write (CumemCall *call, CumemMemory *self, gsize offset, gconstpointer data, gsize size, GError **error)
+prepare_write (CumemMemoryTransfer *transfer, CumemMemory *self, gsize offset, gconstpointer data, gsize size,
+               GError **error)
 {
-  if (!cumem_memory_acquire_range (self, CUMEM_ACCESS_WRITE, offset, size, &call->destination, error))
+  if (!cumem_memory_acquire_range (self, CUMEM_ACCESS_WRITE, offset, size, &transfer->destination, error))
     return FALSE;
 
-  call->source = cumem_span_for_pointer (data, size);
-  call->from_pointer = TRUE;
+  transfer->source = cumem_span_for_pointer (data, size);
+  transfer->from_pointer = TRUE;
   return TRUE;
 }
 
@@ -26,14 +27,14 @@ pages_free (gpointer data)
 {
   g_autofree Pages *pages = data;
 
-  cumem_pages_free (pages->data, pages->size, CUMEM_HUGE_PAGE_SIZE);
+  cumem_host_pages_free (pages->data, pages->size, CUMEM_HUGE_PAGE_SIZE);
 }
 
 /* Large ones are on huge pages, which the threads that fill them fault in side by side. */
 static GBytes *
 allocate_bytes (gsize size, GError **error)
 {
-  Pages pages = { cumem_pages_allocate (size, CUMEM_HUGE_PAGE_SIZE, error), size };
+  Pages pages = { cumem_host_pages_allocate (size, CUMEM_HUGE_PAGE_SIZE, error), size };
 
   return pages.data != NULL
              ? g_bytes_new_with_free_func (pages.data, size, pages_free, g_memdup2 (&pages, sizeof pages))
@@ -41,17 +42,17 @@ allocate_bytes (gsize size, GError **error)
 }
 
 static GBytes *
-prepare_read_bytes (CumemCall *call, CumemMemory *self, gsize offset, gsize size, GError **error)
+prepare_read_bytes (CumemMemoryTransfer *transfer, CumemMemory *self, gsize offset, gsize size, GError **error)
 {
   GBytes *bytes;
 
-  if (!cumem_memory_acquire_range (self, CUMEM_ACCESS_READ, offset, size, &call->source, error))
+  if (!cumem_memory_acquire_range (self, CUMEM_ACCESS_READ, offset, size, &transfer->source, error))
     return NULL;
 
   bytes = allocate_bytes (size, error);
-  call->to_fresh_pages = size >= CUMEM_HUGE_PAGE_SIZE;
+  transfer->to_fresh_pages = size >= CUMEM_HUGE_PAGE_SIZE;
   if (bytes != NULL)
-    call->destination = (CumemSpan){ NULL, (guintptr) g_bytes_get_data (bytes, NULL), size };
+    transfer->destination = (CumemSpan){ NULL, (guintptr) g_bytes_get_data (bytes, NULL), size };
   return bytes;
 }
 
@@ -74,12 +75,13 @@ prepare_read_bytes (CumemCall *call, CumemMemory *self, gsize offset, gsize size
 gboolean
 cumem_memory_write (CumemMemory *self, gsize offset, gconstpointer data, gsize size, GError **error)
 {
-  g_auto (CumemCall) call = { 0 };
+  g_auto (CumemMemoryTransfer) transfer = { 0 };
 
   g_return_val_if_fail (CUMEM_IS_MEMORY (self), FALSE);
   g_return_val_if_fail (data != NULL || size == 0, FALSE);
 
-  return prepare_write (&call, self, offset, data, size, error) && cumem_call_run (&call, NULL, error);
+  return prepare_write (&transfer, self, offset, data, size, error) &&
+         cumem_memory_transfer_run (&transfer, NULL, error);
 }
 
 /**
@@ -100,16 +102,16 @@ cumem_memory_write (CumemMemory *self, gsize offset, gconstpointer data, gsize s
 gboolean
 cumem_memory_read (CumemMemory *self, gsize offset, gpointer data, gsize size, GError **error)
 {
-  g_auto (CumemCall) call = { .to_pointer = TRUE };
+  g_auto (CumemMemoryTransfer) transfer = { .to_pointer = TRUE };
 
   g_return_val_if_fail (CUMEM_IS_MEMORY (self), FALSE);
   g_return_val_if_fail (data != NULL || size == 0, FALSE);
 
-  if (!cumem_memory_acquire_range (self, CUMEM_ACCESS_READ, offset, size, &call.source, error))
+  if (!cumem_memory_acquire_range (self, CUMEM_ACCESS_READ, offset, size, &transfer.source, error))
     return FALSE;
 
-  call.destination = cumem_span_for_pointer (data, size);
-  return cumem_call_run (&call, NULL, error);
+  transfer.destination = cumem_span_for_pointer (data, size);
+  return cumem_memory_transfer_run (&transfer, NULL, error);
 }
 
 /**
@@ -151,7 +153,7 @@ void
 cumem_memory_write_bytes_async (CumemMemory *self, gsize offset, GBytes *bytes, GCancellable *cancellable,
                                 GAsyncReadyCallback callback, gpointer user_data)
 {
-  g_auto (CumemCall) call = { 0 };
+  g_auto (CumemMemoryTransfer) transfer = { 0 };
   GError *error = NULL;
   GTask *task;
 
@@ -159,8 +161,8 @@ cumem_memory_write_bytes_async (CumemMemory *self, gsize offset, GBytes *bytes, 
   g_return_if_fail (bytes != NULL);
 
   task = cumem_task_new (self, cumem_memory_write_bytes_async, cancellable, callback, user_data);
-  if (prepare_write (&call, self, offset, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), &error))
-    cumem_call_start (&call, task, bytes, NULL);
+  if (prepare_write (&transfer, self, offset, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), &error))
+    cumem_memory_transfer_start (&transfer, task, bytes, NULL);
   else
     cumem_task_complete (task, error);
 }
@@ -202,12 +204,12 @@ GBytes *
 cumem_memory_read_bytes (CumemMemory *self, gsize offset, gsize size, GError **error)
 {
   g_autoptr (GBytes) bytes = NULL;
-  g_auto (CumemCall) call = { 0 };
+  g_auto (CumemMemoryTransfer) transfer = { 0 };
 
   g_return_val_if_fail (CUMEM_IS_MEMORY (self), NULL);
 
-  bytes = prepare_read_bytes (&call, self, offset, size, error);
-  return bytes != NULL && cumem_call_run (&call, NULL, error) ? g_steal_pointer (&bytes) : NULL;
+  bytes = prepare_read_bytes (&transfer, self, offset, size, error);
+  return bytes != NULL && cumem_memory_transfer_run (&transfer, NULL, error) ? g_steal_pointer (&bytes) : NULL;
 }
 
 /**
@@ -228,16 +230,16 @@ cumem_memory_read_bytes_async (CumemMemory *self, gsize offset, gsize size, GCan
                                GAsyncReadyCallback callback, gpointer user_data)
 {
   g_autoptr (GBytes) bytes = NULL;
-  g_auto (CumemCall) call = { 0 };
+  g_auto (CumemMemoryTransfer) transfer = { 0 };
   GError *error = NULL;
   GTask *task;
 
   g_return_if_fail (CUMEM_IS_MEMORY (self));
 
   task = cumem_task_new (self, cumem_memory_read_bytes_async, cancellable, callback, user_data);
-  bytes = prepare_read_bytes (&call, self, offset, size, &error);
+  bytes = prepare_read_bytes (&transfer, self, offset, size, &error);
   if (bytes != NULL)
-    cumem_call_start (&call, task, bytes, NULL);
+    cumem_memory_transfer_start (&transfer, task, bytes, NULL);
   else
     cumem_task_complete (task, error);
 }
@@ -260,5 +262,5 @@ cumem_memory_read_bytes_finish (CumemMemory *self, GAsyncResult *result, GError 
 
   if (!cumem_task_finish (self, cumem_memory_read_bytes_async, result, error))
     return NULL;
-  return g_bytes_ref (cumem_call_get_bytes (G_TASK (result)));
+  return g_bytes_ref (cumem_memory_transfer_get_bytes (G_TASK (result)));
 }

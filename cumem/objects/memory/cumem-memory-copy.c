@@ -5,26 +5,26 @@
 #include "cumem/objects/memory/cumem-memory-transfer-private.h"
 
 static gboolean
-prepare (CumemCall *call, CumemMemory *self, CumemMemory *source, GError **error)
+prepare (CumemMemoryTransfer *transfer, CumemMemory *self, CumemMemory *source, GError **error)
 {
-  if (!cumem_memory_acquire (self, CUMEM_ACCESS_WRITE, &call->destination, error) ||
-      !cumem_memory_acquire (source, CUMEM_ACCESS_READ, &call->source, error))
+  if (!cumem_memory_acquire (self, CUMEM_ACCESS_WRITE, &transfer->destination, error) ||
+      !cumem_memory_acquire (source, CUMEM_ACCESS_READ, &transfer->source, error))
     return FALSE;
-  if (G_LIKELY (call->destination.size == call->source.size))
+  if (G_LIKELY (transfer->destination.size == transfer->source.size))
     return TRUE;
 
   g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_SIZE_MISMATCH,
-               _ ("Cannot copy %zu bytes into a memory of %zu bytes; take a view of the larger one"), call->source.size,
-               call->destination.size);
+               _ ("Cannot copy %zu bytes into a memory of %zu bytes; take a view of the larger one"),
+               transfer->source.size, transfer->destination.size);
   return FALSE;
 }
 
 gboolean
 cumem_memory_real_copy_from (CumemMemory *self, CumemMemory *source, CumemStream *stream, GError **error)
 {
-  g_auto (CumemCall) call = { 0 };
+  g_auto (CumemMemoryTransfer) transfer = { 0 };
 
-  return prepare (&call, self, source, error) && cumem_call_run (&call, stream, error);
+  return prepare (&transfer, self, source, error) && cumem_memory_transfer_run (&transfer, stream, error);
 }
 
 /**
@@ -45,7 +45,7 @@ cumem_memory_real_copy_from (CumemMemory *self, CumemMemory *source, CumemStream
 gboolean
 cumem_memory_copy_from (CumemMemory *self, CumemMemory *source, CumemStream *stream, GError **error)
 {
-  g_auto (CumemCall) call = { 0 };
+  g_auto (CumemMemoryTransfer) transfer = { 0 };
   CumemMemoryInterface *iface;
   GError *failure = NULL;
   gboolean ok;
@@ -54,11 +54,11 @@ cumem_memory_copy_from (CumemMemory *self, CumemMemory *source, CumemStream *str
   g_return_val_if_fail (CUMEM_IS_MEMORY (source), FALSE);
   g_return_val_if_fail (stream == NULL || CUMEM_IS_STREAM (stream), FALSE);
 
-  if (!prepare (&call, self, source, error))
+  if (!prepare (&transfer, self, source, error))
     return FALSE;
 
   if (G_LIKELY (cumem_memory_is_built_in (self)))
-    return cumem_call_run (&call, stream, error);
+    return cumem_memory_transfer_run (&transfer, stream, error);
 
   iface = CUMEM_MEMORY_GET_IFACE (self);
   ok = iface->copy_from != NULL && iface->copy_from (self, source, stream, &failure);
@@ -81,7 +81,7 @@ void
 cumem_memory_copy_from_async (CumemMemory *self, CumemMemory *source, GCancellable *cancellable,
                               GAsyncReadyCallback callback, gpointer user_data)
 {
-  g_auto (CumemCall) call = { 0 };
+  g_auto (CumemMemoryTransfer) transfer = { 0 };
   GError *error = NULL;
   GTask *task;
 
@@ -91,8 +91,8 @@ cumem_memory_copy_from_async (CumemMemory *self, CumemMemory *source, GCancellab
   task = cumem_task_new (self, cumem_memory_copy_from_async, cancellable, callback, user_data);
   if (CUMEM_MEMORY_GET_IFACE (self)->copy_from != cumem_memory_real_copy_from)
     cumem_memory_start_override (self, (CumemMethod) cumem_memory_copy_from, source, task);
-  else if (prepare (&call, self, source, &error))
-    cumem_call_start (&call, task, NULL, source);
+  else if (prepare (&transfer, self, source, &error))
+    cumem_memory_transfer_start (&transfer, task, NULL, source);
   else
     cumem_task_complete (task, error);
 }

@@ -15,8 +15,8 @@ typedef struct
   CumemAccess access; /* to the memory: a load writes, a save reads */
   GFile *file;
   goffset offset;
-  CumemFileWatch watch;
-  CumemFileSource *source; /* for a load; opened by the work unless it is open already */
+  CumemFileObserver observer;
+  CumemFileReader *source; /* for a load; opened by the work unless it is open already */
   CumemSpan span;
 } Transfer;
 
@@ -31,16 +31,16 @@ static gboolean
 run_transfer (CumemOperation *op, gpointer data, GError **error)
 {
   const Transfer *transfer = data;
-  g_autoptr (CumemFileSource) opened = NULL;
-  CumemFileSource *source = transfer->source;
+  g_autoptr (CumemFileReader) opened = NULL;
+  CumemFileReader *source = transfer->source;
 
   if (transfer->access == CUMEM_ACCESS_READ)
-    return cumem_file_save (op, &transfer->span, transfer->file, &transfer->watch, error);
+    return cumem_file_save (op, &transfer->span, transfer->file, &transfer->observer, error);
 
   if (source == NULL)
-    source = opened = cumem_file_source_open (transfer->file, transfer->watch.cancellable, error);
+    source = opened = cumem_file_reader_open (transfer->file, transfer->observer.cancellable, error);
 
-  return source != NULL && cumem_file_load (op, &transfer->span, source, transfer->offset, &transfer->watch, error);
+  return source != NULL && cumem_file_load (op, &transfer->span, source, transfer->offset, &transfer->observer, error);
 }
 
 static gboolean
@@ -102,18 +102,18 @@ transfer_later (CumemMemory *self, const Transfer *transfer, GDestroyNotify prog
 {
   AsyncTransfer *async = g_new (AsyncTransfer, 1);
   GTask *inner = cumem_task_new (NULL, transfer_later, NULL, on_transfer_over, async);
-  const CumemFileWatch *watch = &transfer->watch;
+  const CumemFileObserver *observer = &transfer->observer;
   g_autoptr (CumemBlock) block = NULL;
   GError *error = NULL;
   CumemOperation op;
 
   async->task = task;
   async->progress = cumem_progress_new (g_task_get_context (task), (goffset) cumem_memory_get_size (self),
-                                        watch->progress, watch->progress_data, progress_destroy);
+                                        observer->progress, observer->progress_data, progress_destroy);
   async->transfer = *transfer;
   async->transfer.file = g_object_ref (transfer->file);
-  async->transfer.watch.progress = watch->progress != NULL ? cumem_progress_report : NULL;
-  async->transfer.watch.progress_data = async->progress;
+  async->transfer.observer.progress = observer->progress != NULL ? cumem_progress_report : NULL;
+  async->transfer.observer.progress_data = async->progress;
   g_task_set_task_data (inner, &async->transfer, NULL);
 
   /* A cancellation that comes after the file was replaced must not say that it was not. */
@@ -127,7 +127,7 @@ transfer_later (CumemMemory *self, const Transfer *transfer, GDestroyNotify prog
 
   /* From here the operation keeps the block valid, and whoever drops borrowed bytes waits for it. */
   block = async->transfer.span.block;
-  cumem_operation_run_async (&op, NULL, CUMEM_WORKER_FILES, watch->cancellable, run_transfer_of_task,
+  cumem_operation_run_async (&op, NULL, CUMEM_WORKER_FILES, observer->cancellable, run_transfer_of_task,
                              cumem_task_complete, inner);
 }
 
@@ -325,13 +325,13 @@ CumemDeviceMemory *
 cumem_device_memory_new_from_file (CumemContext *context, GFile *file, GCancellable *cancellable, GError **error)
 {
   Transfer transfer = { CUMEM_ACCESS_WRITE, file, 0, { cancellable } };
-  g_autoptr (CumemFileSource) source = NULL;
+  g_autoptr (CumemFileReader) source = NULL;
   g_autoptr (CumemDeviceMemory) self = NULL;
 
   g_return_val_if_fail (CUMEM_IS_CONTEXT (context), NULL);
   g_return_val_if_fail (G_IS_FILE (file), NULL);
 
-  transfer.source = source = cumem_file_source_open (file, cancellable, error);
+  transfer.source = source = cumem_file_reader_open (file, cancellable, error);
   if (source == NULL)
     return NULL;
 

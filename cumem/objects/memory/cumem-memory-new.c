@@ -18,14 +18,14 @@
 #define ALL_FLAGS (CUMEM_ALLOC_FLAGS_ZEROED | CUMEM_ALLOC_FLAGS_DEDICATED | CUMEM_ALLOC_FLAGS_SHAREABLE)
 
 /* Takes the block's reference. */
-static CumemStorage *
-storage_new (CumemContext *context, CumemMemoryKind kind, CumemBlock *block, guint64 address, gsize size)
+static CumemMemoryBase *
+base_new (CumemContext *context, CumemMemoryKind kind, CumemBlock *block, guint64 address, gsize size)
 {
   static GType (*const types[]) (void) = {
     cumem_host_memory_get_type,   cumem_pinned_memory_get_type,  cumem_registered_memory_get_type,
     cumem_device_memory_get_type, cumem_managed_memory_get_type,
   };
-  CumemStorage *self = g_object_new (types[kind](), NULL);
+  CumemMemoryBase *self = g_object_new (types[kind](), NULL);
 
   self->context = g_object_ref (context);
   self->block = block;
@@ -39,7 +39,7 @@ storage_new (CumemContext *context, CumemMemoryKind kind, CumemBlock *block, gui
 CumemMemory *
 cumem_memory_new_for_span (CumemContext *context, CumemMemoryKind kind, const CumemSpan *span)
 {
-  return (CumemMemory *) storage_new (context, kind, cumem_block_ref (span->block), span->address, span->size);
+  return (CumemMemory *) base_new (context, kind, cumem_block_ref (span->block), span->address, span->size);
 }
 
 static gboolean
@@ -54,10 +54,10 @@ check_allocation (CumemGpu *gpu, CumemMemoryKind kind, CumemAllocFlags flags, GE
     g_set_error_literal (
         error, CUMEM_ERROR, CUMEM_ERROR_NOT_SUPPORTED,
         _ ("Cannot allocate shareable memory of this kind; only device and pinned memory can be shared"));
-  else if (kind == CUMEM_MEMORY_KIND_MANAGED && !(gpu->hardware.features & CUMEM_DEVICE_FEATURES_MANAGED_MEMORY))
+  else if (kind == CUMEM_MEMORY_KIND_MANAGED && !(gpu->device_info.features & CUMEM_DEVICE_FEATURES_MANAGED_MEMORY))
     g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_NOT_SUPPORTED,
                  _ ("Cannot allocate managed memory: %s does not support it; use device or pinned memory"),
-                 gpu->hardware.name);
+                 gpu->device_info.name);
   else
     return TRUE;
 
@@ -69,7 +69,7 @@ cumem_memory_allocate (CumemContext *context, CumemCache *cache, CumemMemoryKind
                        CumemAllocFlags flags, CumemStream *stream, GError **error)
 {
   g_autoptr (CumemMemory) memory = NULL;
-  CumemStorage *storage;
+  CumemMemoryBase *base;
   CumemBlock *block;
   CumemQueue *queue;
 
@@ -84,9 +84,9 @@ cumem_memory_allocate (CumemContext *context, CumemCache *cache, CumemMemoryKind
   if (block == NULL)
     return NULL;
 
-  storage = storage_new (context, kind, block, block->address, size);
-  storage->flags = flags;
-  memory = (CumemMemory *) storage;
+  base = base_new (context, kind, block, block->address, size);
+  base->flags = flags;
+  memory = (CumemMemory *) base;
 
   /* Shareable memory is born zeroed. */
   if ((flags & CUMEM_ALLOC_FLAGS_ZEROED) && !(flags & CUMEM_ALLOC_FLAGS_SHAREABLE) &&
@@ -135,8 +135,8 @@ cumem_access_check (CumemAccess access, GError **error)
 }
 
 CumemMemory *
-cumem_memory_wrap (CumemContext *context, CumemMemoryKind kind, guint64 address, gsize size, CumemAccess access,
-                   GDestroyNotify release, gpointer owner, GError **error)
+cumem_memory_borrow (CumemContext *context, CumemMemoryKind kind, guint64 address, gsize size, CumemAccess access,
+                     GDestroyNotify release, gpointer owner, GError **error)
 {
   CumemBlock *block;
 
@@ -145,33 +145,34 @@ cumem_memory_wrap (CumemContext *context, CumemMemoryKind kind, guint64 address,
   if (!cumem_context_check (context, error) || !cumem_access_check (access, error))
     return NULL;
 
-  block = cumem_block_wrap (cumem_context_get_gpu (context), kind, address, size, access, release, owner, error);
-  return block != NULL ? (CumemMemory *) storage_new (context, kind, block, address, size) : NULL;
+  block = cumem_block_borrow (cumem_context_get_gpu (context), kind, address, size, access, release, owner, error);
+  return block != NULL ? (CumemMemory *) base_new (context, kind, block, address, size) : NULL;
 }
 
 gpointer
-cumem_storage_new_for_address (CumemContext *context, CumemMemoryKind kind, guint64 address, gsize size,
-                               CumemAccess access, GObject *owner, GError **error)
+cumem_memory_base_new_for_address (CumemContext *context, CumemMemoryKind kind, guint64 address, gsize size,
+                                   CumemAccess access, GObject *owner, GError **error)
 {
   CumemMemory *memory;
 
   g_return_val_if_fail (owner == NULL || G_IS_OBJECT (owner), NULL);
 
-  memory = cumem_memory_wrap (context, kind, address, size, access, cumem_owner_unref, cumem_owner_ref (owner), error);
+  memory =
+      cumem_memory_borrow (context, kind, address, size, access, cumem_owner_unref, cumem_owner_ref (owner), error);
   if (memory == NULL)
     cumem_owner_unref (owner);
   return memory;
 }
 
 gpointer
-cumem_storage_new_for_bytes (CumemContext *context, CumemMemoryKind kind, GBytes *bytes, GError **error)
+cumem_memory_base_new_for_bytes (CumemContext *context, CumemMemoryKind kind, GBytes *bytes, GError **error)
 {
   CumemMemory *memory;
 
   g_return_val_if_fail (bytes != NULL, NULL);
 
-  memory = cumem_memory_wrap (context, kind, (guintptr) g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes),
-                              CUMEM_ACCESS_READ, (GDestroyNotify) g_bytes_unref, g_bytes_ref (bytes), error);
+  memory = cumem_memory_borrow (context, kind, (guintptr) g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes),
+                                CUMEM_ACCESS_READ, (GDestroyNotify) g_bytes_unref, g_bytes_ref (bytes), error);
   if (memory == NULL)
     g_bytes_unref (bytes);
   return memory;

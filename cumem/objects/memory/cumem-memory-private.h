@@ -3,13 +3,13 @@
 #include "cumem/core/pool/cumem-cache.h"
 #include "cumem/cumem-memory.h"
 
-void cumem_storage_finalize (GObject *object);
+void cumem_memory_base_finalize (GObject *object);
 
 /* Looking an interface up is a good part of a small copy's cost, so the built-in classes are known by sight. */
 static inline gboolean
 cumem_memory_is_built_in (gconstpointer object)
 {
-  return object != NULL && G_OBJECT_GET_CLASS (object)->finalize == cumem_storage_finalize;
+  return object != NULL && G_OBJECT_GET_CLASS (object)->finalize == cumem_memory_base_finalize;
 }
 
 #define CUMEM_IS_MEMORY(object) (cumem_memory_is_built_in (object) || CUMEM_IS_MEMORY (object))
@@ -30,5 +30,5 @@ CumemMemory *cumem_memory_allocate (CumemContext *context, CumemCache *cache, Cu
                                     CumemAllocFlags flags, CumemStream *stream, GError **error);
 
 /* Takes the owner only on success. */
-CumemMemory *cumem_memory_wrap (CumemContext *context, CumemMemoryKind kind, guint64 address, gsize size,
-                                CumemAccess access, GDestroyNotify release, gpointer owner, GError **error);
+CumemMemory *cumem_memory_borrow (CumemContext *context, CumemMemoryKind kind, guint64 address, gsize size,
+                                  CumemAccess access, GDestroyNotify release, gpointer owner, GError **error);

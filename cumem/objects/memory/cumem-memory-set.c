@@ -5,21 +5,21 @@
 #include "cumem/objects/memory/cumem-memory-transfer-private.h"
 
 static gboolean
-prepare (CumemCall *call, CumemMemory *self, GBytes *pattern, GError **error)
+prepare (CumemMemoryTransfer *transfer, CumemMemory *self, GBytes *pattern, GError **error)
 {
   gsize length = g_bytes_get_size (pattern);
 
-  call->pattern = pattern;
-  if (!cumem_memory_acquire (self, CUMEM_ACCESS_WRITE, &call->destination, error))
+  transfer->pattern = pattern;
+  if (!cumem_memory_acquire (self, CUMEM_ACCESS_WRITE, &transfer->destination, error))
     return FALSE;
 
   if (length == 0)
     g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT, _ ("Cannot fill %zu bytes with an empty pattern"),
-                 call->destination.size);
-  else if (call->destination.size % length != 0)
+                 transfer->destination.size);
+  else if (transfer->destination.size % length != 0)
     g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_SIZE_MISMATCH,
                  _ ("Cannot fill %zu bytes with a pattern of %zu bytes, which does not divide them; fill a view"),
-                 call->destination.size, length);
+                 transfer->destination.size, length);
   else
     return TRUE;
 
@@ -29,9 +29,9 @@ prepare (CumemCall *call, CumemMemory *self, GBytes *pattern, GError **error)
 gboolean
 cumem_memory_real_set (CumemMemory *self, GBytes *pattern, CumemStream *stream, GError **error)
 {
-  g_auto (CumemCall) call = { 0 };
+  g_auto (CumemMemoryTransfer) transfer = { 0 };
 
-  return prepare (&call, self, pattern, error) && cumem_call_run (&call, stream, error);
+  return prepare (&transfer, self, pattern, error) && cumem_memory_transfer_run (&transfer, stream, error);
 }
 
 /**
@@ -52,7 +52,7 @@ cumem_memory_real_set (CumemMemory *self, GBytes *pattern, CumemStream *stream, 
 gboolean
 cumem_memory_set (CumemMemory *self, GBytes *pattern, CumemStream *stream, GError **error)
 {
-  g_auto (CumemCall) call = { 0 };
+  g_auto (CumemMemoryTransfer) transfer = { 0 };
   CumemMemoryInterface *iface;
   GError *failure = NULL;
   gboolean ok;
@@ -61,11 +61,11 @@ cumem_memory_set (CumemMemory *self, GBytes *pattern, CumemStream *stream, GErro
   g_return_val_if_fail (pattern != NULL, FALSE);
   g_return_val_if_fail (stream == NULL || CUMEM_IS_STREAM (stream), FALSE);
 
-  if (!prepare (&call, self, pattern, error))
+  if (!prepare (&transfer, self, pattern, error))
     return FALSE;
 
   if (G_LIKELY (cumem_memory_is_built_in (self)))
-    return cumem_call_run (&call, stream, error);
+    return cumem_memory_transfer_run (&transfer, stream, error);
 
   iface = CUMEM_MEMORY_GET_IFACE (self);
   ok = iface->set != NULL && iface->set (self, pattern, stream, &failure);
@@ -88,7 +88,7 @@ void
 cumem_memory_set_async (CumemMemory *self, GBytes *pattern, GCancellable *cancellable, GAsyncReadyCallback callback,
                         gpointer user_data)
 {
-  g_auto (CumemCall) call = { 0 };
+  g_auto (CumemMemoryTransfer) transfer = { 0 };
   GError *error = NULL;
   GTask *task;
 
@@ -98,8 +98,8 @@ cumem_memory_set_async (CumemMemory *self, GBytes *pattern, GCancellable *cancel
   task = cumem_task_new (self, cumem_memory_set_async, cancellable, callback, user_data);
   if (CUMEM_MEMORY_GET_IFACE (self)->set != cumem_memory_real_set)
     cumem_memory_start_override (self, (CumemMethod) cumem_memory_set, pattern, task);
-  else if (prepare (&call, self, pattern, &error))
-    cumem_call_start (&call, task, pattern, NULL);
+  else if (prepare (&transfer, self, pattern, &error))
+    cumem_memory_transfer_start (&transfer, task, pattern, NULL);
   else
     cumem_task_complete (task, error);
 }

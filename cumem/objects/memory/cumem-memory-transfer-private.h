@@ -10,21 +10,21 @@ typedef struct
 {
   CumemSpan destination, source;
   gboolean to_pointer, from_pointer;
-  gboolean to_fresh_pages; /* from cumem_pages_map() */
+  gboolean to_fresh_pages; /* from cumem_host_pages_map() */
   GBytes *pattern;         /* not held */
-} CumemCall;
+} CumemMemoryTransfer;
 
-void cumem_call_clear (CumemCall *self);
+void cumem_memory_transfer_clear (CumemMemoryTransfer *self);
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (CumemCall, cumem_call_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (CumemMemoryTransfer, cumem_memory_transfer_clear)
 
-gboolean cumem_call_run (CumemCall *self, CumemStream *stream, GError **error);
+gboolean cumem_memory_transfer_run (CumemMemoryTransfer *self, CumemStream *stream, GError **error);
 
 /* Takes a reference to the task. The bytes and the object, both nullable, are held until the task is dropped. */
-void cumem_call_start (const CumemCall *self, GTask *task, GBytes *bytes, gpointer object);
+void cumem_memory_transfer_start (const CumemMemoryTransfer *self, GTask *task, GBytes *bytes, gpointer object);
 
 /* The bytes that the task's call holds. (transfer none) */
-GBytes *cumem_call_get_bytes (GTask *task);
+GBytes *cumem_memory_transfer_get_bytes (GTask *task);
 
 /* The default virtual methods. */
 gboolean cumem_memory_real_copy_from (CumemMemory *self, CumemMemory *source, CumemStream *stream, GError **error);

@@ -12,20 +12,20 @@
 /* The data of an async call's task. Its spans hold nothing: the operation keeps their blocks valid. */
 typedef struct
 {
-  CumemCall call;
+  CumemMemoryTransfer transfer;
   GBytes *bytes;
   GObject *object;
 } Pending;
 
 void
-cumem_call_clear (CumemCall *self)
+cumem_memory_transfer_clear (CumemMemoryTransfer *self)
 {
   cumem_span_clear (&self->destination);
   cumem_span_clear (&self->source);
 }
 
 static void
-describe (const CumemCall *self, CumemOperation *op, CumemQueue *queue)
+describe (const CumemMemoryTransfer *self, CumemOperation *op, CumemQueue *queue)
 {
   cumem_operation_init (op, queue);
   (self->to_pointer ? cumem_operation_add_pointer : cumem_operation_add) (op, &self->destination, CUMEM_ACCESS_WRITE);
@@ -35,11 +35,11 @@ describe (const CumemCall *self, CumemOperation *op, CumemQueue *queue)
 static gboolean
 work (CumemOperation *op, gpointer data, GError **error)
 {
-  const CumemCall *self = data;
+  const CumemMemoryTransfer *self = data;
 
   /* A page at a time: the smaller pieces of a copy would have several threads fault each one in. */
   if (self->to_fresh_pages)
-    cumem_pages_touch (cumem_span_get_pointer (&self->destination), self->destination.size);
+    cumem_host_pages_touch (cumem_span_get_pointer (&self->destination), self->destination.size);
 
   if (self->pattern != NULL)
     return cumem_fill (op, &self->destination, g_bytes_get_data (self->pattern, NULL), g_bytes_get_size (self->pattern),
@@ -52,7 +52,7 @@ work (CumemOperation *op, gpointer data, GError **error)
 }
 
 gboolean
-cumem_call_run (CumemCall *self, CumemStream *stream, GError **error)
+cumem_memory_transfer_run (CumemMemoryTransfer *self, CumemStream *stream, GError **error)
 {
   CumemOperation op;
   CumemQueue *queue;
@@ -72,7 +72,7 @@ work_for_task (CumemOperation *op, gpointer task, GError **error)
   Pending *pending = g_task_get_task_data (task);
 
   return !g_cancellable_set_error_if_cancelled (g_task_get_cancellable (task), error) &&
-         work (op, &pending->call, error);
+         work (op, &pending->transfer, error);
 }
 
 static void
@@ -86,7 +86,7 @@ pending_free (gpointer data)
 }
 
 static CumemGpu *
-get_queue_gpu (const CumemCall *self)
+get_queue_gpu (const CumemMemoryTransfer *self)
 {
   if (self->pattern != NULL)
     return cumem_fill_get_queue_gpu (&self->destination, g_bytes_get_data (self->pattern, NULL),
@@ -98,7 +98,7 @@ get_queue_gpu (const CumemCall *self)
 }
 
 void
-cumem_call_start (const CumemCall *self, GTask *task, GBytes *bytes, gpointer object)
+cumem_memory_transfer_start (const CumemMemoryTransfer *self, GTask *task, GBytes *bytes, gpointer object)
 {
   Pending *pending = g_new (Pending, 1);
   GError *error = NULL;
@@ -120,7 +120,7 @@ cumem_call_start (const CumemCall *self, GTask *task, GBytes *bytes, gpointer ob
 }
 
 GBytes *
-cumem_call_get_bytes (GTask *task)
+cumem_memory_transfer_get_bytes (GTask *task)
 {
   return ((Pending *) g_task_get_task_data (task))->bytes;
 }

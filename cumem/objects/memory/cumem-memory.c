@@ -51,16 +51,16 @@ cumem_memory_default_init (CumemMemoryInterface *iface)
 }
 
 /* An outside class without a storage reads as an empty, closed memory. */
-static CumemStorage *
+static CumemMemoryBase *
 find (CumemMemory *self)
 {
-  static CumemStorage nothing;
-  CumemStorage *storage;
+  static CumemMemoryBase nothing;
+  CumemMemoryBase *base;
 
   g_return_val_if_fail (CUMEM_IS_MEMORY (self), &nothing);
 
-  storage = cumem_storage_find (self, NULL);
-  return storage != NULL ? storage : &nothing;
+  base = cumem_memory_base_find (self, NULL);
+  return base != NULL ? base : &nothing;
 }
 
 /**
@@ -77,7 +77,7 @@ cumem_memory_get_storage (CumemMemory *self)
 {
   g_return_val_if_fail (CUMEM_IS_MEMORY (self), NULL);
 
-  return (CumemMemory *) cumem_storage_find (self, NULL);
+  return (CumemMemory *) cumem_memory_base_find (self, NULL);
 }
 
 /**
@@ -123,9 +123,9 @@ cumem_memory_get_size (CumemMemory *self)
 guint64
 cumem_memory_get_address (CumemMemory *self)
 {
-  CumemStorage *storage = find (self);
+  CumemMemoryBase *base = find (self);
 
-  return cumem_storage_is_closed (storage) ? 0 : storage->address;
+  return cumem_memory_base_is_closed (base) ? 0 : base->address;
 }
 
 /**
@@ -170,7 +170,7 @@ cumem_memory_is_read_only (CumemMemory *self)
 gboolean
 cumem_memory_is_closed (CumemMemory *self)
 {
-  return cumem_storage_is_closed (find (self));
+  return cumem_memory_base_is_closed (find (self));
 }
 
 /**
@@ -191,18 +191,17 @@ CumemMemory *
 cumem_memory_view (CumemMemory *self, gsize offset, gsize size, GError **error)
 {
   g_auto (CumemSpan) span = { 0 };
-  CumemStorage *storage, *view;
+  CumemMemoryBase *base, *view;
 
   g_return_val_if_fail (CUMEM_IS_MEMORY (self), NULL);
 
-  storage = cumem_storage_find (self, error);
-  if (storage == NULL ||
-      !cumem_memory_acquire_range ((CumemMemory *) storage, CUMEM_ACCESS_READ, offset, size, &span, error))
+  base = cumem_memory_base_find (self, error);
+  if (base == NULL || !cumem_memory_acquire_range ((CumemMemory *) base, CUMEM_ACCESS_READ, offset, size, &span, error))
     return NULL;
 
-  view = (CumemStorage *) cumem_memory_new_for_span (storage->context, storage->kind, &span);
-  view->read_only = storage->read_only;
-  view->flags = storage->flags;
+  view = (CumemMemoryBase *) cumem_memory_new_for_span (base->context, base->kind, &span);
+  view->read_only = base->read_only;
+  view->flags = base->flags;
   return (CumemMemory *) view;
 }
 
@@ -221,5 +220,5 @@ cumem_memory_view (CumemMemory *self, gsize offset, gsize size, GError **error)
 void
 cumem_memory_close (CumemMemory *self)
 {
-  cumem_storage_close (find (self));
+  cumem_memory_base_close (find (self));
 }

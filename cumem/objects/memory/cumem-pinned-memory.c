@@ -31,10 +31,10 @@
  */
 struct _CumemPinnedMemory
 {
-  CumemStorage storage;
+  CumemMemoryBase base;
 };
 
-CUMEM_DEFINE_STORAGE_TYPE (CumemPinnedMemory, cumem_pinned_memory, CUMEM_MEMORY_KIND_PINNED)
+CUMEM_DEFINE_MEMORY_TYPE (CumemPinnedMemory, cumem_pinned_memory, CUMEM_MEMORY_KIND_PINNED)
 
 /**
  * cumem_pinned_memory_new:
@@ -94,5 +94,5 @@ CumemPinnedMemory *
 cumem_pinned_memory_new_for_address (CumemContext *context, guint64 address, gsize size, CumemAccess access,
                                      GObject *owner, GError **error)
 {
-  return cumem_storage_new_for_address (context, CUMEM_MEMORY_KIND_PINNED, address, size, access, owner, error);
+  return cumem_memory_base_new_for_address (context, CUMEM_MEMORY_KIND_PINNED, address, size, access, owner, error);
 }

@@ -31,10 +31,10 @@
  */
 struct _CumemRegisteredMemory
 {
-  CumemStorage storage;
+  CumemMemoryBase base;
 };
 
-CUMEM_DEFINE_STORAGE_TYPE (CumemRegisteredMemory, cumem_registered_memory, CUMEM_MEMORY_KIND_REGISTERED)
+CUMEM_DEFINE_MEMORY_TYPE (CumemRegisteredMemory, cumem_registered_memory, CUMEM_MEMORY_KIND_REGISTERED)
 
 /**
  * cumem_registered_memory_new: (skip)
@@ -58,8 +58,8 @@ CumemRegisteredMemory *
 cumem_registered_memory_new (CumemContext *context, gpointer data, gsize size, CumemAccess access,
                              GDestroyNotify release, gpointer user_data, GError **error)
 {
-  return (gpointer) cumem_memory_wrap (context, CUMEM_MEMORY_KIND_REGISTERED, (guintptr) data, size, access, release,
-                                       user_data, error);
+  return (gpointer) cumem_memory_borrow (context, CUMEM_MEMORY_KIND_REGISTERED, (guintptr) data, size, access, release,
+                                         user_data, error);
 }
 
 /**
@@ -76,7 +76,7 @@ cumem_registered_memory_new (CumemContext *context, gpointer data, gsize size, C
 CumemRegisteredMemory *
 cumem_registered_memory_new_for_bytes (CumemContext *context, GBytes *bytes, GError **error)
 {
-  return cumem_storage_new_for_bytes (context, CUMEM_MEMORY_KIND_REGISTERED, bytes, error);
+  return cumem_memory_base_new_for_bytes (context, CUMEM_MEMORY_KIND_REGISTERED, bytes, error);
 }
 
 /**
@@ -97,5 +97,5 @@ CumemRegisteredMemory *
 cumem_registered_memory_new_for_address (CumemContext *context, guint64 address, gsize size, CumemAccess access,
                                          GObject *owner, GError **error)
 {
-  return cumem_storage_new_for_address (context, CUMEM_MEMORY_KIND_REGISTERED, address, size, access, owner, error);
+  return cumem_memory_base_new_for_address (context, CUMEM_MEMORY_KIND_REGISTERED, address, size, access, owner, error);
 }

@@ -22,11 +22,11 @@ do_work (CumemOperation *op, gpointer data, GError **error)
   const Work *work = data;
 
   if (work->tensor == NULL)
-    return cumem_texels_fill (op, work->array, g_bytes_get_data (work->pattern, NULL), g_bytes_get_size (work->pattern),
-                              error);
+    return cumem_cuda_array_fill (op, work->array, g_bytes_get_data (work->pattern, NULL),
+                                  g_bytes_get_size (work->pattern), error);
   if (work->tensor_access == CUMEM_ACCESS_READ)
-    return cumem_texels_upload (op, work->array, work->tensor, error);
-  return cumem_texels_download (op, work->array, work->tensor, error);
+    return cumem_cuda_array_upload (op, work->array, work->tensor, error);
+  return cumem_cuda_array_download (op, work->array, work->tensor, error);
 }
 
 static gboolean
@@ -70,10 +70,10 @@ match_axes (CumemLayout *tensor, const CumemLayout *array, GError **error)
   CumemLayout wanted = squeeze (array);
   guint next = 0;
 
-  if (!cumem_geometry_same_shape (&given, &wanted))
+  if (!cumem_layout_same_shape (&given, &wanted))
     {
-      g_autofree char *given_text = cumem_geometry_format (tensor->shape, tensor->rank);
-      g_autofree char *wanted_text = cumem_geometry_format (wanted.shape, wanted.rank);
+      g_autofree char *given_text = cumem_layout_format (tensor->shape, tensor->rank);
+      g_autofree char *wanted_text = cumem_layout_format (wanted.shape, wanted.rank);
       g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_SIZE_MISMATCH,
                    _ ("Cannot copy between a tensor of the shape %s and a CUDA array of the shape %s; the axes are "
                       "depth, height, width and channels"),

@@ -268,9 +268,9 @@ cumem_array_new (CumemContext *context, CumemDType dtype, guint channels, gsize 
 
   if (!cumem_context_check (context, error) || !describe_texel (&descriptor, dtype, channels, error) ||
       !describe_extent (&descriptor, width, height, depth, flags, error) ||
-      !cumem_geometry_init (&layout, cumem_dtype_get_size (dtype), shape, CUMEM_N_AXES, NULL, 0, error))
+      !cumem_layout_init (&layout, cumem_dtype_get_size (dtype), shape, CUMEM_N_AXES, NULL, 0, error))
     return NULL;
-  CumemBlock *block = cumem_texels_new (cumem_context_get_gpu (context), &descriptor, layout.span.size, error);
+  CumemBlock *block = cumem_cuda_array_new (cumem_context_get_gpu (context), &descriptor, layout.span.size, error);
   if (block == NULL)
     return NULL;
 
@@ -446,7 +446,7 @@ cumem_array_get_handle (CumemArray *self)
     return 0;
 
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  return self->block != NULL ? (guintptr) cumem_texels_get_handle (self->block) : 0;
+  return self->block != NULL ? (guintptr) cumem_cuda_array_get_handle (self->block) : 0;
 }
 
 /**

@@ -58,11 +58,11 @@ cumem_tensor_check_dtype (CumemTensor *self, CumemDType dtype, GError **error)
 static gboolean
 check_same_shape (const CumemLayout *destination, const CumemLayout *source, GError **error)
 {
-  if (cumem_geometry_same_shape (destination, source))
+  if (cumem_layout_same_shape (destination, source))
     return TRUE;
 
-  g_autofree char *to = cumem_geometry_format (destination->shape, destination->rank);
-  g_autofree char *from = cumem_geometry_format (source->shape, source->rank);
+  g_autofree char *to = cumem_layout_format (destination->shape, destination->rank);
+  g_autofree char *from = cumem_layout_format (source->shape, source->rank);
   g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_SIZE_MISMATCH,
                _ ("Cannot copy a tensor of the shape %s into one of the shape %s; slice or transpose one of them"),
                from, to);
@@ -111,7 +111,7 @@ fit_pattern (CumemLayout *layout, gsize length, GError **error)
       g_set_error_literal (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT, _ ("Cannot fill with an empty pattern"));
       return FALSE;
     }
-  if (layout->span.size == 0 || cumem_geometry_fit_pattern (layout, length))
+  if (layout->span.size == 0 || cumem_layout_fit_pattern (layout, length))
     return TRUE;
 
   g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_SIZE_MISMATCH,

@@ -29,7 +29,7 @@ static void
 narrow (CumemLayout *layout, guint axis, gint64 start, gint64 length, gint64 step)
 {
   layout->shape[axis] = length;
-  if (cumem_geometry_count (layout) == 0)
+  if (cumem_layout_count (layout) == 0)
     return;
   layout->offset += (gsize) (start * layout->strides[axis]);
   if (length > 1)

@@ -191,8 +191,8 @@ cumem_tensor_acquire (CumemTensor *self, CumemAccess access, CumemLayout *layout
   if (!cumem_tensor_check (self, error) || !cumem_memory_acquire (self->memory, access, &layout->span, error))
     return FALSE;
 
-  cumem_geometry_trim (layout);
-  return !(access & CUMEM_ACCESS_WRITE) || cumem_geometry_check_distinct (layout, error);
+  cumem_layout_trim (layout);
+  return !(access & CUMEM_ACCESS_WRITE) || cumem_layout_check_distinct (layout, error);
 }
 
 static gboolean
@@ -201,8 +201,8 @@ check_inside (const CumemLayout *layout, gsize offset, gsize size, GError **erro
   if (offset >= layout->offset && offset <= size && layout->span.size - layout->offset <= size - offset)
     return TRUE;
 
-  g_autofree char *shape = cumem_geometry_format (layout->shape, layout->rank);
-  g_autofree char *strides = cumem_geometry_format (layout->strides, layout->rank);
+  g_autofree char *shape = cumem_layout_format (layout->shape, layout->rank);
+  g_autofree char *strides = cumem_layout_format (layout->strides, layout->rank);
   g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_RANGE,
                _ ("A tensor of the shape %s with the strides %s needs %zu bytes before its offset %zu and %zu from "
                   "there on, but the memory has %zu bytes"),
@@ -262,7 +262,7 @@ cumem_tensor_new_strided (CumemMemory *memory, CumemDType dtype, const gint64 *s
   g_return_val_if_fail (strides != NULL || n_strides == 0, NULL);
 
   if (!cumem_dtype_check (dtype, error) ||
-      !cumem_geometry_init (&layout, cumem_dtype_get_size (dtype), shape, rank, strides, n_strides, error))
+      !cumem_layout_init (&layout, cumem_dtype_get_size (dtype), shape, rank, strides, n_strides, error))
     return NULL;
   view = cumem_memory_view (memory, 0, cumem_memory_get_size (memory), error);
   if (view == NULL || !check_inside (&layout, offset, cumem_memory_get_size (view), error))
@@ -304,10 +304,10 @@ cumem_tensor_new_pitched (CumemContext *context, CumemDType dtype, const gint64 
       return NULL;
     }
   if (!cumem_dtype_check (dtype, error) ||
-      !cumem_geometry_init (&packed, cumem_dtype_get_size (dtype), shape, rank, NULL, 0, error))
+      !cumem_layout_init (&packed, cumem_dtype_get_size (dtype), shape, rank, NULL, 0, error))
     return NULL;
   packed.strides[0] = (packed.strides[0] + PITCH_ALIGNMENT - 1) / PITCH_ALIGNMENT * PITCH_ALIGNMENT;
-  if (!cumem_geometry_init (&layout, packed.element_size, shape, rank, packed.strides, rank, error))
+  if (!cumem_layout_init (&layout, packed.element_size, shape, rank, packed.strides, rank, error))
     return NULL;
 
   /* The last row is padded too, for kernels that work in whole pitches. */
@@ -458,7 +458,7 @@ cumem_tensor_get_n_elements (CumemTensor *self)
 {
   g_return_val_if_fail (CUMEM_IS_TENSOR (self), 0);
 
-  return self->memory != NULL ? cumem_geometry_count (&self->layout) : 0;
+  return self->memory != NULL ? cumem_layout_count (&self->layout) : 0;
 }
 
 /**
@@ -475,7 +475,7 @@ cumem_tensor_is_contiguous (CumemTensor *self)
 {
   g_return_val_if_fail (CUMEM_IS_TENSOR (self), FALSE);
 
-  return cumem_geometry_is_contiguous (&self->layout);
+  return cumem_layout_is_contiguous (&self->layout);
 }
 
 /**

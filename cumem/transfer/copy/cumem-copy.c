@@ -14,7 +14,7 @@
 #include "cumem/transfer/staging/cumem-staging.h"
 
 /* The most scratch memory that one copy takes. */
-#define MAX_DETOUR ((gsize) 32 << 20)
+#define MAX_COPY_SCRATCH ((gsize) 32 << 20)
 /* The most pinned scratch that a write takes in order not to wait. Both are bounds, not tuned. */
 #define MAX_QUEUED_FROM_POINTER ((gsize) 4 << 20)
 
@@ -54,8 +54,8 @@ open_to_peer (CumemBlock *block, CumemGpu *peer)
   g_auto (CumemScope) scope = { 0 };
   int possible = 0;
 
-  if (gpu->hardware.device == peer->hardware.device || !cumem_scope_enter (&scope, peer, NULL) ||
-      gpu->driver->DeviceCanAccessPeer (&possible, peer->hardware.device, gpu->hardware.device) != CUDA_SUCCESS ||
+  if (gpu->device_info.device == peer->device_info.device || !cumem_scope_enter (&scope, peer, NULL) ||
+      gpu->driver->DeviceCanAccessPeer (&possible, peer->device_info.device, gpu->device_info.device) != CUDA_SUCCESS ||
       !possible)
     return;
 
@@ -83,26 +83,26 @@ copy_between_peers (CumemOperation *op, CumemGpu *gpu, const CumemSpan *to, cons
 
 /* An operation that makes many detours takes one block for all. A device that is full still has the host to go by. */
 static gboolean
-get_detour (CumemOperation *op, CumemGpu *gpu, CumemMemoryKind kind, gsize size, GError **error)
+get_copy_scratch (CumemOperation *op, CumemGpu *gpu, CumemMemoryKind kind, gsize size, GError **error)
 {
-  const CumemBlock *former = op->detour.block;
+  const CumemBlock *former = op->copy_scratch.block;
 
-  if (former != NULL && former->gpu == gpu && former->kind == kind && op->detour.size >= size)
+  if (former != NULL && former->gpu == gpu && former->kind == kind && op->copy_scratch.size >= size)
     return TRUE;
-  if (kind == CUMEM_MEMORY_KIND_DEVICE && cumem_operation_get_scratch (op, gpu, kind, size, &op->detour, NULL))
+  if (kind == CUMEM_MEMORY_KIND_DEVICE && cumem_operation_get_scratch (op, gpu, kind, size, &op->copy_scratch, NULL))
     return TRUE;
   return cumem_operation_get_scratch (op, gpu, kind == CUMEM_MEMORY_KIND_DEVICE ? CUMEM_MEMORY_KIND_PINNED : kind, size,
-                                      &op->detour, error);
+                                      &op->copy_scratch, error);
 }
 
 /* Piece by piece through scratch memory, in the order that reads each byte before it is overwritten. */
 static gboolean
-copy_by_detour (CumemOperation *op, CumemGpu *gpu, CumemMemoryKind kind, const CumemSpan *to, const CumemSpan *from,
-                GError **error)
+copy_through_scratch (CumemOperation *op, CumemGpu *gpu, CumemMemoryKind kind, const CumemSpan *to,
+                      const CumemSpan *from, GError **error)
 {
-  gsize step = MIN (to->size, MAX_DETOUR);
+  gsize step = MIN (to->size, MAX_COPY_SCRATCH);
 
-  if (!get_detour (op, gpu, kind, step, error))
+  if (!get_copy_scratch (op, gpu, kind, step, error))
     return FALSE;
 
   for (gsize done = 0; done < to->size; done += step)
@@ -110,7 +110,7 @@ copy_by_detour (CumemOperation *op, CumemGpu *gpu, CumemMemoryKind kind, const C
       gsize size = MIN (step, to->size - done);
       gsize offset = to->address < from->address ? done : to->size - done - size;
       CumemSpan source = cumem_span_slice (from, offset, size);
-      CumemSpan middle = cumem_span_slice (&op->detour, 0, size);
+      CumemSpan middle = cumem_span_slice (&op->copy_scratch, 0, size);
       CumemSpan destination = cumem_span_slice (to, offset, size);
 
       if (!cumem_copy (op, &middle, &source, error) || !cumem_copy (op, &destination, &middle, error))
@@ -181,7 +181,7 @@ is_worth_staging (CumemGpu *gpu, const CumemSpan *to, const CumemSpan *from)
   const CumemSpan *host = uploads ? from : to;
 
   return host->size >= CUMEM_STAGING_FROM &&
-         cumem_machine_get_threads () >=
+         cumem_host_get_threads () >=
              (uploads ? CUMEM_STAGING_MIN_UPLOAD_THREADS : CUMEM_STAGING_MIN_DOWNLOAD_THREADS) &&
          is_really_pageable (gpu, host);
 }
@@ -261,7 +261,7 @@ copy_within_host (CumemOperation *op, const CumemSpan *to, const CumemSpan *from
 
   /* The driver's copy from host to host always blocks, so a queued one goes by way of the GPU. */
   if (gpu != NULL && cumem_span_get_device_address (to, gpu) != 0 && cumem_span_get_device_address (from, gpu) != 0)
-    return cumem_span_overlaps (to, from) ? copy_by_detour (op, gpu, CUMEM_MEMORY_KIND_DEVICE, to, from, error)
+    return cumem_span_overlaps (to, from) ? copy_through_scratch (op, gpu, CUMEM_MEMORY_KIND_DEVICE, to, from, error)
                                           : cumem_kernels_copy (op, gpu, to, from, error);
 
   if (!cumem_operation_use_host (op, error))
@@ -294,10 +294,10 @@ cumem_copy (CumemOperation *op, const CumemSpan *destination, const CumemSpan *s
   gpu = choose_gpu (op->queue, destination, source);
   if (!is_known_to (destination, gpu) || !is_known_to (source, gpu))
     return to_host || from_host ? copy_pageable (op, gpu, destination, source, error)
-                                : copy_by_detour (op, gpu, CUMEM_MEMORY_KIND_HOST, destination, source, error);
+                                : copy_through_scratch (op, gpu, CUMEM_MEMORY_KIND_HOST, destination, source, error);
   if (cumem_span_overlaps (destination, source))
     return cumem_operation_use_gpu (op, gpu, error) != NULL &&
-           copy_by_detour (op, gpu, CUMEM_MEMORY_KIND_DEVICE, destination, source, error);
+           copy_through_scratch (op, gpu, CUMEM_MEMORY_KIND_DEVICE, destination, source, error);
   if (destination->block->kind == CUMEM_MEMORY_KIND_DEVICE && source->block->kind == CUMEM_MEMORY_KIND_DEVICE &&
       !cumem_gpu_same (destination->block->gpu, source->block->gpu))
     return copy_between_peers (op, gpu, destination, source, error);

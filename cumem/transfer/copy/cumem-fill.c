@@ -17,8 +17,8 @@
  * - 4 MiB with 512 KiB, 1, 2 or 4 MiB to a thread that was asleep: 162, 164, 220, 326. */
 #define CPU_TILE_SIZE ((gsize) 64 << 10)
 #define CPU_PIECE_SIZE ((gsize) 1 << 20)
-#define CPU_BYTES_PER_MEMBER ((gsize) 1 << 20)
-#define CPU_MAX_MEMBERS 16
+#define CPU_BYTES_PER_THREAD ((gsize) 1 << 20)
+#define CPU_MAX_THREADS 16
 /* From here on the bytes would only push others out of the caches. 16 MiB with plain and streaming stores: 618, 525. */
 #define CPU_STREAMING_SIZE ((gsize) 16 << 20)
 
@@ -78,9 +78,9 @@ static void
 fill_on_cpu (guint8 *bytes, gsize size, const guint8 *pattern, gsize period)
 {
   CpuFill fill = { bytes, period, size >= CPU_STREAMING_SIZE };
-  guint members = CLAMP (size / CPU_BYTES_PER_MEMBER, 1, CPU_MAX_MEMBERS);
+  guint n_threads = CLAMP (size / CPU_BYTES_PER_THREAD, 1, CPU_MAX_THREADS);
 
-  if (period == 1 && members == 1)
+  if (period == 1 && n_threads == 1)
     {
       memset (bytes, pattern[0], size);
       return;
@@ -96,7 +96,7 @@ fill_on_cpu (guint8 *bytes, gsize size, const guint8 *pattern, gsize period)
       fill.tile_size += count;
     }
   if (fill.tile_size < size)
-    cumem_crew_split (members, size - fill.tile_size, CPU_PIECE_SIZE, fill_piece, &fill);
+    cumem_parallel_split (n_threads, size - fill.tile_size, CPU_PIECE_SIZE, fill_piece, &fill);
 }
 
 /* The element size of the widest of the driver's memsets that can do the fill, or 0. */

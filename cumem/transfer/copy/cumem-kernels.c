@@ -48,11 +48,11 @@ typedef struct
 } Module;
 
 static void
-module_free (CumemBlock *token)
+module_free (CumemBlock *block)
 {
-  g_autofree Module *module = token->data;
+  g_autofree Module *module = block->data;
 
-  token->gpu->driver->ModuleUnload (module->handle);
+  block->gpu->driver->ModuleUnload (module->handle);
 }
 
 static const CumemBacking module_backing = { .free = module_free };
@@ -61,7 +61,7 @@ static const CumemBacking module_backing = { .free = module_free };
 static gpointer
 module_new (CumemGpu *gpu, GError **error)
 {
-  g_autoptr (CumemBlock) token = NULL;
+  g_autoptr (CumemBlock) block = NULL;
   Module module = { NULL };
   CUresult result = gpu->driver->ModuleLoadData (&module.handle, CUMEM_KERNELS_PTX);
   gboolean loaded = result == CUDA_SUCCESS;
@@ -69,11 +69,11 @@ module_new (CumemGpu *gpu, GError **error)
   for (guint i = 0; i < N_KERNELS && result == CUDA_SUCCESS; i++)
     result = gpu->driver->ModuleGetFunction (&module.functions[i], module.handle, kernel_names[i]);
   if (loaded)
-    token = cumem_token_new (gpu, &module_backing, g_memdup2 (&module, sizeof module));
+    block = cumem_handle_block_new (gpu, &module_backing, g_memdup2 (&module, sizeof module));
 
   if (!cumem_gpu_check (gpu, result, N_ ("Cannot load the kernels for fills and copies"), error))
     return NULL;
-  return g_steal_pointer (&token);
+  return g_steal_pointer (&block);
 }
 
 static CumemGpuPart module_part = { module_new, (GDestroyNotify) cumem_block_unref };
@@ -102,13 +102,13 @@ launch (CumemOperation *op, CumemGpu *gpu, Kernel kernel, guint64 blocks, guint 
   if (stream == NULL)
     return FALSE;
 
-  CumemBlock *token = cumem_gpu_get_part (gpu, &module_part, error);
-  if (token == NULL)
+  CumemBlock *block = cumem_gpu_get_part (gpu, &module_part, error);
+  if (block == NULL)
     return FALSE;
 
-  cumem_token_use (token, op);
+  cumem_handle_block_use (block, op);
 
-  const Module *module = token->data;
+  const Module *module = block->data;
   CUresult result = gpu->driver->LaunchKernel (module->functions[kernel], (guint) MIN (blocks, G_MAXUINT), 1, 1,
                                                threads, 1, 1, 0, stream, &parameters, NULL);
   return cumem_gpu_check (gpu, result, N_ ("Cannot launch a kernel"), error);
@@ -159,7 +159,7 @@ cumem_kernels_copy (CumemOperation *op, CumemGpu *gpu, const CumemSpan *destinat
 gsize
 cumem_kernels_get_piece_size (const CumemGpu *gpu, gsize size)
 {
-  guint64 jobs = (guint64) MAX (gpu->hardware.multiprocessors, 1) * JOBS_PER_MULTIPROCESSOR;
+  guint64 jobs = (guint64) MAX (gpu->device_info.multiprocessors, 1) * JOBS_PER_MULTIPROCESSOR;
 
   return divide_up (size, jobs * COPY_PIECE_SIZE) * COPY_PIECE_SIZE;
 }
@@ -178,7 +178,7 @@ cumem_kernels_copy_strided (CumemOperation *op, CumemGpu *gpu, CumemStridedParam
   guint64 blocks = divide_up (parameters->end - parameters->first, STRIDED_THREADS);
 
   /* Until every multiprocessor has blocks, more threads are faster than longer ones. */
-  blocks = MAX (MIN (blocks, (guint64) gpu->hardware.multiprocessors * STRIDED_ITEMS_PER_THREAD),
+  blocks = MAX (MIN (blocks, (guint64) gpu->device_info.multiprocessors * STRIDED_ITEMS_PER_THREAD),
                 divide_up (blocks, STRIDED_ITEMS_PER_THREAD));
   return launch (op, gpu, KERNEL_STRIDED, MIN (blocks, G_MAXINT32), STRIDED_THREADS, parameters, error);
 }

@@ -11,7 +11,7 @@
 
 typedef struct
 {
-  CumemFileSource *source;
+  CumemFileReader *source;
   goffset start;
   gsize size;
   GCancellable *cancellable;
@@ -42,7 +42,7 @@ read_exactly (const Load *load, guint8 *data, gsize size, goffset offset, GError
     {
       goffset position = offset + (goffset) done;
       gssize count =
-          cumem_file_source_read (load->source, data + done, size - done, position, load->cancellable, error);
+          cumem_file_reader_read (load->source, data + done, size - done, position, load->cancellable, error);
 
       if (count < 0)
         return FALSE;
@@ -98,10 +98,10 @@ skip_to_start (const Load *load, GError **error)
 }
 
 gboolean
-cumem_file_load (CumemOperation *op, const CumemSpan *destination, CumemFileSource *source, goffset offset,
-                 const CumemFileWatch *watch, GError **error)
+cumem_file_load (CumemOperation *op, const CumemSpan *destination, CumemFileReader *source, goffset offset,
+                 const CumemFileObserver *observer, GError **error)
 {
-  Load load = { source, offset, destination->size, watch->cancellable };
+  Load load = { source, offset, destination->size, observer->cancellable };
   gboolean in_order = source->stream != NULL;
 
   if (!check_length (&load, error) || (in_order && !skip_to_start (&load, error)))
@@ -112,5 +112,5 @@ cumem_file_load (CumemOperation *op, const CumemSpan *destination, CumemFileSour
     posix_fadvise (source->fd, offset, (off_t) load.size, POSIX_FADV_SEQUENTIAL);
 
   return cumem_operation_use_host (op, error) &&
-         cumem_file_pump (destination, CUMEM_ACCESS_WRITE, read_chunk, &load, in_order ? 1 : 0, watch, error);
+         cumem_file_transfer (destination, CUMEM_ACCESS_WRITE, read_chunk, &load, in_order ? 1 : 0, observer, error);
 }

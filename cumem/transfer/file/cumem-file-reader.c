@@ -11,15 +11,15 @@
 #include "cumem/transfer/file/cumem-file-reader.h"
 
 /* A pipe's writer is often started just beside its reader, and may not have opened its end yet. */
-#define WRITER_PATIENCE_MS 1000
+#define WRITER_TIMEOUT_MS 1000
 
 /* Once its patience is over, a pipe that has no writer reads as ended, and one that has is waited for. */
 static gboolean
-await_writer (CumemFileSource *self, GCancellable *cancellable, GError **error)
+await_writer (CumemFileReader *self, GCancellable *cancellable, GError **error)
 {
   GPollFD fds[2] = { { .fd = self->fd, .events = G_IO_IN } };
   gboolean can_cancel = g_cancellable_make_pollfd (cancellable, &fds[1]);
-  gint64 deadline = g_get_monotonic_time () / 1000 + WRITER_PATIENCE_MS;
+  gint64 deadline = g_get_monotonic_time () / 1000 + WRITER_TIMEOUT_MS;
   int ready;
 
   do
@@ -50,7 +50,7 @@ get_native_size (int fd, const struct stat *status)
 }
 
 static gboolean
-open_native (CumemFileSource *self, const char *path, GCancellable *cancellable, GError **error)
+open_native (CumemFileReader *self, const char *path, GCancellable *cancellable, GError **error)
 {
   struct stat status;
 
@@ -73,7 +73,7 @@ open_native (CumemFileSource *self, const char *path, GCancellable *cancellable,
 }
 
 static gboolean
-open_stream (CumemFileSource *self, GFile *file, GCancellable *cancellable, GError **error)
+open_stream (CumemFileReader *self, GFile *file, GCancellable *cancellable, GError **error)
 {
   GFileInputStream *stream = g_file_read (file, cancellable, error);
   g_autoptr (GFileInfo) info = NULL;
@@ -92,13 +92,13 @@ open_stream (CumemFileSource *self, GFile *file, GCancellable *cancellable, GErr
   return !g_cancellable_set_error_if_cancelled (cancellable, error);
 }
 
-CumemFileSource *
-cumem_file_source_open (GFile *file, GCancellable *cancellable, GError **error)
+CumemFileReader *
+cumem_file_reader_open (GFile *file, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (CumemFileSource) self = g_new (CumemFileSource, 1);
+  g_autoptr (CumemFileReader) self = g_new (CumemFileReader, 1);
   const char *path = cumem_file_get_native_path (file);
 
-  *self = (CumemFileSource){ .name = g_file_get_parse_name (file), .size = -1, .fd = -1 };
+  *self = (CumemFileReader){ .name = g_file_get_parse_name (file), .size = -1, .fd = -1 };
 
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
@@ -110,7 +110,7 @@ cumem_file_source_open (GFile *file, GCancellable *cancellable, GError **error)
 
 /* A stream over a pipe polls before it reads, and so would wait for ever for a writer that never comes. */
 static gssize
-read_some (CumemFileSource *self, guint8 *data, gsize size, GCancellable *cancellable, GError **error)
+read_some (CumemFileReader *self, guint8 *data, gsize size, GCancellable *cancellable, GError **error)
 {
   gssize count = self->fd >= 0 ? read (self->fd, data, size) : -1;
 
@@ -118,7 +118,7 @@ read_some (CumemFileSource *self, guint8 *data, gsize size, GCancellable *cancel
 }
 
 gssize
-cumem_file_source_read (CumemFileSource *self, guint8 *data, gsize size, goffset offset, GCancellable *cancellable,
+cumem_file_reader_read (CumemFileReader *self, guint8 *data, gsize size, goffset offset, GCancellable *cancellable,
                         GError **error)
 {
   gssize count;
@@ -138,7 +138,7 @@ cumem_file_source_read (CumemFileSource *self, guint8 *data, gsize size, goffset
 }
 
 void
-cumem_file_source_free (CumemFileSource *self)
+cumem_file_reader_free (CumemFileReader *self)
 {
   g_clear_object (&self->stream);
   if (self->fd >= 0)

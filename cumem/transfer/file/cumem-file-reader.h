@@ -10,15 +10,15 @@ typedef struct
   goffset size;         /* -1 for a file that does not tell, such as a pipe */
   int fd;               /* -1 unless the file is native */
   GInputStream *stream; /* NULL unless it must be read in order */
-} CumemFileSource;
+} CumemFileReader;
 
-CumemFileSource *cumem_file_source_open (GFile *file, GCancellable *cancellable, GError **error);
+CumemFileReader *cumem_file_reader_open (GFile *file, GCancellable *cancellable, GError **error);
 /* Like pread(), and as safe on several threads; but a source with a stream reads on from where it is. */
-gssize cumem_file_source_read (CumemFileSource *self, guint8 *data, gsize size, goffset offset,
+gssize cumem_file_reader_read (CumemFileReader *self, guint8 *data, gsize size, goffset offset,
                                GCancellable *cancellable, GError **error);
-void cumem_file_source_free (CumemFileSource *self);
+void cumem_file_reader_free (CumemFileReader *self);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (CumemFileSource, cumem_file_source_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CumemFileReader, cumem_file_reader_free)
 
 /* NULL for a file that only GIO can reach. */
 static inline const char *

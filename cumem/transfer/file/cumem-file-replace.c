@@ -17,7 +17,7 @@
 #define ACL_ATTRIBUTE "system.posix_acl_access"
 
 static gboolean
-fail (const CumemFileDraft *self, GError **error)
+fail (const CumemFileReplacement *self, GError **error)
 {
   return cumem_file_fail_to_write (self->name, errno, error);
 }
@@ -45,7 +45,7 @@ follow_links (const char *path)
 }
 
 static gboolean
-check_replaceable (const CumemFileDraft *self, const char *path, const struct stat *old, GError **error)
+check_replaceable (const CumemFileReplacement *self, const char *path, const struct stat *old, GError **error)
 {
   if (S_ISDIR (old->st_mode))
     return cumem_file_fail_to_write (self->name, EISDIR, error);
@@ -72,14 +72,14 @@ make_temporary_name (void)
 }
 
 static char *
-get_descriptor_path (const CumemFileDraft *self)
+get_descriptor_path (const CumemFileReplacement *self)
 {
   return g_strdup_printf ("/proc/self/fd/%d", self->fd);
 }
 
 /* A file without a name vanishes even when the process is killed. Naming it later needs /proc. */
 static gboolean
-create_unnamed (CumemFileDraft *self, mode_t mode)
+create_unnamed (CumemFileReplacement *self, mode_t mode)
 {
   g_autofree char *path = NULL;
 
@@ -97,7 +97,7 @@ create_unnamed (CumemFileDraft *self, mode_t mode)
 }
 
 static gboolean
-create_named (CumemFileDraft *self, mode_t mode, GError **error)
+create_named (CumemFileReplacement *self, mode_t mode, GError **error)
 {
   g_autofree char *name = make_temporary_name ();
 
@@ -110,7 +110,7 @@ create_named (CumemFileDraft *self, mode_t mode, GError **error)
 }
 
 static void
-copy_access_list (const CumemFileDraft *self, const char *path)
+copy_access_list (const CumemFileReplacement *self, const char *path)
 {
   gssize size = getxattr (path, ACL_ATTRIBUTE, NULL, 0);
   g_autofree char *list = size > 0 ? g_malloc ((gsize) size) : NULL;
@@ -123,7 +123,7 @@ copy_access_list (const CumemFileDraft *self, const char *path)
 
 /* As far as the process may and the file system can. The draft starts private, so a failure opens it to nobody. */
 static void
-copy_permissions (const CumemFileDraft *self, const char *path, const struct stat *old)
+copy_permissions (const CumemFileReplacement *self, const char *path, const struct stat *old)
 {
   mode_t mode = old->st_mode & ACCESSPERMS;
 
@@ -135,7 +135,7 @@ copy_permissions (const CumemFileDraft *self, const char *path, const struct sta
 }
 
 static gboolean
-create (CumemFileDraft *self, const char *path, GError **error)
+create (CumemFileReplacement *self, const char *path, GError **error)
 {
   g_autofree char *target = follow_links (path);
   g_autofree char *directory = g_path_get_dirname (target);
@@ -161,18 +161,18 @@ create (CumemFileDraft *self, const char *path, GError **error)
   return TRUE;
 }
 
-CumemFileDraft *
-cumem_file_draft_new (const char *path, GError **error)
+CumemFileReplacement *
+cumem_file_replacement_new (const char *path, GError **error)
 {
-  g_autoptr (CumemFileDraft) self = g_new (CumemFileDraft, 1);
+  g_autoptr (CumemFileReplacement) self = g_new (CumemFileReplacement, 1);
 
-  *self = (CumemFileDraft){ .name = g_filename_display_name (path), .fd = -1, .directory = -1 };
+  *self = (CumemFileReplacement){ .name = g_filename_display_name (path), .fd = -1, .directory = -1 };
 
   return create (self, path, error) ? g_steal_pointer (&self) : NULL;
 }
 
 static gboolean
-give_name (CumemFileDraft *self, GError **error)
+give_name (CumemFileReplacement *self, GError **error)
 {
   g_autofree char *path = get_descriptor_path (self);
   g_autofree char *name = make_temporary_name ();
@@ -185,7 +185,7 @@ give_name (CumemFileDraft *self, GError **error)
 }
 
 gboolean
-cumem_file_draft_commit (CumemFileDraft *self, GError **error)
+cumem_file_replacement_commit (CumemFileReplacement *self, GError **error)
 {
   int closed;
 
@@ -208,7 +208,7 @@ cumem_file_draft_commit (CumemFileDraft *self, GError **error)
 }
 
 void
-cumem_file_draft_free (CumemFileDraft *self)
+cumem_file_replacement_free (CumemFileReplacement *self)
 {
   if (self->fd >= 0)
     close (self->fd);

@@ -13,12 +13,12 @@ typedef struct
   int directory;
   char *target;    /* in the directory */
   char *temporary; /* likewise; NULL while the draft has no name */
-} CumemFileDraft;
+} CumemFileReplacement;
 
 /* Follows symbolic links, and takes on the permissions of the file at their end. */
-CumemFileDraft *cumem_file_draft_new (const char *path, GError **error);
-gboolean cumem_file_draft_commit (CumemFileDraft *self, GError **error);
+CumemFileReplacement *cumem_file_replacement_new (const char *path, GError **error);
+gboolean cumem_file_replacement_commit (CumemFileReplacement *self, GError **error);
 /* A draft that was not committed leaves no trace. */
-void cumem_file_draft_free (CumemFileDraft *self);
+void cumem_file_replacement_free (CumemFileReplacement *self);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (CumemFileDraft, cumem_file_draft_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CumemFileReplacement, cumem_file_replacement_free)

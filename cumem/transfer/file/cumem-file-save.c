@@ -20,51 +20,51 @@ typedef struct
 } StreamSink;
 
 static gboolean
-write_to_draft (gpointer data, guint8 *chunk, gsize offset, gsize size, GError **error)
+write_to_file (gpointer data, guint8 *chunk, gsize offset, gsize size, GError **error)
 {
-  const CumemFileDraft *draft = data;
+  const CumemFileReplacement *file = data;
 
   for (gsize done = 0; done < size;)
     {
-      gssize count = TEMP_FAILURE_RETRY (pwrite (draft->fd, chunk + done, size - done, (off_t) (offset + done)));
+      gssize count = TEMP_FAILURE_RETRY (pwrite (file->fd, chunk + done, size - done, (off_t) (offset + done)));
 
       if (count <= 0)
-        return cumem_file_fail_to_write (draft->name, count < 0 ? errno : ENOSPC, error);
+        return cumem_file_fail_to_write (file->name, count < 0 ? errno : ENOSPC, error);
       done += (gsize) count;
     }
 
   /* The commit waits for the disk, so let the disk start now. */
-  if (draft->replaces)
-    sync_file_range (draft->fd, (off_t) offset, (off_t) size, SYNC_FILE_RANGE_WRITE);
+  if (file->replaces)
+    sync_file_range (file->fd, (off_t) offset, (off_t) size, SYNC_FILE_RANGE_WRITE);
 
   return TRUE;
 }
 
 /* Finds a full disk before any byte moves, and spares the writers from allocating blocks. */
 static gboolean
-claim_space (const CumemFileDraft *draft, gsize size, GError **error)
+claim_space (const CumemFileReplacement *file, gsize size, GError **error)
 {
   struct rlimit limit;
 
   /* Running into this limit would raise SIGXFSZ, which kills. */
   if (getrlimit (RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur)
-    return cumem_file_fail_to_write (draft->name, EFBIG, error);
+    return cumem_file_fail_to_write (file->name, EFBIG, error);
 
-  if (size > 0 && fallocate (draft->fd, 0, 0, (off_t) size) != 0 &&
+  if (size > 0 && fallocate (file->fd, 0, 0, (off_t) size) != 0 &&
       (errno == ENOSPC || errno == EDQUOT || errno == EFBIG))
-    return cumem_file_fail_to_write (draft->name, errno, error);
+    return cumem_file_fail_to_write (file->name, errno, error);
 
   return TRUE;
 }
 
 static gboolean
-save_native (const CumemSpan *source, const char *path, const CumemFileWatch *watch, GError **error)
+save_native (const CumemSpan *source, const char *path, const CumemFileObserver *observer, GError **error)
 {
-  g_autoptr (CumemFileDraft) draft = cumem_file_draft_new (path, error);
+  g_autoptr (CumemFileReplacement) file = cumem_file_replacement_new (path, error);
 
-  return draft != NULL && claim_space (draft, source->size, error) &&
-         cumem_file_pump (source, CUMEM_ACCESS_READ, write_to_draft, draft, MAX_WRITERS, watch, error) &&
-         cumem_file_draft_commit (draft, error);
+  return file != NULL && claim_space (file, source->size, error) &&
+         cumem_file_transfer (source, CUMEM_ACCESS_READ, write_to_file, file, MAX_WRITERS, observer, error) &&
+         cumem_file_replacement_commit (file, error);
 }
 
 static gboolean
@@ -96,16 +96,16 @@ is_missing (GFile *file, GCancellable *cancellable)
 }
 
 static gboolean
-save_through_gio (const CumemSpan *source, GFile *file, const CumemFileWatch *watch, GError **error)
+save_through_gio (const CumemSpan *source, GFile *file, const CumemFileObserver *observer, GError **error)
 {
-  gboolean was_missing = is_missing (file, watch->cancellable);
+  gboolean was_missing = is_missing (file, observer->cancellable);
   g_autoptr (GFileOutputStream) stream =
-      g_file_replace (file, NULL, FALSE, G_FILE_CREATE_NONE, watch->cancellable, error);
-  StreamSink sink = { G_OUTPUT_STREAM (stream), watch->cancellable };
+      g_file_replace (file, NULL, FALSE, G_FILE_CREATE_NONE, observer->cancellable, error);
+  StreamSink sink = { G_OUTPUT_STREAM (stream), observer->cancellable };
 
   if (stream == NULL)
     return FALSE;
-  if (cumem_file_pump (source, CUMEM_ACCESS_READ, write_to_stream, &sink, 1, watch, error) &&
+  if (cumem_file_transfer (source, CUMEM_ACCESS_READ, write_to_stream, &sink, 1, observer, error) &&
       g_output_stream_close (sink.stream, NULL, error))
     return TRUE;
 
@@ -117,12 +117,13 @@ save_through_gio (const CumemSpan *source, GFile *file, const CumemFileWatch *wa
 }
 
 gboolean
-cumem_file_save (CumemOperation *op, const CumemSpan *source, GFile *file, const CumemFileWatch *watch, GError **error)
+cumem_file_save (CumemOperation *op, const CumemSpan *source, GFile *file, const CumemFileObserver *observer,
+                 GError **error)
 {
   const char *path = cumem_file_get_native_path (file);
 
-  if (g_cancellable_set_error_if_cancelled (watch->cancellable, error) || !cumem_operation_use_host (op, error))
+  if (g_cancellable_set_error_if_cancelled (observer->cancellable, error) || !cumem_operation_use_host (op, error))
     return FALSE;
 
-  return path != NULL ? save_native (source, path, watch, error) : save_through_gio (source, file, watch, error);
+  return path != NULL ? save_native (source, path, observer, error) : save_through_gio (source, file, observer, error);
 }

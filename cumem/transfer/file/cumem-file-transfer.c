@@ -14,77 +14,77 @@ typedef struct
   const CumemSpan *span;
   CumemChunkFunc chunk;
   gpointer data;
-  const CumemFileWatch *watch;
+  const CumemFileObserver *observer;
   goffset reported; /* the calling thread's alone */
 
   /* For spans on the host; all atomic. */
   gsize next;
   gsize done;
   GError *error;
-} Pump;
+} FileTransfer;
 
 static gboolean
 move_chunk (gpointer data, guint8 *chunk, gsize offset, gsize size, GError **error)
 {
-  const Pump *pump = data;
+  const FileTransfer *transfer = data;
 
-  return !g_cancellable_set_error_if_cancelled (pump->watch->cancellable, error) &&
-         pump->chunk (pump->data, chunk, offset, size, error);
+  return !g_cancellable_set_error_if_cancelled (transfer->observer->cancellable, error) &&
+         transfer->chunk (transfer->data, chunk, offset, size, error);
 }
 
 static gboolean
-tick (gpointer data, gsize done, GError **error)
+progress (gpointer data, gsize done, GError **error)
 {
-  Pump *pump = data;
-  const CumemFileWatch *watch = pump->watch;
+  FileTransfer *transfer = data;
+  const CumemFileObserver *observer = transfer->observer;
 
-  if (watch->progress != NULL && (goffset) done > pump->reported)
+  if (observer->progress != NULL && (goffset) done > transfer->reported)
     {
-      pump->reported = (goffset) done;
-      watch->progress (pump->reported, (goffset) pump->span->size, watch->progress_data);
+      transfer->reported = (goffset) done;
+      observer->progress (transfer->reported, (goffset) transfer->span->size, observer->progress_data);
     }
 
-  return !g_cancellable_set_error_if_cancelled (watch->cancellable, error);
+  return !g_cancellable_set_error_if_cancelled (observer->cancellable, error);
 }
 
 static gboolean
-move_host_chunk (Pump *pump, gsize offset, guint member, GError **error)
+move_host_chunk (FileTransfer *transfer, gsize offset, guint thread_index, GError **error)
 {
-  gsize size = MIN (HOST_CHUNK_SIZE, pump->span->size - offset);
+  gsize size = MIN (HOST_CHUNK_SIZE, transfer->span->size - offset);
   gsize done;
 
-  if (!move_chunk (pump, cumem_span_get_pointer (pump->span) + offset, offset, size, error))
+  if (!move_chunk (transfer, cumem_span_get_pointer (transfer->span) + offset, offset, size, error))
     return FALSE;
 
-  done = __atomic_add_fetch (&pump->done, size, __ATOMIC_RELAXED);
-  return member != 0 || tick (pump, done, error);
+  done = __atomic_add_fetch (&transfer->done, size, __ATOMIC_RELAXED);
+  return thread_index != 0 || progress (transfer, done, error);
 }
 
 static void
-move_host_chunks (gpointer data, guint member)
+move_host_chunks (gpointer data, guint thread_index)
 {
-  Pump *pump = data;
+  FileTransfer *transfer = data;
 
-  while (g_atomic_pointer_get (&pump->error) == NULL)
+  while (g_atomic_pointer_get (&transfer->error) == NULL)
     {
-      gsize offset = __atomic_fetch_add (&pump->next, HOST_CHUNK_SIZE, __ATOMIC_RELAXED);
+      gsize offset = __atomic_fetch_add (&transfer->next, HOST_CHUNK_SIZE, __ATOMIC_RELAXED);
       GError *error = NULL;
 
-      if (offset >= pump->span->size)
+      if (offset >= transfer->span->size)
         return;
-      if (!move_host_chunk (pump, offset, member, &error) &&
-          !g_atomic_pointer_compare_and_exchange (&pump->error, NULL, error))
+      if (!move_host_chunk (transfer, offset, thread_index, &error) &&
+          !g_atomic_pointer_compare_and_exchange (&transfer->error, NULL, error))
         g_error_free (error);
     }
 }
 
 static gboolean
-move_all (Pump *pump, CumemAccess access, guint max_threads, GError **error)
+move_all (FileTransfer *transfer, CumemAccess access, guint max_threads, GError **error)
 {
-  const CumemSpan *span = pump->span;
-  CumemStage stage = { move_chunk, tick, pump, max_threads, .cancellable = pump->watch->cancellable };
+  const CumemSpan *span = transfer->span;
+  CumemStage stage = { move_chunk, progress, transfer, max_threads, .cancellable = transfer->observer->cancellable };
   gsize n_chunks = (span->size + HOST_CHUNK_SIZE - 1) / HOST_CHUNK_SIZE;
-  guint n_threads = max_threads != 0 ? max_threads : cumem_machine_get_threads ();
+  guint n_threads = max_threads != 0 ? max_threads : cumem_host_get_threads ();
 
   if (span->size == 0)
     return TRUE;
@@ -92,19 +92,20 @@ move_all (Pump *pump, CumemAccess access, guint max_threads, GError **error)
     return access == CUMEM_ACCESS_WRITE ? cumem_staging_upload (span, &stage, error)
                                         : cumem_staging_download (span, &stage, error);
 
-  cumem_crew_run ((guint) MIN (n_chunks, n_threads), move_host_chunks, pump);
-  if (pump->error == NULL)
+  cumem_parallel_run ((guint) MIN (n_chunks, n_threads), move_host_chunks, transfer);
+  if (transfer->error == NULL)
     return TRUE;
 
-  g_propagate_error (error, pump->error);
+  g_propagate_error (error, transfer->error);
   return FALSE;
 }
 
 gboolean
-cumem_file_pump (const CumemSpan *span, CumemAccess access, CumemChunkFunc chunk, gpointer data, guint max_threads,
-                 const CumemFileWatch *watch, GError **error)
+cumem_file_transfer (const CumemSpan *span, CumemAccess access, CumemChunkFunc chunk, gpointer data, guint max_threads,
+                     const CumemFileObserver *observer, GError **error)
 {
-  Pump pump = { .span = span, .chunk = chunk, .data = data, .watch = watch, .reported = -1 };
+  FileTransfer transfer = { .span = span, .chunk = chunk, .data = data, .observer = observer, .reported = -1 };
 
-  return tick (&pump, 0, error) && move_all (&pump, access, max_threads, error) && tick (&pump, span->size, error);
+  return progress (&transfer, 0, error) && move_all (&transfer, access, max_threads, error) &&
+         progress (&transfer, span->size, error);
 }

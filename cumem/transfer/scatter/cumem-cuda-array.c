@@ -22,7 +22,7 @@ typedef enum
 static void
 destroy_array (CumemBlock *block)
 {
-  block->gpu->driver->ArrayDestroy (cumem_texels_get_handle (block));
+  block->gpu->driver->ArrayDestroy (cumem_cuda_array_get_handle (block));
 }
 
 static const CumemBacking array_backing = { .free = destroy_array };
@@ -54,14 +54,14 @@ create_array (gpointer data, GError **error)
     cumem_driver_fail (
         gpu->driver, result, error,
         _ ("Cannot make a CUDA array of width %zu, height %zu and depth %zu on %s, which limits each of them"),
-        descriptor->Width, descriptor->Height, descriptor->Depth, gpu->hardware.name);
+        descriptor->Width, descriptor->Height, descriptor->Depth, gpu->device_info.name);
   else
     cumem_allocate_fail (gpu, CUMEM_MEMORY_KIND_DEVICE, request->size, result, error);
   return NULL;
 }
 
 CumemBlock *
-cumem_texels_new (CumemGpu *gpu, const CUDA_ARRAY3D_DESCRIPTOR *descriptor, gsize size, GError **error)
+cumem_cuda_array_new (CumemGpu *gpu, const CUDA_ARRAY3D_DESCRIPTOR *descriptor, gsize size, GError **error)
 {
   return cumem_reclaim_and_retry (gpu, CUMEM_MEMORY_KIND_DEVICE, create_array, &(Request){ gpu, descriptor, size },
                                   error);
@@ -90,7 +90,7 @@ is_pitched (const CumemLayout *array, const CumemLayout *linear)
   for (guint axis = CUMEM_AXIS_WIDTH; axis < CUMEM_N_AXES; axis++)
     if (linear->shape[axis] > 1 && linear->strides[axis] != array->strides[axis])
       return FALSE;
-  if (pitch < array->strides[CUMEM_AXIS_HEIGHT] || pitch > gpu->hardware.max_pitch || pitch % texel != 0 ||
+  if (pitch < array->strides[CUMEM_AXIS_HEIGHT] || pitch > gpu->device_info.max_pitch || pitch % texel != 0 ||
       (linear->span.address + linear->offset) % (guint64) texel != 0)
     return FALSE;
   return linear->shape[CUMEM_AXIS_DEPTH] == 1 ||
@@ -120,13 +120,13 @@ copy_pitched (CUstream stream, const CumemLayout *array, gint64 z, const CumemLa
       copy.srcPitch = pitch;
       copy.srcHeight = rows;
       copy.dstMemoryType = CU_MEMORYTYPE_ARRAY;
-      copy.dstArray = cumem_texels_get_handle (array->span.block);
+      copy.dstArray = cumem_cuda_array_get_handle (array->span.block);
       copy.dstZ = (gsize) z;
     }
   else
     {
       copy.srcMemoryType = CU_MEMORYTYPE_ARRAY;
-      copy.srcArray = cumem_texels_get_handle (array->span.block);
+      copy.srcArray = cumem_cuda_array_get_handle (array->span.block);
       copy.srcZ = (gsize) z;
       copy.dstMemoryType = type;
       copy.dstHost = host;
@@ -173,7 +173,7 @@ take_planes (const CumemLayout *layout, gint64 z, gint64 planes)
 
   part.offset += (gsize) (z * part.strides[CUMEM_AXIS_DEPTH]);
   part.shape[CUMEM_AXIS_DEPTH] = MIN (planes, part.shape[CUMEM_AXIS_DEPTH] - z);
-  cumem_geometry_trim (&part);
+  cumem_layout_trim (&part);
   return part;
 }
 
@@ -215,19 +215,20 @@ transfer (CumemOperation *op, const CumemLayout *array, const CumemLayout *linea
 }
 
 gboolean
-cumem_texels_upload (CumemOperation *op, const CumemLayout *array, const CumemLayout *source, GError **error)
+cumem_cuda_array_upload (CumemOperation *op, const CumemLayout *array, const CumemLayout *source, GError **error)
 {
   return transfer (op, array, source, INTO_ARRAY, error);
 }
 
 gboolean
-cumem_texels_download (CumemOperation *op, const CumemLayout *array, const CumemLayout *destination, GError **error)
+cumem_cuda_array_download (CumemOperation *op, const CumemLayout *array, const CumemLayout *destination, GError **error)
 {
   return transfer (op, array, destination, OUT_OF_ARRAY, error);
 }
 
 gboolean
-cumem_texels_fill (CumemOperation *op, const CumemLayout *array, gconstpointer pattern, gsize length, GError **error)
+cumem_cuda_array_fill (CumemOperation *op, const CumemLayout *array, gconstpointer pattern, gsize length,
+                       GError **error)
 {
   gint64 depth = array->shape[CUMEM_AXIS_DEPTH];
   CumemLayout slab;

@@ -13,20 +13,21 @@ enum
 };
 
 /* The block stands for the array in the order of calls, and destroys it. Its address means nothing. */
-CumemBlock *cumem_texels_new (CumemGpu *gpu, const CUDA_ARRAY3D_DESCRIPTOR *descriptor, gsize size, GError **error);
+CumemBlock *cumem_cuda_array_new (CumemGpu *gpu, const CUDA_ARRAY3D_DESCRIPTOR *descriptor, gsize size, GError **error);
 
 static inline CUarray
-cumem_texels_get_handle (const CumemBlock *block)
+cumem_cuda_array_get_handle (const CumemBlock *block)
 {
   return block->data;
 }
 
 /* An array is a layout with the four axes above in C order, whose span is all of its block. The other layout has the
  * same shape, and any strides, kind and context. */
-gboolean cumem_texels_upload (CumemOperation *op, const CumemLayout *array, const CumemLayout *source, GError **error);
-gboolean cumem_texels_download (CumemOperation *op, const CumemLayout *array, const CumemLayout *destination,
-                                GError **error);
+gboolean cumem_cuda_array_upload (CumemOperation *op, const CumemLayout *array, const CumemLayout *source,
+                                  GError **error);
+gboolean cumem_cuda_array_download (CumemOperation *op, const CumemLayout *array, const CumemLayout *destination,
+                                    GError **error);
 
 /* The pattern's length is not 0 and divides a texel's size. */
-gboolean cumem_texels_fill (CumemOperation *op, const CumemLayout *array, gconstpointer pattern, gsize length,
-                            GError **error);
+gboolean cumem_cuda_array_fill (CumemOperation *op, const CumemLayout *array, gconstpointer pattern, gsize length,
+                                GError **error);

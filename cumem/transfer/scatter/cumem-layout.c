@@ -12,7 +12,7 @@
 #define MAX_SEARCH_STEPS (1 << 20)
 
 char *
-cumem_geometry_format (const gint64 *values, gsize rank)
+cumem_layout_format (const gint64 *values, gsize rank)
 {
   GString *text = g_string_new ("[");
 
@@ -22,7 +22,7 @@ cumem_geometry_format (const gint64 *values, gsize rank)
 }
 
 gsize
-cumem_geometry_count (const CumemLayout *self)
+cumem_layout_count (const CumemLayout *self)
 {
   gsize count = 1;
 
@@ -36,7 +36,7 @@ static gboolean
 measure (const CumemLayout *self, gsize *before, gsize *size)
 {
   *before = *size = 0;
-  if (cumem_geometry_count (self) == 0)
+  if (cumem_layout_count (self) == 0)
     return TRUE;
 
   *size = self->element_size;
@@ -65,7 +65,7 @@ set_shape (CumemLayout *self, const gint64 *shape, GError **error)
       if (shape[i] >= 0 && !__builtin_mul_overflow (stride, MAX (shape[i], 1), &stride) && stride <= MAX_EXTENT)
         continue;
 
-      g_autofree char *text = cumem_geometry_format (shape, self->rank);
+      g_autofree char *text = cumem_layout_format (shape, self->rank);
       if (shape[i] < 0)
         g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT, _ ("The shape %s has a negative length"), text);
       else
@@ -77,8 +77,8 @@ set_shape (CumemLayout *self, const gint64 *shape, GError **error)
 }
 
 gboolean
-cumem_geometry_init (CumemLayout *self, gsize element_size, const gint64 *shape, gsize rank, const gint64 *strides,
-                     gsize n_strides, GError **error)
+cumem_layout_init (CumemLayout *self, gsize element_size, const gint64 *shape, gsize rank, const gint64 *strides,
+                   gsize n_strides, GError **error)
 {
   if (rank > CUMEM_LAYOUT_MAX_RANK)
     {
@@ -101,15 +101,15 @@ cumem_geometry_init (CumemLayout *self, gsize element_size, const gint64 *shape,
   if (measure (self, &self->offset, &self->span.size))
     return TRUE;
 
-  g_autofree char *shape_text = cumem_geometry_format (self->shape, rank);
-  g_autofree char *strides_text = cumem_geometry_format (self->strides, rank);
+  g_autofree char *shape_text = cumem_layout_format (self->shape, rank);
+  g_autofree char *strides_text = cumem_layout_format (self->strides, rank);
   g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,
                _ ("The size of the shape %s overflows, with the strides %s"), shape_text, strides_text);
   return FALSE;
 }
 
 gboolean
-cumem_geometry_place (CumemLayout *self, guint64 address, GError **error)
+cumem_layout_place (CumemLayout *self, guint64 address, GError **error)
 {
   if (self->span.size > 0 && (address <= self->offset || address - self->offset > G_MAXUINT64 - self->span.size))
     {
@@ -124,7 +124,7 @@ cumem_geometry_place (CumemLayout *self, guint64 address, GError **error)
 }
 
 void
-cumem_geometry_trim (CumemLayout *self)
+cumem_layout_trim (CumemLayout *self)
 {
   gsize before = 0;
   gsize size = 0;
@@ -140,11 +140,11 @@ cumem_geometry_trim (CumemLayout *self)
 }
 
 gboolean
-cumem_geometry_is_contiguous (const CumemLayout *self)
+cumem_layout_is_contiguous (const CumemLayout *self)
 {
   gint64 packed = (gint64) self->element_size;
 
-  if (cumem_geometry_count (self) == 0)
+  if (cumem_layout_count (self) == 0)
     return TRUE;
   for (guint i = self->rank; i-- > 0;)
     {
@@ -156,13 +156,13 @@ cumem_geometry_is_contiguous (const CumemLayout *self)
 }
 
 gboolean
-cumem_geometry_same_shape (const CumemLayout *a, const CumemLayout *b)
+cumem_layout_same_shape (const CumemLayout *a, const CumemLayout *b)
 {
   return a->rank == b->rank && memcmp (a->shape, b->shape, a->rank * sizeof a->shape[0]) == 0;
 }
 
 gboolean
-cumem_geometry_fit_pattern (CumemLayout *self, gsize length)
+cumem_layout_fit_pattern (CumemLayout *self, gsize length)
 {
   if (self->element_size % length == 0)
     return TRUE;
@@ -226,14 +226,14 @@ find_overlap (const Axis *axes, guint n_axes, gint64 distance, gboolean moved,
 }
 
 gboolean
-cumem_geometry_check_distinct (const CumemLayout *self, GError **error)
+cumem_layout_check_distinct (const CumemLayout *self, GError **error)
 {
   Axis axes[CUMEM_LAYOUT_MAX_RANK];
   guint n_axes = 0;
   gint64 slack = (gint64) self->element_size - 1;
   gint steps = MAX_SEARCH_STEPS;
 
-  if (cumem_geometry_is_contiguous (self))
+  if (cumem_layout_is_contiguous (self))
     return TRUE;
 
   for (guint i = 0; i < self->rank; i++)
@@ -248,8 +248,8 @@ cumem_geometry_check_distinct (const CumemLayout *self, GError **error)
   if (!find_overlap (axes, n_axes, 0, FALSE, &steps))
     return TRUE;
 
-  g_autofree char *shape = cumem_geometry_format (self->shape, self->rank);
-  g_autofree char *strides = cumem_geometry_format (self->strides, self->rank);
+  g_autofree char *shape = cumem_layout_format (self->shape, self->rank);
+  g_autofree char *strides = cumem_layout_format (self->strides, self->rank);
   g_set_error (
       error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,
       steps < 0 ? _ ("Cannot write to a tensor of the shape %s with the strides %s: its axes interleave too much to "

@@ -20,24 +20,24 @@ typedef struct
 /* Checks a shape and its strides, which are those of C order if there are none. The layout's span gets the size of
  * the smallest run of bytes that holds every element, and its offset is that of element 0 in this run. Fails with
  * INVALID_ARGUMENT. The other functions take layouts that passed. */
-gboolean cumem_geometry_init (CumemLayout *self, gsize element_size, const gint64 *shape, gsize rank,
-                              const gint64 *strides, gsize n_strides, GError **error);
+gboolean cumem_layout_init (CumemLayout *self, gsize element_size, const gint64 *shape, gsize rank,
+                            const gint64 *strides, gsize n_strides, GError **error);
 
 /* Puts such a run where its element 0 is at that address. OUT_OF_RANGE if it would leave the address space. */
-gboolean cumem_geometry_place (CumemLayout *self, guint64 address, GError **error);
+gboolean cumem_layout_place (CumemLayout *self, guint64 address, GError **error);
 
 /* Shrinks the span to the bytes from the first element to the last. */
-void cumem_geometry_trim (CumemLayout *self);
+void cumem_layout_trim (CumemLayout *self);
 
-gsize cumem_geometry_count (const CumemLayout *self);
-gboolean cumem_geometry_is_contiguous (const CumemLayout *self);
-gboolean cumem_geometry_same_shape (const CumemLayout *a, const CumemLayout *b);
+gsize cumem_layout_count (const CumemLayout *self);
+gboolean cumem_layout_is_contiguous (const CumemLayout *self);
+gboolean cumem_layout_same_shape (const CumemLayout *a, const CumemLayout *b);
 
 /* INVALID_ARGUMENT if two elements share a byte. */
-gboolean cumem_geometry_check_distinct (const CumemLayout *self, GError **error);
+gboolean cumem_layout_check_distinct (const CumemLayout *self, GError **error);
 
 /* Joins the last axes into the element until a pattern of that length divides it, if they are packed. */
-gboolean cumem_geometry_fit_pattern (CumemLayout *self, gsize length);
+gboolean cumem_layout_fit_pattern (CumemLayout *self, gsize length);
 
 /* "[480, 640]"; free it. */
-char *cumem_geometry_format (const gint64 *values, gsize rank);
+char *cumem_layout_format (const gint64 *values, gsize rank);

@@ -167,8 +167,8 @@ bitmap_test (const Bitmap *self, CumemInterval interval, gboolean mark)
 }
 
 CumemOverlap
-cumem_intervals_find_overlap (const CumemRunList *list, guint64 destination, guint64 source, gpointer workspace,
-                              guint64 *where)
+cumem_runs_find_overlap (const CumemRunList *list, guint64 destination, guint64 source, gpointer workspace,
+                         guint64 *where)
 {
   CumemInterval hull = { destination + list->written.start, destination + list->written.end };
   gboolean near = source + list->read.start < hull.end && hull.start < source + list->read.end;

@@ -43,5 +43,5 @@ typedef enum
 
 /* The worst overlap of from 1 to 2^31 runs, whose offsets count from these two addresses. For CUMEM_OVERLAP_WRITE,
  * *where is an offset that two runs write. */
-CumemOverlap cumem_intervals_find_overlap (const CumemRunList *list, guint64 destination, guint64 source,
-                                           gpointer workspace, guint64 *where);
+CumemOverlap cumem_runs_find_overlap (const CumemRunList *list, guint64 destination, guint64 source, gpointer workspace,
+                                      guint64 *where);

@@ -121,7 +121,7 @@ check_overlaps (Ranges *self, const CumemSpan *destination, const CumemSpan *sou
   const CumemRunList *list = &self->list;
   guint64 where = 0;
   CumemOverlap overlap =
-      cumem_intervals_find_overlap (list, destination->address, source->address, list->runs + list->n_runs + 1, &where);
+      cumem_runs_find_overlap (list, destination->address, source->address, list->runs + list->n_runs + 1, &where);
 
   if (overlap == CUMEM_OVERLAP_WRITE)
     {
@@ -276,7 +276,7 @@ allocate_workspace (gsize n_ranges, GError **error)
     }
 
   gsize size = get_workspace_size (n_ranges);
-  CumemRun *workspace = cumem_pages_allocate (size, MIN_MAPPED_WORKSPACE, NULL);
+  CumemRun *workspace = cumem_host_pages_allocate (size, MIN_MAPPED_WORKSPACE, NULL);
 
   if (workspace == NULL)
     g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_MEMORY,
@@ -284,7 +284,7 @@ allocate_workspace (gsize n_ranges, GError **error)
                     "several calls"),
                  n_ranges, size);
   else if (size >= MIN_MAPPED_WORKSPACE)
-    cumem_pages_touch (workspace, n_ranges * sizeof (CumemRun));
+    cumem_host_pages_touch (workspace, n_ranges * sizeof (CumemRun));
   return workspace;
 }
 
@@ -308,6 +308,6 @@ cumem_ranges_copy (CumemQueue *queue, const CumemSpan *destination, const CumemS
       ok = cumem_operation_run (&op, copy_ranges, &self, error);
     }
 
-  cumem_pages_free (self.list.runs, get_workspace_size (n_ranges), MIN_MAPPED_WORKSPACE);
+  cumem_host_pages_free (self.list.runs, get_workspace_size (n_ranges), MIN_MAPPED_WORKSPACE);
   return ok;
 }

@@ -21,9 +21,9 @@
  * - 4 MiB with 128, 256, 512 or 2,048 KiB to a member: 115, 114, 142, 330;
  * - 16 MiB in 1, 2, 4 or 8 pieces to a member: 379, 386, 365, 356. */
 #define CPU_RUN_COST 32
-#define CPU_COST_PER_MEMBER ((gsize) 256 << 10)
-#define CPU_PIECES_PER_MEMBER 4
-#define CPU_MAX_MEMBERS 16
+#define CPU_COST_PER_THREAD ((gsize) 256 << 10)
+#define CPU_PIECES_PER_THREAD 4
+#define CPU_MAX_THREADS 16
 
 /* A CumemSide, with the block that it is in. */
 typedef struct
@@ -77,20 +77,20 @@ move_piece (gpointer data, gsize offset, gsize size)
 }
 
 static gboolean
-move_on_crew (CumemOperation *op, Move move, GError **error)
+move_in_parallel (CumemOperation *op, Move move, GError **error)
 {
   double cost = (double) move.size * (1 + CPU_RUN_COST * (double) move.scatter->n_runs / (double) move.scatter->size);
-  guint members = (guint) MIN (cost / (double) CPU_COST_PER_MEMBER, CPU_MAX_MEMBERS);
+  guint n_threads = (guint) MIN (cost / (double) CPU_COST_PER_THREAD, CPU_MAX_THREADS);
 
   if (!cumem_operation_use_host (op, error))
     return FALSE;
 
-  if (members <= 1)
+  if (n_threads <= 1)
     move_on_cpu (&move);
   else
-    cumem_crew_split (members, move.size,
-                      (move.size / members / CPU_PIECES_PER_MEMBER / CUMEM_LINE_SIZE + 1) * CUMEM_LINE_SIZE, move_piece,
-                      &move);
+    cumem_parallel_split (n_threads, move.size,
+                          (move.size / n_threads / CPU_PIECES_PER_THREAD / CUMEM_LINE_SIZE + 1) * CUMEM_LINE_SIZE,
+                          move_piece, &move);
   return TRUE;
 }
 
@@ -178,7 +178,7 @@ run_move (CumemOperation *op, const Move *move, GError **error)
   if (gpu != NULL)
     return move_on_gpu (op, gpu, move, error);
   if (to_host && from_host)
-    return move_on_crew (op, *move, error);
+    return move_in_parallel (op, *move, error);
 
   gboolean scattered_on_gpu = !to_host && !move->destination.packed;
   gboolean gathered_on_gpu = !from_host && !move->source.packed;

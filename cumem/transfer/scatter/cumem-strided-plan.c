@@ -32,7 +32,7 @@ get_stride (const CumemAxis *axis, gboolean of_source)
 }
 
 static void
-insert_axis (CumemLattice *self, CumemAxis axis, gboolean follow_source)
+insert_axis (CumemStridedPlan *self, CumemAxis axis, gboolean follow_source)
 {
   guint place = self->n_axes++;
 
@@ -59,7 +59,7 @@ continues (const CumemAxis *inner, const CumemAxis *outer)
 }
 
 static void
-merge_axes (CumemLattice *self)
+merge_axes (CumemStridedPlan *self)
 {
   guint kept = 0;
 
@@ -78,8 +78,8 @@ merge_axes (CumemLattice *self)
 }
 
 gboolean
-cumem_lattice_init (CumemLattice *self, const CumemLayout *destination, const CumemLayout *source,
-                    gboolean follow_source)
+cumem_strided_plan_init (CumemStridedPlan *self, const CumemLayout *destination, const CumemLayout *source,
+                         gboolean follow_source)
 {
   for (guint i = 0; i < destination->rank; i++)
     if (destination->shape[i] == 0)
@@ -104,7 +104,7 @@ cumem_lattice_init (CumemLattice *self, const CumemLayout *destination, const Cu
 }
 
 void
-cumem_lattice_locate (const CumemLattice *self, gsize run, gsize *destination_offset, gsize *source_offset)
+cumem_strided_plan_locate (const CumemStridedPlan *self, gsize run, gsize *destination_offset, gsize *source_offset)
 {
   *destination_offset = self->destination_origin;
   *source_offset = self->source_origin;
@@ -118,7 +118,7 @@ cumem_lattice_locate (const CumemLattice *self, gsize run, gsize *destination_of
 }
 
 void
-cumem_lattice_pack (CumemLattice *self, gboolean destination, gboolean source)
+cumem_strided_plan_pack (CumemStridedPlan *self, gboolean destination, gboolean source)
 {
   gsize stride = self->run_size;
 
@@ -133,15 +133,15 @@ cumem_lattice_pack (CumemLattice *self, gboolean destination, gboolean source)
 
 /* The same copy with the part's packed sides made so, and origins that are addresses. The origin of a packed side is
  * where the copy's first byte would be, which may be outside the memory. */
-static CumemLattice
-bind_to_part (const CumemLattice *self, const CumemPart *part)
+static CumemStridedPlan
+bind_to_part (const CumemStridedPlan *self, const CumemPart *part)
 {
-  CumemLattice bound = *self;
+  CumemStridedPlan bound = *self;
 
   bound.destination_origin =
       part->destination.address + (part->destination.packed ? -part->offset : self->destination_origin);
   bound.source_origin = part->source.address + (part->source.packed ? -part->offset : self->source_origin);
-  cumem_lattice_pack (&bound, part->destination.packed, part->source.packed);
+  cumem_strided_plan_pack (&bound, part->destination.packed, part->source.packed);
   merge_axes (&bound);
   return bound;
 }
@@ -173,7 +173,7 @@ copy_runs (gsize size, gsize to, gsize from, CumemAxis axis)
 
 /* The steps from that one to the end of the axis, but no more than the limit. */
 static CumemAxis
-get_rest_of_axis (const CumemLattice *self, guint index, gsize step, gsize limit)
+get_rest_of_axis (const CumemStridedPlan *self, guint index, gsize step, gsize limit)
 {
   CumemAxis axis = index < self->n_axes ? self->axes[index] : (CumemAxis){ 1, 0, 0 };
 
@@ -184,7 +184,7 @@ get_rest_of_axis (const CumemLattice *self, guint index, gsize step, gsize limit
 static void
 copy_on_cpu (gpointer data, const CumemPart *part)
 {
-  CumemLattice bound = bind_to_part (data, part);
+  CumemStridedPlan bound = bind_to_part (data, part);
   gsize end = part->offset + part->size;
 
   for (gsize position = part->offset; position < end;)
@@ -203,7 +203,7 @@ copy_on_cpu (gpointer data, const CumemPart *part)
       if (bound.n_axes > 0 && row.count == bound.axes[0].count)
         rows = get_rest_of_axis (&bound, 1, run / row.count, (end - position) / size / row.count);
 
-      cumem_lattice_locate (&bound, run, &to, &from);
+      cumem_strided_plan_locate (&bound, run, &to, &from);
       for (gsize i = 0; i < rows.count; i++, to += rows.destination_stride, from += rows.source_stride)
         copy_runs (size, to + skipped, from + skipped, row);
       position += size * row.count * rows.count;
@@ -213,7 +213,7 @@ copy_on_cpu (gpointer data, const CumemPart *part)
 static gboolean
 copy_on_gpu (gpointer data, CumemOperation *op, CumemGpu *gpu, const CumemPart *part, GError **error)
 {
-  CumemLattice bound = bind_to_part (data, part);
+  CumemStridedPlan bound = bind_to_part (data, part);
   CumemStridedParameters copy = { bound.destination_origin, bound.source_origin };
   guint64 bits = copy.destination | copy.source | bound.run_size | CUMEM_WORD_SIZE;
 
@@ -231,7 +231,7 @@ copy_on_gpu (gpointer data, CumemOperation *op, CumemGpu *gpu, const CumemPart *
 }
 
 static gboolean
-is_packed (const CumemLattice *self, gboolean of_source)
+is_packed (const CumemStridedPlan *self, gboolean of_source)
 {
   gsize stride = self->run_size;
 
@@ -242,7 +242,7 @@ is_packed (const CumemLattice *self, gboolean of_source)
 }
 
 CumemScatter
-cumem_lattice_get_scatter (CumemLattice *self)
+cumem_strided_plan_get_scatter (CumemStridedPlan *self)
 {
   return (CumemScatter){
     .destination = self->destination,

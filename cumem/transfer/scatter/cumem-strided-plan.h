@@ -14,18 +14,19 @@ typedef struct
   gsize size;
   guint n_axes; /* none has a count of 1, and no two could be one */
   CumemAxis axes[CUMEM_LAYOUT_MAX_RANK];
-} CumemLattice;
+} CumemStridedPlan;
 
 /* Orders the axes so that the destination, or else the source, is walked upwards. An axis along which the destination
  * stands still is left out. FALSE if there is no element. */
-gboolean cumem_lattice_init (CumemLattice *self, const CumemLayout *destination, const CumemLayout *source,
-                             gboolean follow_source);
+gboolean cumem_strided_plan_init (CumemStridedPlan *self, const CumemLayout *destination, const CumemLayout *source,
+                                  gboolean follow_source);
 
 /* The copy for cumem_scatter_run(). It refers to the lattice. */
-CumemScatter cumem_lattice_get_scatter (CumemLattice *self);
+CumemScatter cumem_strided_plan_get_scatter (CumemStridedPlan *self);
 
 /* Gives the chosen sides the strides of runs that follow each other without a gap. */
-void cumem_lattice_pack (CumemLattice *self, gboolean destination, gboolean source);
+void cumem_strided_plan_pack (CumemStridedPlan *self, gboolean destination, gboolean source);
 
 /* Where the run of that number is, from the lowest byte of each side. */
-void cumem_lattice_locate (const CumemLattice *self, gsize run, gsize *destination_offset, gsize *source_offset);
+void cumem_strided_plan_locate (const CumemStridedPlan *self, gsize run, gsize *destination_offset,
+                                gsize *source_offset);

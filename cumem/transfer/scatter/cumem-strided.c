@@ -33,42 +33,42 @@
 
 /* Whether the driver can express one side, as rows a pitch apart in slices a whole number of rows apart. */
 static gboolean
-is_pitched (const CumemLattice *lattice, gint64 pitch, gint64 slice_pitch, const CumemGpu *gpu)
+is_pitched (const CumemStridedPlan *plan, gint64 pitch, gint64 slice_pitch, const CumemGpu *gpu)
 {
-  if (pitch < (gint64) lattice->run_size || pitch > gpu->hardware.max_pitch)
+  if (pitch < (gint64) plan->run_size || pitch > gpu->device_info.max_pitch)
     return FALSE;
-  return lattice->n_axes == 1 || (slice_pitch % pitch == 0 && slice_pitch / pitch >= (gint64) lattice->axes[0].count);
+  return plan->n_axes == 1 || (slice_pitch % pitch == 0 && slice_pitch / pitch >= (gint64) plan->axes[0].count);
 }
 
 /* The GPU whose driver does the copy best, or NULL. */
 static CumemGpu *
-choose_driver (const CumemLattice *lattice, const CumemScatter *scatter)
+choose_driver (const CumemStridedPlan *plan, const CumemScatter *scatter)
 {
-  gboolean to_host = cumem_span_is_on_host (&lattice->destination);
-  gboolean from_host = cumem_span_is_on_host (&lattice->source);
-  const CumemSpan *near = to_host ? &lattice->source : &lattice->destination;
-  const CumemSpan *far = to_host ? &lattice->destination : &lattice->source;
+  gboolean to_host = cumem_span_is_on_host (&plan->destination);
+  gboolean from_host = cumem_span_is_on_host (&plan->source);
+  const CumemSpan *near = to_host ? &plan->source : &plan->destination;
+  const CumemSpan *far = to_host ? &plan->destination : &plan->source;
   gsize min_row_size = DRIVER_MIN_ROW_SIZE;
-  gboolean is_aligned_upload = from_host && lattice->run_size % DRIVER_ROW_ALIGNMENT == 0;
+  gboolean is_aligned_upload = from_host && plan->run_size % DRIVER_ROW_ALIGNMENT == 0;
   gsize max_pageable_size = is_aligned_upload ? DRIVER_MAX_ALIGNED_UPLOAD_SIZE : DRIVER_MAX_PAGEABLE_SIZE;
 
-  if (lattice->n_axes < 1 || lattice->n_axes > 2 || scatter->overlaps || (to_host && from_host))
+  if (plan->n_axes < 1 || plan->n_axes > 2 || scatter->overlaps || (to_host && from_host))
     return NULL;
 
   CumemGpu *gpu = near->block->gpu;
-  if (cumem_span_get_kind (far) == CUMEM_MEMORY_KIND_HOST ? lattice->size > max_pageable_size
+  if (cumem_span_get_kind (far) == CUMEM_MEMORY_KIND_HOST ? plan->size > max_pageable_size
                                                           : cumem_span_get_device_address (far, gpu) == 0)
     return NULL;
 
   if ((to_host && !scatter->destination_packed) || (from_host && !scatter->source_packed))
     min_row_size = cumem_span_get_kind (far) == CUMEM_MEMORY_KIND_HOST ? min_row_size : DRIVER_MIN_PINNED_ROW_SIZE;
-  if (lattice->run_size < min_row_size && scatter->n_runs > DRIVER_FEW_ROWS)
+  if (plan->run_size < min_row_size && scatter->n_runs > DRIVER_FEW_ROWS)
     return NULL;
 
-  const CumemAxis *rows = &lattice->axes[0];
-  const CumemAxis *slices = &lattice->axes[lattice->n_axes - 1];
-  return is_pitched (lattice, rows->destination_stride, slices->destination_stride, gpu) &&
-                 is_pitched (lattice, rows->source_stride, slices->source_stride, gpu)
+  const CumemAxis *rows = &plan->axes[0];
+  const CumemAxis *slices = &plan->axes[plan->n_axes - 1];
+  return is_pitched (plan, rows->destination_stride, slices->destination_stride, gpu) &&
+                 is_pitched (plan, rows->source_stride, slices->source_stride, gpu)
              ? gpu
              : NULL;
 }
@@ -82,38 +82,37 @@ get_memory_type (const CumemSpan *span)
 }
 
 /* The fields that the driver's two descriptions share. It reads the address that goes with the type. */
-#define PITCHED_FIELDS(lattice)                                                                                        \
-  .srcMemoryType = get_memory_type (&(lattice)->source), .srcHost = cumem_span_get_pointer (&(lattice)->source),       \
-  .srcDevice = (lattice)->source.address, .srcPitch = (lattice)->axes[0].source_stride,                                \
-  .dstMemoryType = get_memory_type (&(lattice)->destination),                                                          \
-  .dstHost = cumem_span_get_pointer (&(lattice)->destination), .dstDevice = (lattice)->destination.address,            \
-  .dstPitch = (lattice)->axes[0].destination_stride, .WidthInBytes = (lattice)->run_size,                              \
-  .Height = (lattice)->axes[0].count
+#define PITCHED_FIELDS(plan)                                                                                           \
+  .srcMemoryType = get_memory_type (&(plan)->source), .srcHost = cumem_span_get_pointer (&(plan)->source),             \
+  .srcDevice = (plan)->source.address, .srcPitch = (plan)->axes[0].source_stride,                                      \
+  .dstMemoryType = get_memory_type (&(plan)->destination), .dstHost = cumem_span_get_pointer (&(plan)->destination),   \
+  .dstDevice = (plan)->destination.address, .dstPitch = (plan)->axes[0].destination_stride,                            \
+  .WidthInBytes = (plan)->run_size, .Height = (plan)->axes[0].count
 
 static CUresult
-queue_pitched (const CumemDriver *driver, const CumemLattice *lattice, CUstream stream)
+queue_pitched (const CumemDriver *driver, const CumemStridedPlan *plan, CUstream stream)
 {
-  if (lattice->n_axes == 1)
-    return driver->Memcpy2DAsync (&(CUDA_MEMCPY2D){ PITCHED_FIELDS (lattice) }, stream);
+  if (plan->n_axes == 1)
+    return driver->Memcpy2DAsync (&(CUDA_MEMCPY2D){ PITCHED_FIELDS (plan) }, stream);
 
   CUDA_MEMCPY3D copy = {
-    PITCHED_FIELDS (lattice),
-    .srcHeight = lattice->axes[1].source_stride / lattice->axes[0].source_stride,
-    .dstHeight = lattice->axes[1].destination_stride / lattice->axes[0].destination_stride,
-    .Depth = lattice->axes[1].count,
+    PITCHED_FIELDS (plan),
+    .srcHeight = plan->axes[1].source_stride / plan->axes[0].source_stride,
+    .dstHeight = plan->axes[1].destination_stride / plan->axes[0].destination_stride,
+    .Depth = plan->axes[1].count,
   };
   return driver->Memcpy3DAsync (&copy, stream);
 }
 
 /* The driver may refuse a pitch that it did not choose, or pageable memory of which a part is registered. */
 static gboolean
-queue_rows (CumemOperation *op, CumemGpu *gpu, const CumemLattice *lattice, gboolean *refused, GError **error)
+queue_rows (CumemOperation *op, CumemGpu *gpu, const CumemStridedPlan *plan, gboolean *refused, GError **error)
 {
   CUstream stream = cumem_operation_use_gpu (op, gpu, error);
   if (stream == NULL)
     return FALSE;
 
-  CUresult result = queue_pitched (gpu->driver, lattice, stream);
+  CUresult result = queue_pitched (gpu->driver, plan, stream);
   *refused = result == CUDA_ERROR_INVALID_VALUE;
   return *refused || cumem_gpu_check (gpu, result, N_ ("Cannot copy rows of memory"), error);
 }
@@ -123,11 +122,11 @@ static gboolean
 download_by_bounce (CumemOperation *op, CumemGpu *gpu, guint8 *bounce, const CumemScatter *scatter, gboolean *refused,
                     GError **error)
 {
-  CumemLattice packed = *(const CumemLattice *) scatter->data;
+  CumemStridedPlan packed = *(const CumemStridedPlan *) scatter->data;
   CumemPart spread = { { scatter->destination.address, FALSE }, { (guintptr) bounce, TRUE }, 0, scatter->size };
 
   packed.destination = (CumemSpan){ NULL, (guintptr) bounce, packed.size };
-  cumem_lattice_pack (&packed, TRUE, FALSE);
+  cumem_strided_plan_pack (&packed, TRUE, FALSE);
 
   gboolean ok = queue_rows (op, gpu, &packed, refused, error) && cumem_operation_use_host (op, error);
   if (ok && !*refused)
@@ -140,21 +139,21 @@ download_by_bounce (CumemOperation *op, CumemGpu *gpu, guint8 *bounce, const Cum
 static gboolean
 copy_by_driver (CumemOperation *op, CumemGpu *gpu, const CumemScatter *scatter, gboolean *refused, GError **error)
 {
-  const CumemLattice *lattice = scatter->data;
-  gboolean to_pageable = cumem_span_get_kind (&lattice->destination) == CUMEM_MEMORY_KIND_HOST;
+  const CumemStridedPlan *plan = scatter->data;
+  gboolean to_pageable = cumem_span_get_kind (&plan->destination) == CUMEM_MEMORY_KIND_HOST;
 
-  if (!to_pageable && cumem_span_get_kind (&lattice->source) != CUMEM_MEMORY_KIND_HOST)
-    return queue_rows (op, gpu, lattice, refused, error);
+  if (!to_pageable && cumem_span_get_kind (&plan->source) != CUMEM_MEMORY_KIND_HOST)
+    return queue_rows (op, gpu, plan, refused, error);
 
   /* The driver may touch pageable memory during the call or after it, so the call stands between two waits. */
   if (!cumem_operation_use_host (op, error))
     return FALSE;
 
-  guint8 *bounce = to_pageable ? cumem_bounce_take (gpu, lattice->size) : NULL;
+  guint8 *bounce = to_pageable ? cumem_bounce_take (gpu, plan->size) : NULL;
   if (bounce != NULL)
     return download_by_bounce (op, gpu, bounce, scatter, refused, error);
-  return queue_rows (op, gpu, lattice, refused, error) &&
-         (*refused || cumem_copy_end_pageable (op, &lattice->destination, error));
+  return queue_rows (op, gpu, plan, refused, error) &&
+         (*refused || cumem_copy_end_pageable (op, &plan->destination, error));
 }
 
 gboolean
@@ -162,29 +161,29 @@ cumem_strided_copy (CumemOperation *op, const CumemLayout *destination, const Cu
 {
   /* Jumping about costs most on the host, whether the CPU does it or a kernel across the bus. */
   gboolean follow_source = cumem_span_is_on_host (&source->span) && !cumem_span_is_on_host (&destination->span);
-  CumemLattice lattice;
+  CumemStridedPlan plan;
   gboolean refused = TRUE;
 
-  if (!cumem_lattice_init (&lattice, destination, source, follow_source))
+  if (!cumem_strided_plan_init (&plan, destination, source, follow_source))
     return TRUE;
 
-  CumemScatter scatter = cumem_lattice_get_scatter (&lattice);
-  CumemGpu *gpu = choose_driver (&lattice, &scatter);
+  CumemScatter scatter = cumem_strided_plan_get_scatter (&plan);
+  CumemGpu *gpu = choose_driver (&plan, &scatter);
   if (gpu != NULL && !copy_by_driver (op, gpu, &scatter, &refused, error))
     return FALSE;
   return !refused || cumem_scatter_run (op, &scatter, error);
 }
 
 static gboolean
-fill_each_run (CumemOperation *op, const CumemLattice *lattice, gconstpointer pattern, gsize length, GError **error)
+fill_each_run (CumemOperation *op, const CumemStridedPlan *plan, gconstpointer pattern, gsize length, GError **error)
 {
-  for (gsize i = 0; i < lattice->size / lattice->run_size; i++)
+  for (gsize i = 0; i < plan->size / plan->run_size; i++)
     {
       gsize offset;
       gsize unused;
 
-      cumem_lattice_locate (lattice, i, &offset, &unused);
-      CumemSpan run = cumem_span_slice (&lattice->destination, offset, lattice->run_size);
+      cumem_strided_plan_locate (plan, i, &offset, &unused);
+      CumemSpan run = cumem_span_slice (&plan->destination, offset, plan->run_size);
       if (!cumem_fill (op, &run, pattern, length, error))
         return FALSE;
     }
@@ -195,27 +194,27 @@ gboolean
 cumem_strided_fill (CumemOperation *op, const CumemLayout *destination, gconstpointer pattern, gsize length,
                     GError **error)
 {
-  CumemLattice lattice;
+  CumemStridedPlan plan;
 
-  if (!cumem_lattice_init (&lattice, destination, destination, FALSE))
+  if (!cumem_strided_plan_init (&plan, destination, destination, FALSE))
     return TRUE;
 
   /* The pattern may lie inside the destination, where a fill for each run would change it. */
   g_autofree guint8 *own_pattern = g_memdup2 (pattern, length);
-  if (lattice.n_axes == 0 || lattice.run_size > MAX_COPIED_RUN_SIZE)
-    return fill_each_run (op, &lattice, own_pattern, length, error);
+  if (plan.n_axes == 0 || plan.run_size > MAX_COPIED_RUN_SIZE)
+    return fill_each_run (op, &plan, own_pattern, length, error);
 
   gboolean on_gpu = cumem_scatter_choose_gpu (op, &destination->span, &destination->span) != NULL;
   if (!cumem_operation_get_scratch (op, destination->span.block->gpu,
-                                    on_gpu ? CUMEM_MEMORY_KIND_DEVICE : CUMEM_MEMORY_KIND_HOST, lattice.run_size,
-                                    &lattice.source, error) ||
-      !cumem_fill (op, &lattice.source, own_pattern, length, error))
+                                    on_gpu ? CUMEM_MEMORY_KIND_DEVICE : CUMEM_MEMORY_KIND_HOST, plan.run_size,
+                                    &plan.source, error) ||
+      !cumem_fill (op, &plan.source, own_pattern, length, error))
     return FALSE;
 
-  lattice.source_origin = 0;
-  for (guint i = 0; i < lattice.n_axes; i++)
-    lattice.axes[i].source_stride = 0;
+  plan.source_origin = 0;
+  for (guint i = 0; i < plan.n_axes; i++)
+    plan.axes[i].source_stride = 0;
 
-  CumemScatter scatter = cumem_lattice_get_scatter (&lattice);
+  CumemScatter scatter = cumem_strided_plan_get_scatter (&plan);
   return cumem_scatter_run (op, &scatter, error);
 }

@@ -6,7 +6,7 @@
 
 /* A slow file or a progress callback can hold lanes for any time, and may be waiting for a plain copy. So such
  * transfers leave some to the others. A bound, not tuned. */
-#define MAX_STALLING_LANES (CUMEM_MAX_LANES - 2)
+#define MAX_STALLING_BUFFERS (CUMEM_MAX_STAGING_BUFFERS - 2)
 
 typedef struct
 {
@@ -15,15 +15,15 @@ typedef struct
   GPtrArray *idle;
   guint n_taken, n_waiting;
   guint n_stalling; /* of those taken */
-} Lanes;
+} Buffers;
 
 /* A progress callback may start another transfer, which must not wait for the lanes of its own thread. */
 static __thread guint n_taken_here;
 
 static gpointer
-lanes_new (CumemGpu *gpu, GError **error)
+buffers_new (CumemGpu *gpu, GError **error)
 {
-  Lanes *self = g_new0 (Lanes, 1);
+  Buffers *self = g_new0 (Buffers, 1);
 
   self->idle = g_ptr_array_new_with_free_func ((GDestroyNotify) cumem_block_unref);
   g_mutex_init (&self->lock);
@@ -32,9 +32,9 @@ lanes_new (CumemGpu *gpu, GError **error)
 }
 
 static void
-lanes_free (gpointer data)
+buffers_free (gpointer data)
 {
-  Lanes *self = data;
+  Buffers *self = data;
 
   g_ptr_array_unref (self->idle);
   g_mutex_clear (&self->lock);
@@ -42,16 +42,16 @@ lanes_free (gpointer data)
   g_free (self);
 }
 
-static CumemGpuPart buffers_part = { lanes_new, lanes_free };
+static CumemGpuPart buffers_part = { buffers_new, buffers_free };
 
-/* Gives back that many places, of which the first `n_lanes` have memory. */
+/* Gives back that many places, of which the first `n_buffers` have memory. */
 static void
-give (Lanes *self, CumemBlock **lanes, guint n_lanes, guint n_places, gboolean may_stall)
+give (Buffers *self, CumemBlock **buffers, guint n_buffers, guint n_places, gboolean may_stall)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  for (guint i = n_lanes; i-- > 0;)
-    g_ptr_array_add (self->idle, lanes[i]);
+  for (guint i = n_buffers; i-- > 0;)
+    g_ptr_array_add (self->idle, buffers[i]);
   self->n_taken -= n_places;
   self->n_stalling -= may_stall ? n_places : 0;
   n_taken_here -= n_places;
@@ -61,26 +61,26 @@ give (Lanes *self, CumemBlock **lanes, guint n_lanes, guint n_places, gboolean m
 
 /* Called with the lock. */
 static guint
-count_free (const Lanes *self, gboolean may_stall)
+count_free (const Buffers *self, gboolean may_stall)
 {
-  guint count = CUMEM_MAX_LANES - MIN (self->n_taken, CUMEM_MAX_LANES);
+  guint count = CUMEM_MAX_STAGING_BUFFERS - MIN (self->n_taken, CUMEM_MAX_STAGING_BUFFERS);
 
-  return may_stall && self->n_stalling >= MAX_STALLING_LANES ? 0 : count;
+  return may_stall && self->n_stalling >= MAX_STALLING_BUFFERS ? 0 : count;
 }
 
 static void
 on_cancelled (GCancellable *cancellable, gpointer data)
 {
-  Lanes *self = data;
+  Buffers *self = data;
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   g_cond_broadcast (&self->freed);
 }
 
-/* Returns how many places it has taken, 0 if it was cancelled. The first `n_lanes` of them have memory. */
+/* Returns how many places it has taken, 0 if it was cancelled. The first `n_buffers` of them have memory. */
 static guint
-take (Lanes *self, CumemBlock **lanes, guint *n_lanes, guint wanted, gboolean may_stall, GCancellable *cancellable,
-      GError **error)
+take (Buffers *self, CumemBlock **buffers, guint *n_buffers, guint wanted, gboolean may_stall,
+      GCancellable *cancellable, GError **error)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   guint share;
@@ -96,39 +96,39 @@ take (Lanes *self, CumemBlock **lanes, guint *n_lanes, guint wanted, gboolean ma
 
   share = (count_free (self, may_stall) + 1) / (2 + self->n_waiting);
   if (may_stall)
-    share = MIN (share, MAX_STALLING_LANES - MIN (self->n_stalling, MAX_STALLING_LANES));
+    share = MIN (share, MAX_STALLING_BUFFERS - MIN (self->n_stalling, MAX_STALLING_BUFFERS));
   share = CLAMP (share, 1, wanted);
   self->n_taken += share;
   self->n_stalling += may_stall ? share : 0;
   n_taken_here += share;
-  while (*n_lanes < share && self->idle->len > 0)
-    lanes[(*n_lanes)++] = g_ptr_array_steal_index_fast (self->idle, self->idle->len - 1);
+  while (*n_buffers < share && self->idle->len > 0)
+    buffers[(*n_buffers)++] = g_ptr_array_steal_index_fast (self->idle, self->idle->len - 1);
   return share;
 }
 
 static gpointer
-allocate_lane (gpointer gpu, GError **error)
+allocate_buffer (gpointer gpu, GError **error)
 {
-  return cumem_allocate (gpu, CUMEM_MEMORY_KIND_PINNED, CUMEM_LANE_SIZE, error);
+  return cumem_allocate (gpu, CUMEM_MEMORY_KIND_PINNED, CUMEM_STAGING_BUFFER_SIZE, error);
 }
 
 guint
-cumem_lanes_take (CumemGpu *gpu, CumemBlock **lanes, guint wanted, gboolean may_stall, GCancellable *cancellable,
-                  GError **error)
+cumem_staging_buffers_take (CumemGpu *gpu, CumemBlock **buffers, guint wanted, gboolean may_stall,
+                            GCancellable *cancellable, GError **error)
 {
-  Lanes *self = cumem_gpu_get_part (gpu, &buffers_part, NULL);
+  Buffers *self = cumem_gpu_get_part (gpu, &buffers_part, NULL);
   gulong handler = cancellable != NULL ? g_cancellable_connect (cancellable, G_CALLBACK (on_cancelled), self, NULL) : 0;
   guint count = 0;
-  guint share = take (self, lanes, &count, wanted, may_stall, cancellable, error);
+  guint share = take (self, buffers, &count, wanted, may_stall, cancellable, error);
 
   g_cancellable_disconnect (cancellable, handler);
 
   /* One lane is enough to go on with, so only the first is worth emptying the caches for. */
   for (; count < share; count++)
     {
-      lanes[count] = count == 0 ? cumem_reclaim_and_retry (gpu, CUMEM_MEMORY_KIND_PINNED, allocate_lane, gpu, error)
-                                : allocate_lane (gpu, NULL);
-      if (lanes[count] == NULL)
+      buffers[count] = count == 0 ? cumem_reclaim_and_retry (gpu, CUMEM_MEMORY_KIND_PINNED, allocate_buffer, gpu, error)
+                                  : allocate_buffer (gpu, NULL);
+      if (buffers[count] == NULL)
         {
           give (self, NULL, 0, share - count, may_stall);
           break;
@@ -138,7 +138,7 @@ cumem_lanes_take (CumemGpu *gpu, CumemBlock **lanes, guint wanted, gboolean may_
 }
 
 void
-cumem_lanes_give (CumemGpu *gpu, CumemBlock **lanes, guint count, gboolean may_stall)
+cumem_staging_buffers_give (CumemGpu *gpu, CumemBlock **buffers, guint count, gboolean may_stall)
 {
-  give (cumem_gpu_peek_part (gpu, &buffers_part), lanes, count, count, may_stall);
+  give (cumem_gpu_peek_part (gpu, &buffers_part), buffers, count, count, may_stall);
 }

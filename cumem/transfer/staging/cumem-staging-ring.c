@@ -16,7 +16,8 @@ locate (const CumemRing *self, gsize piece)
 {
   gsize offset = piece % self->n_slots * self->piece_size;
 
-  return (guint8 *) (guintptr) self->lanes[offset / CUMEM_LANE_SIZE]->address + offset % CUMEM_LANE_SIZE;
+  return (guint8 *) (guintptr) self->buffers[offset / CUMEM_STAGING_BUFFER_SIZE]->address +
+         offset % CUMEM_STAGING_BUFFER_SIZE;
 }
 
 guint8 *
@@ -41,13 +42,13 @@ check (const CumemRing *self, CUresult result, GError **error)
 static gsize
 choose_batch (const CumemRing *self)
 {
-  gsize per_lane = CUMEM_LANE_SIZE / self->piece_size;
+  gsize per_buffer = CUMEM_STAGING_BUFFER_SIZE / self->piece_size;
   gsize left = self->n_pieces - self->issued;
   gsize bytes = MIN (self->issued, left / 2) * self->piece_size;
   gsize count = CLAMP (bytes, CUMEM_STAGING_MIN_BATCH, CUMEM_STAGING_MAX_BATCH) / self->piece_size;
 
   count = CLAMP (count, 1, self->n_slots / BATCH_PART);
-  return MIN (count, MIN (left, per_lane - self->issued % per_lane));
+  return MIN (count, MIN (left, per_buffer - self->issued % per_buffer));
 }
 
 static gboolean
@@ -117,26 +118,26 @@ poll_batches (CumemRing *self, GError **error)
 }
 
 gboolean
-cumem_ring_pump (CumemRing *self, gboolean polls, GError **error)
+cumem_ring_advance (CumemRing *self, gboolean polls, GError **error)
 {
-  if (__atomic_load_n (&self->pumping, __ATOMIC_RELAXED) ||
-      __atomic_exchange_n (&self->pumping, TRUE, __ATOMIC_ACQUIRE))
+  if (__atomic_load_n (&self->advancing, __ATOMIC_RELAXED) ||
+      __atomic_exchange_n (&self->advancing, TRUE, __ATOMIC_ACQUIRE))
     return TRUE;
 
   /* A failure keeps the lock, so that nobody goes on from a batch that is half queued. */
   if ((polls && !poll_batches (self, error)) || !issue_all (self, error))
     return FALSE;
 
-  __atomic_store_n (&self->pumping, FALSE, __ATOMIC_RELEASE);
+  __atomic_store_n (&self->advancing, FALSE, __ATOMIC_RELEASE);
   return TRUE;
 }
 
 gboolean
-cumem_ring_open (CumemRing *self, const CumemSpan *span, gboolean uploads, gsize piece_size, guint max_lanes,
+cumem_ring_open (CumemRing *self, const CumemSpan *span, gboolean uploads, gsize piece_size, guint max_buffers,
                  gboolean may_stall, GCancellable *cancellable, GError **error)
 {
-  gsize wanted = MIN ((span->size - 1) / CUMEM_LANE_SIZE + 1,
-                      MIN (max_lanes, CUMEM_RING_MAX_SLOTS * piece_size / CUMEM_LANE_SIZE));
+  gsize wanted = MIN ((span->size - 1) / CUMEM_STAGING_BUFFER_SIZE + 1,
+                      MIN (max_buffers, CUMEM_RING_MAX_SLOTS * piece_size / CUMEM_STAGING_BUFFER_SIZE));
 
   memset (self, 0, sizeof *self);
   self->span = span;
@@ -146,10 +147,10 @@ cumem_ring_open (CumemRing *self, const CumemSpan *span, gboolean uploads, gsize
   self->piece_size = piece_size;
   self->n_pieces = (span->size - 1) / piece_size + 1;
 
-  self->n_lanes = cumem_lanes_take (self->gpu, self->lanes, wanted, may_stall, cancellable, error);
-  if (self->n_lanes == 0)
+  self->n_buffers = cumem_staging_buffers_take (self->gpu, self->buffers, wanted, may_stall, cancellable, error);
+  if (self->n_buffers == 0)
     return FALSE;
-  self->n_slots = self->n_lanes * (CUMEM_LANE_SIZE / piece_size);
+  self->n_slots = self->n_buffers * (CUMEM_STAGING_BUFFER_SIZE / piece_size);
   self->open = uploads ? self->n_slots : 0;
 
   self->stream = cumem_gpu_take_stream (self->gpu, error);
@@ -163,15 +164,15 @@ cumem_ring_close (CumemRing *self, gboolean complete, GError **error)
 
   /* The thread that passed the last piece may have found another at the pump. */
   while (complete && ok && self->issued < self->n_pieces)
-    ok = cumem_ring_pump (self, TRUE, error);
+    ok = cumem_ring_advance (self, TRUE, error);
 
   if (self->stream != NULL)
     {
-      ok &= cumem_flags_drain_stream (self->gpu, self->stream, ok ? error : NULL);
+      ok &= cumem_spin_wait_drain_stream (self->gpu, self->stream, ok ? error : NULL);
       cumem_gpu_give_stream (self->gpu, self->stream);
     }
   for (guint i = 0; i < CUMEM_RING_MAX_BATCHES && self->batches[i].event != NULL; i++)
     cumem_gpu_give_event (self->gpu, self->batches[i].event);
-  cumem_lanes_give (self->gpu, self->lanes, self->n_lanes, self->may_stall);
+  cumem_staging_buffers_give (self->gpu, self->buffers, self->n_buffers, self->may_stall);
   return ok;
 }

@@ -25,15 +25,15 @@ typedef struct
 
   /*< private >*/
   CumemGpu *gpu;
-  CumemBlock *lanes[CUMEM_MAX_LANES];
-  guint n_lanes;
+  CumemBlock *buffers[CUMEM_MAX_STAGING_BUFFERS];
+  guint n_buffers;
   gboolean may_stall;
   gsize n_slots;
   CUstream stream;
 
   /* Each of these three is written often, and has its cache lines to itself. All are atomic. */
-  gsize open __attribute__ ((aligned (64)));  /* the CPU may work on the pieces before this one */
-  int pumping __attribute__ ((aligned (64))); /* a lock that nobody waits for; it guards what follows `passed` */
+  gsize open __attribute__ ((aligned (64)));    /* the CPU may work on the pieces before this one */
+  int advancing __attribute__ ((aligned (64))); /* a lock that nobody waits for; it guards what follows `passed` */
   guint8 passed[CUMEM_RING_MAX_SLOTS] __attribute__ ((aligned (64))); /* the CPU has finished the slot's piece */
 
   gsize cpu_done, issued; /* counts of pieces, from the first */
@@ -42,7 +42,7 @@ typedef struct
 } CumemRing;
 
 /* All of these are called inside a scope. A ring that has been opened must be closed, even after a failure. */
-gboolean cumem_ring_open (CumemRing *self, const CumemSpan *span, gboolean uploads, gsize piece_size, guint max_lanes,
+gboolean cumem_ring_open (CumemRing *self, const CumemSpan *span, gboolean uploads, gsize piece_size, guint max_buffers,
                           gboolean may_stall, GCancellable *cancellable, GError **error);
 
 /* The piece's slot, or NULL while the GPU has not finished with it. */
@@ -52,7 +52,7 @@ guint8 *cumem_ring_get_slot (const CumemRing *self, gsize piece);
 void cumem_ring_pass (CumemRing *self, gsize piece);
 
 /* Queues what can be queued, and with `polls` sees what has ended, unless another thread is at it. Never waits. */
-gboolean cumem_ring_pump (CumemRing *self, gboolean polls, GError **error);
+gboolean cumem_ring_advance (CumemRing *self, gboolean polls, GError **error);
 
 /* With `complete`, all pieces have been passed. Returns when the GPU's work has ended. */
 gboolean cumem_ring_close (CumemRing *self, gboolean complete, GError **error);

@@ -9,7 +9,7 @@
 #include "cumem/transfer/staging/cumem-staging.h"
 
 /* The distance between progress reports. A choice of behaviour, not of speed. */
-#define TICK_BYTES ((gsize) 4 << 20)
+#define REPORT_BYTES ((gsize) 4 << 20)
 
 /* A slot that stays taken for longer than the bus needs for a ring is held up by a slow file or a busy machine.
  * An upload of 256 MiB takes 5.45 to 5.50 ms with any spin from 50 us to 5 ms. */
@@ -22,7 +22,7 @@ typedef struct
   const CumemStage *stage;
   gsize demoted_tail; /* in bytes */
   GError *error;      /* atomic; the first one */
-  gsize next_tick;
+  gsize next_report;
   gsize next __attribute__ ((aligned (64))); /* atomic; the first piece that nobody has taken */
   gsize done;                                /* atomic; in bytes */
 } Transfer;
@@ -42,7 +42,7 @@ await_slot (Transfer *transfer, gsize piece, GError **error)
 
   while ((slot = cumem_ring_get_slot (&transfer->ring, piece)) == NULL)
     {
-      if (has_failed (transfer) || !cumem_ring_pump (&transfer->ring, TRUE, error))
+      if (has_failed (transfer) || !cumem_ring_advance (&transfer->ring, TRUE, error))
         return NULL;
 
       if (deadline == 0)
@@ -50,7 +50,7 @@ await_slot (Transfer *transfer, gsize piece, GError **error)
       else if (g_get_monotonic_time () > deadline)
         g_usleep (NAP_US);
       else
-        cumem_crew_relax ();
+        cumem_spin_pause ();
     }
   return slot;
 }
@@ -61,14 +61,14 @@ report (Transfer *transfer, gsize size, gboolean is_caller, GError **error)
   const CumemStage *stage = transfer->stage;
   gsize done;
 
-  if (stage->tick == NULL)
+  if (stage->progress == NULL)
     return TRUE;
 
   done = __atomic_add_fetch (&transfer->done, size, __ATOMIC_RELAXED);
-  if (!is_caller || done < transfer->next_tick)
+  if (!is_caller || done < transfer->next_report)
     return TRUE;
-  transfer->next_tick = done + TICK_BYTES;
-  return stage->tick (stage->data, done, error);
+  transfer->next_report = done + REPORT_BYTES;
+  return stage->progress (stage->data, done, error);
 }
 
 static gboolean
@@ -86,11 +86,11 @@ move_piece (Transfer *transfer, gsize piece, gboolean is_caller, GError **error)
   if (ring->span->size - offset <= transfer->demoted_tail)
     cumem_host_demote (slot, size);
   cumem_ring_pass (ring, piece);
-  return cumem_ring_pump (ring, FALSE, error) && report (transfer, size, is_caller, error);
+  return cumem_ring_advance (ring, FALSE, error) && report (transfer, size, is_caller, error);
 }
 
 static void
-take_part (gpointer data, guint member)
+take_part (gpointer data, guint thread_index)
 {
   Transfer *transfer = data;
   CumemGpu *gpu = transfer->ring.span->block->gpu;
@@ -98,16 +98,16 @@ take_part (gpointer data, guint member)
   GError *error = NULL;
 
   /* A helper that cannot start has taken no piece, so it is not missed. */
-  if (member > 0)
+  if (thread_index > 0)
     {
-      cumem_machine_move_to_node (gpu->hardware.numa_node);
+      cumem_host_move_to_node (gpu->device_info.numa_node);
       if (!cumem_scope_enter (&scope, gpu, NULL))
         return;
     }
 
   for (gsize piece; !has_failed (transfer) &&
                     (piece = __atomic_fetch_add (&transfer->next, 1, __ATOMIC_RELAXED)) < transfer->ring.n_pieces;)
-    if (!move_piece (transfer, piece, member == 0, &error))
+    if (!move_piece (transfer, piece, thread_index == 0, &error))
       break;
 
   if (error != NULL && !g_atomic_pointer_compare_and_exchange (&transfer->error, NULL, error))
@@ -128,7 +128,7 @@ static guint
 choose_threads (gsize size, const CumemStage *stage)
 {
   gboolean is_async = cumem_workers_is_current (CUMEM_WORKER_JOBS) || cumem_workers_is_current (CUMEM_WORKER_FILES);
-  guint most = MIN (is_async ? CUMEM_STAGING_ASYNC_THREADS : CUMEM_STAGING_THREADS, cumem_machine_get_threads ());
+  guint most = MIN (is_async ? CUMEM_STAGING_ASYNC_THREADS : CUMEM_STAGING_THREADS, cumem_host_get_threads ());
 
   if (stage->max_threads > 0)
     most = MIN (most, stage->max_threads);
@@ -150,7 +150,7 @@ static gboolean
 run (const CumemSpan *span, const CumemStage *stage, gboolean uploads, GError **error)
 {
   guint n_threads = choose_threads (span->size, stage);
-  guint n_lanes = uploads ? CUMEM_STAGING_UPLOAD_LANES : CUMEM_STAGING_DOWNLOAD_LANES;
+  guint n_buffers = uploads ? CUMEM_STAGING_UPLOAD_BUFFERS : CUMEM_STAGING_DOWNLOAD_BUFFERS;
   g_auto (CumemScope) scope = { 0 };
   Transfer transfer = { .stage = stage };
 
@@ -161,8 +161,8 @@ run (const CumemSpan *span, const CumemStage *stage, gboolean uploads, GError **
   transfer.demoted_tail = choose_demoted_tail (span->size, stage, uploads, n_threads);
 
   if (cumem_ring_open (&transfer.ring, span, uploads, choose_piece_size (span->size, uploads),
-                       n_threads > 1 ? n_lanes : 1, stage->tick != NULL, stage->cancellable, &transfer.error))
-    cumem_crew_run (n_threads, take_part, &transfer);
+                       n_threads > 1 ? n_buffers : 1, stage->progress != NULL, stage->cancellable, &transfer.error))
+    cumem_parallel_run (n_threads, take_part, &transfer);
 
   if (transfer.error == NULL)
     return cumem_ring_close (&transfer.ring, TRUE, error);

@@ -9,12 +9,12 @@
 typedef gboolean (*CumemChunkFunc) (gpointer data, guint8 *chunk, gsize offset, gsize size, GError **error);
 
 /* Runs on the calling thread, between chunks; `done` never falls. FALSE stops the transfer. */
-typedef gboolean (*CumemTickFunc) (gpointer data, gsize done, GError **error);
+typedef gboolean (*CumemProgressFunc) (gpointer data, gsize done, GError **error);
 
 typedef struct
 {
   CumemChunkFunc chunk;
-  CumemTickFunc tick; /* NULL for a transfer that waits for nothing but the GPU */
+  CumemProgressFunc progress; /* NULL for a transfer that waits for nothing but the GPU */
   gpointer data;
   guint max_threads;         /* 0 leaves it to the size; with 1 the chunks come in order, on the calling thread */
   gboolean bypasses_caches;  /* an upload's chunk function writes with streaming stores */
