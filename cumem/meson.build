@@ -60,8 +60,11 @@ enum_types = gnome.mkenums_simple('cumem-enum-types',
 inner_args = ['-DCUMEM_COMPILATION'] + cuda_args
 inner_deps = [gio_dep, gio_unix_dep, threads_dep, dl_dep]
 
+# Checked casts cost time in every small call, so only debug builds keep them.
+cast_args = get_option('optimization') in ['0', 'g'] ? [] : ['-DG_DISABLE_CAST_CHECKS']
+
 libcumem_static = static_library('cumem-static', public_sources, inner_sources, enum_types,
-  c_args: inner_args + ['-DG_LOG_DOMAIN="Cumem"', '-DG_DISABLE_CAST_CHECKS', cc.get_supported_arguments('-fno-plt')],
+  c_args: inner_args + ['-DG_LOG_DOMAIN="Cumem"', cast_args, cc.get_supported_arguments('-fno-plt')],
   include_directories: root_inc,
   dependencies: inner_deps,
   gnu_symbol_visibility: 'hidden',
