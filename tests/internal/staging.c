@@ -259,8 +259,8 @@ test_reclaims (void)
   g_clear_object (&cached);
   g_assert_cmpuint (cumem_pool_get_cached (pool), ==, MIB);
 
-  /* Entering the scope takes three calls, so the fourth is the one that locks the pages. */
-  test_ok (cumem_emulator_configure ("fail-at=4", &error));
+  /* The first call makes the context current, and the second locks the pages. */
+  test_ok (cumem_emulator_configure ("fail-at=2", &error));
   test_ok (cumem_staging_buffers_take (gpu, &buffer, 1, FALSE, NULL, &error));
   cumem_staging_buffers_give (gpu, &buffer, 1, FALSE);
 
