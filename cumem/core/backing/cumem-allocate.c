@@ -13,7 +13,7 @@ cumem_allocate_fail (CumemGpu *gpu, CumemMemoryKind kind, gsize size, CUresult r
 {
   g_autofree char *asked = cumem_format_size (size);
   g_autofree char *total = cumem_format_size (gpu->device_info.total_memory);
-  g_autofree char *spare = NULL;
+  g_autofree char *available = NULL;
   size_t free_bytes = 0, total_bytes = 0;
 
   if (kind == CUMEM_MEMORY_KIND_MANAGED)
@@ -23,11 +23,11 @@ cumem_allocate_fail (CumemGpu *gpu, CumemMemoryKind kind, gsize size, CUresult r
   if (result != CUDA_ERROR_OUT_OF_MEMORY || gpu->driver->MemGetInfo (&free_bytes, &total_bytes) != CUDA_SUCCESS)
     return cumem_driver_fail (gpu->driver, result, error, _ ("Cannot allocate %s on %s"), asked, gpu->device_info.name);
 
-  spare = cumem_format_size (free_bytes);
+  available = cumem_format_size (free_bytes);
   g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_MEMORY,
                _ ("Cannot allocate %s on %s: %s of %s is free; close memory that is no longer needed "
                   "(CUDA_ERROR_OUT_OF_MEMORY)"),
-               asked, gpu->device_info.name, spare, total);
+               asked, gpu->device_info.name, available, total);
   return FALSE;
 }
 
@@ -100,7 +100,7 @@ allocate_pinned_pages (CumemGpu *gpu, gsize size, GError **error)
   if (pages == NULL)
     return NULL;
 
-  /* After a fork, a write would otherwise move the parent off the pages that the GPU reads. */
+  /* After a fork, a write would otherwise give the parent a copy in place of the pages that the GPU reads. */
   madvise (pages, size, MADV_DONTFORK);
   cumem_host_pages_touch (pages, size);
 

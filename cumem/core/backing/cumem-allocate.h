@@ -1,4 +1,4 @@
-/* Fresh blocks from the driver or the system. They are published, and belong to no cache. */
+/* Allocates new blocks from the driver or the system. They are published in the registry, and belong to no cache. */
 #pragma once
 
 #include "cumem/core/order/cumem-block.h"

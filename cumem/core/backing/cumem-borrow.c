@@ -58,7 +58,7 @@ cumem_address_get_kind (CumemGpu *gpu, guint64 address)
 }
 
 static gboolean
-refuse (const CumemSpan *span, CumemError code, const char *reason, GError **error)
+fail_borrow (const CumemSpan *span, CumemError code, const char *reason, GError **error)
 {
   /* Translators: %s is a clause about the bytes, such as "they are device memory". */
   g_set_error (error, CUMEM_ERROR, code, _ ("Cannot borrow %zu bytes at 0x%" PRIx64 ": %s"), span->size, span->address,
@@ -68,41 +68,41 @@ refuse (const CumemSpan *span, CumemError code, const char *reason, GError **err
 
 /* Whether bytes that really are of one kind can be used as another. */
 static gboolean
-check_kind (const CumemSpan *span, CumemMemoryKind wanted, CumemMemoryKind real, GError **error)
+check_kind (const CumemSpan *span, CumemMemoryKind wanted, CumemMemoryKind actual, GError **error)
 {
-  gboolean locked = real == CUMEM_MEMORY_KIND_PINNED || real == CUMEM_MEMORY_KIND_REGISTERED;
+  gboolean locked = actual == CUMEM_MEMORY_KIND_PINNED || actual == CUMEM_MEMORY_KIND_REGISTERED;
 
   switch (wanted)
     {
     case CUMEM_MEMORY_KIND_HOST:
-      return real != CUMEM_MEMORY_KIND_DEVICE ||
-             refuse (span, CUMEM_ERROR_INVALID_ARGUMENT, _ ("they are device memory"), error);
+      return actual != CUMEM_MEMORY_KIND_DEVICE ||
+             fail_borrow (span, CUMEM_ERROR_INVALID_ARGUMENT, _ ("they are device memory"), error);
     case CUMEM_MEMORY_KIND_REGISTERED:
-      return cumem_kind_is_on_host (real) ||
-             refuse (span, CUMEM_ERROR_INVALID_ARGUMENT, _ ("only ordinary memory can be registered"), error);
+      return cumem_kind_is_on_host (actual) ||
+             fail_borrow (span, CUMEM_ERROR_INVALID_ARGUMENT, _ ("only ordinary memory can be registered"), error);
     case CUMEM_MEMORY_KIND_PINNED:
-      return locked ||
-             refuse (span, CUMEM_ERROR_INVALID_ARGUMENT, _ ("they are not page-locked; register them instead"), error);
+      return locked || fail_borrow (span, CUMEM_ERROR_INVALID_ARGUMENT,
+                                    _ ("they are not page-locked; register them instead"), error);
     case CUMEM_MEMORY_KIND_DEVICE:
-      return !cumem_kind_is_on_host (real) ||
-             refuse (span, CUMEM_ERROR_INVALID_ARGUMENT, _ ("they are not device memory"), error);
+      return !cumem_kind_is_on_host (actual) ||
+             fail_borrow (span, CUMEM_ERROR_INVALID_ARGUMENT, _ ("they are not device memory"), error);
     case CUMEM_MEMORY_KIND_MANAGED:
     default:
-      return real == CUMEM_MEMORY_KIND_MANAGED ||
-             refuse (span, CUMEM_ERROR_INVALID_ARGUMENT, _ ("they are not managed memory"), error);
+      return actual == CUMEM_MEMORY_KIND_MANAGED ||
+             fail_borrow (span, CUMEM_ERROR_INVALID_ARGUMENT, _ ("they are not managed memory"), error);
     }
 }
 
 static gboolean
-refuse_other_device (const CumemSpan *span, GError **error)
+fail_other_device (const CumemSpan *span, GError **error)
 {
-  return refuse (span, CUMEM_ERROR_INVALID_ARGUMENT, _ ("they are on another GPU; use that one's context"), error);
+  return fail_borrow (span, CUMEM_ERROR_INVALID_ARGUMENT, _ ("they are on another GPU; use that one's context"), error);
 }
 
 static gboolean
-refuse_overrun (const CumemSpan *span, GError **error)
+fail_overrun (const CumemSpan *span, GError **error)
 {
-  return refuse (span, CUMEM_ERROR_OUT_OF_RANGE, _ ("they reach past the end of their allocation"), error);
+  return fail_borrow (span, CUMEM_ERROR_OUT_OF_RANGE, _ ("they reach past the end of their allocation"), error);
 }
 
 /* Follows the range through the driver's allocations, since it may be several that adjoin. */
@@ -118,7 +118,7 @@ check_extent (CumemGpu *gpu, const CumemSpan *span, const AddressInfo *first, GE
       if (!cumem_gpu_check (gpu, look_up (gpu, next, &info), N_ ("Cannot look up an address"), error))
         return FALSE;
       if (info.kind != first->kind)
-        return refuse_overrun (span, error);
+        return fail_overrun (span, error);
     }
   return TRUE;
 }
@@ -129,7 +129,7 @@ check_mapped (const CumemSpan *span, GError **error)
   guint64 start = span->address - span->address % sysconf (_SC_PAGESIZE);
 
   return msync ((void *) (guintptr) start, span->address + span->size - start, MS_ASYNC) == 0 ||
-         refuse (span, CUMEM_ERROR_INVALID_ARGUMENT, _ ("the process has no memory there"), error);
+         fail_borrow (span, CUMEM_ERROR_INVALID_ARGUMENT, _ ("the process has no memory there"), error);
 }
 
 /* The pages may be resident already, so only what can never fit is refused. */
@@ -137,8 +137,8 @@ static gboolean
 check_lockable (const CumemSpan *span, GError **error)
 {
   return span->size <= cumem_host_get_ram () ||
-         refuse (span, CUMEM_ERROR_OUT_OF_MEMORY, _ ("that is more than the RAM can lock; register smaller parts"),
-                 error);
+         fail_borrow (span, CUMEM_ERROR_OUT_OF_MEMORY, _ ("that is more than the RAM can lock; register smaller parts"),
+                      error);
 }
 
 static void
@@ -156,8 +156,8 @@ register_span (CumemGpu *gpu, const CumemSpan *span, CumemAccess access, GError 
   CUresult result = cumem_host_register (gpu, cumem_span_get_pointer (span), span->size, 0, &device_address);
   CumemBlock *block;
 
-  /* The flag comes second, because it would pin the shared zero page in place of bytes that their owner has not
-   * written yet. */
+  /* READ_ONLY is only the second attempt, because it would pin the shared zero page in place of bytes that their owner
+   * has not written yet. */
   if (result != CUDA_SUCCESS && result != CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED && !(access & CUMEM_ACCESS_WRITE))
     result = cumem_host_register (gpu, cumem_span_get_pointer (span), span->size, CU_MEMHOSTREGISTER_READ_ONLY,
                                   &device_address);
@@ -173,7 +173,7 @@ register_span (CumemGpu *gpu, const CumemSpan *span, CumemAccess access, GError 
   return block;
 }
 
-/* For bytes that no live block of the right kind holds. */
+/* Borrows bytes that lie in no live block of the right kind. */
 static CumemBlock *
 borrow_new (CumemGpu *gpu, CumemMemoryKind kind, const CumemSpan *span, CumemAccess access, GError **error)
 {
@@ -192,8 +192,8 @@ borrow_new (CumemGpu *gpu, CumemMemoryKind kind, const CumemSpan *span, CumemAcc
         return check_mapped (span, error) && check_lockable (span, error) ? register_span (gpu, span, access, error)
                                                                           : NULL;
 
-      refuse (span, CUMEM_ERROR_ALREADY_REGISTERED,
-              _ ("some or all are page-locked already; borrow those as pinned memory"), error);
+      fail_borrow (span, CUMEM_ERROR_ALREADY_REGISTERED,
+                   _ ("some or all are page-locked already; borrow those as pinned memory"), error);
       return NULL;
     }
 
@@ -203,7 +203,7 @@ borrow_new (CumemGpu *gpu, CumemMemoryKind kind, const CumemSpan *span, CumemAcc
 
   if (!check_extent (gpu, span, &info, error) ||
       (info.kind == CUMEM_MEMORY_KIND_DEVICE && info.ordinal != gpu->device_info.device &&
-       !refuse_other_device (span, error)))
+       !fail_other_device (span, error)))
     return NULL;
 
   block = cumem_block_new (gpu, info.kind, span->address, span->size, NULL, NULL);
@@ -212,6 +212,7 @@ borrow_new (CumemGpu *gpu, CumemMemoryKind kind, const CumemSpan *span, CumemAcc
   return block;
 }
 
+/* Borrows bytes that lie inside a live block. That block becomes the root, so the two share one history. */
 static CumemBlock *
 borrow_inside (CumemGpu *gpu, CumemMemoryKind kind, const CumemSpan *span, CumemAccess access, GError **error)
 {
@@ -223,17 +224,17 @@ borrow_inside (CumemGpu *gpu, CumemMemoryKind kind, const CumemSpan *span, Cumem
   if (root->kind == CUMEM_MEMORY_KIND_DEVICE &&
       (root->gpu->driver != gpu->driver || root->gpu->device_info.device != gpu->device_info.device))
     {
-      refuse_other_device (span, error);
+      fail_other_device (span, error);
       return NULL;
     }
   if (span->address + span->size > root->address + cumem_block_get_backed_size (root))
     {
-      refuse_overrun (span, error);
+      fail_overrun (span, error);
       return NULL;
     }
   if (root->read_only && root->backing != NULL && (access & CUMEM_ACCESS_WRITE))
     {
-      refuse (span, CUMEM_ERROR_READ_ONLY, _ ("they are part of memory that the GPU may only read"), error);
+      fail_borrow (span, CUMEM_ERROR_READ_ONLY, _ ("they are part of memory that the GPU may only read"), error);
       return NULL;
     }
 
@@ -262,7 +263,7 @@ cumem_block_borrow (CumemGpu *gpu, CumemMemoryKind kind, guint64 address, gsize 
     return NULL;
   if (size > 0 && (address == 0 || size > G_MAXSSIZE || address > G_MAXUINT64 - size))
     {
-      refuse (&span, CUMEM_ERROR_INVALID_ARGUMENT, _ ("that is no range of addresses"), error);
+      fail_borrow (&span, CUMEM_ERROR_INVALID_ARGUMENT, _ ("that is no range of addresses"), error);
       return NULL;
     }
 

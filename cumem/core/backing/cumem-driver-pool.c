@@ -51,7 +51,8 @@ cumem_driver_pool_free (CumemDriverPool *self)
   g_free (self);
 }
 
-/* For a block that is idle. The free is waited for, so that the memory is the device's again when the pool ends. */
+/* For a block that is idle. The free is waited for, so that the device gets the memory back when the pool is
+ * destroyed. */
 static void
 free_now (CumemBlock *block)
 {
@@ -141,16 +142,16 @@ cumem_driver_pool_alloc (CumemDriverPool *self, gsize size, CumemQueue *queue, G
   return cumem_block_publish (g_steal_pointer (&block));
 }
 
-/* The driver lets go of freed memory only once the host has waited for the free. */
+/* The driver releases freed memory only once the host has waited for the free. */
 static void
-observe_frees (CumemBlock *block)
+wait_for_frees (CumemBlock *block)
 {
   CumemDriverPool *self = block->data;
 
   cumem_gpu_drain_stream (self->gpu, self->frees->handle, NULL);
 }
 
-static const CumemBacking frees_backing = { .free = observe_frees };
+static const CumemBacking frees_backing = { .free = wait_for_frees };
 
 CumemBlock *
 cumem_driver_pool_mark_frees (CumemDriverPool *self)

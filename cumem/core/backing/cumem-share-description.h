@@ -1,4 +1,4 @@
-/* What travels beside the descriptor of shared memory. docs/sharing.md has the format. */
+/* The description that is sent along with the file descriptor of shared memory. docs/sharing.md has the format. */
 #pragma once
 
 #include <glib.h>
@@ -22,6 +22,6 @@ typedef struct
 /* Not floating. */
 GVariant *cumem_share_description_to_variant (const CumemShareDescription *self);
 
-/* Takes any variant at all, and looks at nothing else. Fails with INVALID_ARGUMENT, or with NOT_SUPPORTED for another
- * version. */
+/* Accepts any variant, however malformed, and checks only the variant itself. Fails with INVALID_ARGUMENT, or with
+ * NOT_SUPPORTED for another version. */
 gboolean cumem_share_description_parse (CumemShareDescription *self, GVariant *variant, GError **error);

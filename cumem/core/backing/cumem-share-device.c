@@ -25,7 +25,7 @@ reserve (CumemShare *self, gsize size, GError **error)
   return TRUE;
 }
 
-/* Up to the end of the last granule, for the descriptor gives all of that away. */
+/* Clears up to the end of the last granule, because the descriptor exposes all of it to the other process. */
 static gboolean
 zero (const CumemShare *self, GError **error)
 {

@@ -14,14 +14,15 @@
 #include "cumem/core/order/cumem-history.h"
 #include "cumem/core/order/cumem-registry.h"
 
-/* Another process may be probing the same open file, and spoil an attempt. */
+/* Another process may be probing the same open file at the same time, and so spoil an attempt. */
 #define PROBE_ATTEMPTS 8
 
-/* Guards the set of blocks that have a share, which it does not hold. No block is dropped under it. */
+/* Guards the set of shareable and imported blocks. The set holds no references, and no block is dropped under the
+ * lock. */
 static GMutex live_lock;
 static GHashTable *live;
 
-/* Keeps two threads from mapping the same memory side by side. Taken before live_lock. */
+/* Keeps two threads from mapping the same memory at the same time. Taken before live_lock. */
 static GMutex import_lock;
 
 static CumemShare *
@@ -146,7 +147,7 @@ cumem_share_export (const CumemSpan *span, CumemShareDescription *description, G
 
 /* Copies of a descriptor share their status flags, also after a trip through a socket. Sandboxes forbid kcmp(). */
 static gboolean
-flag_shows_through (int fd, int other, int flags)
+flag_is_shared (int fd, int other, int flags)
 {
   return fcntl (fd, F_SETFL, flags) == 0 && (fcntl (other, F_GETFL) & O_APPEND) == (flags & O_APPEND);
 }
@@ -168,18 +169,19 @@ cumem_share_is_same_memory (int fd, int other, gboolean likely)
   flags = fcntl (fd, F_GETFL);
   for (guint i = 0; likely && flags >= 0 && i < PROBE_ATTEMPTS; i++)
     {
-      gboolean followed = flag_shows_through (fd, other, flags ^ O_APPEND);
+      gboolean followed = flag_is_shared (fd, other, flags ^ O_APPEND);
 
-      if (flag_shows_through (fd, other, flags) && followed)
+      if (flag_is_shared (fd, other, flags) && followed)
         return TRUE;
     }
 
   return FALSE;
 }
 
-/* The live block on the descriptor's memory, or NULL. One that was dropped adds the work that is still queued on it. */
+/* A reference to the live block that maps the descriptor's memory, or NULL. If such a block has been dropped but not
+ * freed yet, its unfinished work is added to `pending`. */
 static CumemBlock *
-find_live (int fd, guint32 id, CumemFenceSet *leftovers)
+find_live (int fd, guint32 id, CumemFenceSet *pending)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&live_lock);
   GHashTableIter iter;
@@ -202,14 +204,14 @@ find_live (int fd, guint32 id, CumemFenceSet *leftovers)
       held = cumem_span_for_pointer (cumem_span_get_pointer (&whole), whole.size);
       if (held.block != NULL)
         return held.block;
-      cumem_history_collect (&whole, leftovers, NULL);
+      cumem_history_collect (&whole, pending, NULL);
     }
 
   return NULL;
 }
 
 static CumemBlock *
-map_anew (CumemGpu *gpu, int fd, const CumemShareDescription *description, GError **error)
+map_new_block (CumemGpu *gpu, int fd, const CumemShareDescription *description, GError **error)
 {
   g_auto (CumemScope) scope = { 0 };
   g_autoptr (CumemShare) share = NULL;
@@ -233,14 +235,14 @@ static CumemBlock *
 find_or_map (CumemGpu *gpu, int fd, const CumemShareDescription *description, GError **error)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&import_lock);
-  g_auto (CumemFenceSet) leftovers = { 0 };
-  CumemBlock *block = find_live (fd, description->id, &leftovers);
+  g_auto (CumemFenceSet) pending = { 0 };
+  CumemBlock *block = find_live (fd, description->id, &pending);
 
   if (block != NULL)
     return block;
 
   /* A new block would not know of that work. */
-  return cumem_fence_set_wait (&leftovers, error) ? map_anew (gpu, fd, description, error) : NULL;
+  return cumem_fence_set_wait (&pending, error) ? map_new_block (gpu, fd, description, error) : NULL;
 }
 
 static gboolean

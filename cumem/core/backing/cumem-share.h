@@ -5,7 +5,7 @@
 #include "cumem/core/backing/cumem-virtual-range.h"
 #include "cumem/core/order/cumem-block.h"
 
-/* What stands behind such a block: its `data`. */
+/* The backing data (`data`) of a shareable or imported block. */
 typedef struct
 {
   CumemGpu *gpu; /* not held */
@@ -20,8 +20,9 @@ typedef struct
   guint64 device_address;
 } CumemShare;
 
-/* Each of these, called inside a scope, gives its bytes to a share that has a GPU and a kind: fresh zeroed ones with
- * a size and a descriptor, or those of the size and descriptor that it has. A failure leaves it fit to be freed. */
+/* These attach memory to a share whose GPU and kind are set. _create_ allocates zeroed memory and sets the size and the
+ * descriptor; _map_ maps the memory of the size and descriptor that are set already. They are called inside a scope.
+ * After a failure the share can still be freed. */
 gboolean cumem_share_create_device (CumemShare *self, gsize size, GError **error);
 gboolean cumem_share_create_pinned (CumemShare *self, gsize size, GError **error);
 gboolean cumem_share_map_device (CumemShare *self, GError **error);
@@ -37,6 +38,6 @@ int cumem_share_export (const CumemSpan *span, CumemShareDescription *descriptio
 gboolean cumem_share_import (CumemGpu *gpu, int fd, const CumemShareDescription *description, CumemSpan *span,
                              GError **error);
 
-/* Whether two descriptors stand for the same memory, as the kernel sees it. Two that come from the driver do if one is
- * a copy of the other; `likely` says whether that is worth finding out. */
+/* Whether two descriptors refer to the same memory, as the kernel sees it. Two from the driver do if one is a duplicate
+ * of the other, which takes a probe to find out; the probe runs only if `likely` is set. */
 gboolean cumem_share_is_same_memory (int fd, int other, gboolean likely);

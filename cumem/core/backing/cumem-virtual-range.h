@@ -1,4 +1,4 @@
-/* Device memory through the virtual memory API: a run of addresses that is backed from its start, piece by piece.
+/* Device memory through the virtual memory API: an address range that is backed from its start, piece by piece.
  * Everything here is called inside a scope, and by one thread at a time. */
 #pragma once
 
@@ -14,7 +14,7 @@ typedef struct
 
   /*< private >*/
   CUmemAllocationProp properties;
-  GArray *pieces; /* their sizes, for each must be unmapped as it was mapped */
+  GArray *pieces; /* their sizes, because each must be unmapped as it was mapped */
 } CumemVirtualRange;
 
 /* Reserves at least that many addresses, and at least one granule. */
@@ -25,7 +25,7 @@ void cumem_virtual_range_free (CumemVirtualRange *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CumemVirtualRange, cumem_virtual_range_free)
 
 /* Backs `size` more bytes, a multiple of the granularity that fits the reservation, with undefined contents. For a
- * shareable run, *fd becomes a descriptor of this piece; otherwise fd is NULL. */
+ * shareable range, *fd becomes a descriptor of this piece; otherwise fd is NULL. */
 gboolean cumem_virtual_range_extend (CumemVirtualRange *self, gsize size, int *fd, GError **error);
 
 /* Backs the whole of a fresh reservation with a descriptor's memory. Leaves the descriptor open. */

@@ -68,7 +68,7 @@ countdown_end (gpointer data)
 }
 
 static void
-countdown_tick (gpointer data)
+countdown_decrement (gpointer data)
 {
   g_atomic_rc_box_release_full (data, countdown_end);
 }
@@ -80,6 +80,6 @@ cumem_fence_set_watch (const CumemFenceSet *self, GDestroyNotify func, gpointer 
 
   *countdown = (Countdown){ func, data };
   for (guint i = 0; i < self->length; i++)
-    cumem_fence_watch (cumem_fence_set_get (self, i), countdown_tick, g_atomic_rc_box_acquire (countdown));
-  countdown_tick (countdown);
+    cumem_fence_watch (cumem_fence_set_get (self, i), countdown_decrement, g_atomic_rc_box_acquire (countdown));
+  countdown_decrement (countdown);
 }

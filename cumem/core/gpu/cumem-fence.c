@@ -20,15 +20,15 @@ typedef struct
   CUresult result;
 } Callback;
 
-/* Its address tells the threads apart. */
-static __thread char thread_mark;
+/* The address of this variable identifies the calling thread. */
+static __thread char thread_tag;
 
 CumemFence *
 cumem_fence_new (gboolean blocking_call)
 {
   CumemFence *self = g_new (CumemFence, 1);
 
-  *self = (CumemFence){ .thread = blocking_call ? &thread_mark : NULL };
+  *self = (CumemFence){ .thread = blocking_call ? &thread_tag : NULL };
   g_atomic_ref_count_init (&self->refs);
   g_mutex_init (&self->lock);
   g_cond_init (&self->changed);
@@ -40,7 +40,7 @@ cumem_fence_get_own_call (CumemFence *self)
 {
   CumemFence *call = self->behind != NULL ? self->behind : self;
 
-  return call->thread == &thread_mark && cumem_fence_get_state (call) == CUMEM_FENCE_OPEN ? call : NULL;
+  return call->thread == &thread_tag && cumem_fence_get_state (call) == CUMEM_FENCE_OPEN ? call : NULL;
 }
 
 gboolean

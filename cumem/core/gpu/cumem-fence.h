@@ -1,4 +1,5 @@
-/* The end of one piece of work, on the CPU or on a GPU. */
+/* A fence marks the end of one piece of work, on the CPU or on a GPU. It starts open, and is then closed: either
+ * recorded on a queue as a CUDA event, or signalled by the CPU. */
 #pragma once
 
 #include "cumem/core/gpu/cumem-queue.h"
@@ -18,7 +19,7 @@ typedef struct _CumemFence
   guint64 timeline;
   guint64 position;
 
-  /* While it is open: the thread whose blocking call this is, and which so cannot wait for it. */
+  /* While the fence is open: the thread that is inside its blocking call, and would deadlock if it waited for it. */
   gconstpointer thread;
   /* For an async call started from a callback of such a call, and ordered after it: that call's fence. */
   struct _CumemFence *behind;
@@ -36,11 +37,12 @@ typedef struct _CumemFence
 } CumemFence;
 
 CumemFence *cumem_fence_new (gboolean blocking_call);
-/* The call that the calling thread is inside of, if the fence is that call's or follows it. (transfer none) */
+/* If the calling thread is inside a blocking call (in a callback of it), and this fence is that call's or is ordered
+ * after it: that call's fence. Otherwise NULL. (transfer none) */
 CumemFence *cumem_fence_get_own_call (CumemFence *self);
 /* BUSY if waiting for the fence would be waiting for a call that the calling thread is inside of. */
 gboolean cumem_fence_check_reentry (CumemFence *self, GError **error);
-/* The point that the queue has been filled to. */
+/* A fence for all the work that has been put on the queue so far. */
 CumemFence *cumem_fence_new_recorded (CumemQueue *queue, gboolean timed, GError **error);
 CumemFence *cumem_fence_ref (CumemFence *self);
 void cumem_fence_unref (CumemFence *self);
@@ -64,7 +66,7 @@ cumem_fence_has_failed (const CumemFence *self)
 gboolean cumem_fence_record (CumemFence *self, CumemQueue *queue, GError **error);
 void cumem_fence_signal (CumemFence *self);
 
-/* Whether the work is over, well or badly. Never blocks. */
+/* Whether the work has ended, with or without a fault. Never blocks. */
 gboolean cumem_fence_poll (CumemFence *self);
 
 /* The work is over when this returns, whatever it returns. */
@@ -73,7 +75,7 @@ gboolean cumem_fence_wait (CumemFence *self, GError **error);
 /* Puts the queue's later work after the fence. Blocks while the fence is open, or is another driver's. */
 gboolean cumem_fence_order (CumemFence *self, CumemQueue *queue, GError **error);
 
-/* Calls the function, which must not wait, when the work is over: at once, or on the notifier. */
+/* Calls the function, which must not wait, when the work is over: at once, or on the notifier thread. */
 void cumem_fence_watch (CumemFence *self, GDestroyNotify func, gpointer data);
 
 /* A list of references that needs no allocation while it is short. All zeros is empty. */

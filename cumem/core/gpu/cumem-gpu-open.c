@@ -6,14 +6,14 @@
 #include "cumem/core/gpu/cumem-gpu-open.h"
 #include "cumem/emulator/cumem-emulator.h"
 
-/* Set once the emulator has made a context beside the real driver, whose handle may come back to be wrapped. */
+/* Set once the emulator has made a context alongside the real driver: the user may later wrap that context's handle. */
 static const CumemDriver *emulator_in_use;
 
-/* Exit handlers run last first, so ours is added after each driver has added its own. */
+/* Exit handlers run in reverse order, so ours is added after each driver has added its own. */
 static const CumemDriver *
-adopt (const CumemDriver *driver, int *adopted)
+install_handlers_once (const CumemDriver *driver, int *installed)
 {
-  if (driver != NULL && g_atomic_int_compare_and_exchange (adopted, FALSE, TRUE))
+  if (driver != NULL && g_atomic_int_compare_and_exchange (installed, FALSE, TRUE))
     {
       cumem_process_watch_forks ();
       cumem_workers_stop_at_exit ();
@@ -24,22 +24,22 @@ adopt (const CumemDriver *driver, int *adopted)
 static const CumemDriver *
 get_emulator (GError **error)
 {
-  static int adopted;
+  static int installed;
 
-  return cumem_process_init (error) ? adopt (cumem_emulator_load (error), &adopted) : NULL;
+  return cumem_process_init (error) ? install_handlers_once (cumem_emulator_load (error), &installed) : NULL;
 }
 
 const CumemDriver *
 cumem_choose_driver (gboolean *absent, GError **error)
 {
-  static int adopted;
+  static int installed;
 
   *absent = FALSE;
   if (!cumem_process_init (error))
     return NULL;
   if (cumem_process_get_settings ()->driver == CUMEM_DRIVER_CHOICE_EMULATED)
     return get_emulator (error);
-  return adopt (cumem_driver_load (absent, error), &adopted);
+  return install_handlers_once (cumem_driver_load (absent, error), &installed);
 }
 
 static CumemGpu *
@@ -109,7 +109,7 @@ cumem_gpu_open_default (GError **error)
   return gpu;
 }
 
-/* The emulator checks a handle before it follows it, which the real driver does not. */
+/* The emulator checks a handle before it dereferences it, which the real driver does not. */
 static gboolean
 is_emulated_handle (const CumemDriver *emulator, CUcontext context)
 {

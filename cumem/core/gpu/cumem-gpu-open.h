@@ -1,4 +1,4 @@
-/* The ways to a GPU, each with its choice of driver. */
+/* The ways to open a GPU. This is where the real driver or the emulator is chosen. */
 #pragma once
 
 #include "cumem/core/gpu/cumem-gpu.h"
@@ -8,7 +8,7 @@ const CumemDriver *cumem_choose_driver (gboolean *absent, GError **error);
 
 CumemGpu *cumem_gpu_open_ordinal (guint ordinal, GError **error);
 
-/* A device of its own; a size of 0 is the default one. */
+/* Adds a new emulated device. A size of 0 means the default size. */
 CumemGpu *cumem_gpu_open_emulated (guint64 memory_size, GError **error);
 
 /* GPU 0, or the emulator's where there is none and CUMEM_DRIVER allows it. */

@@ -7,7 +7,7 @@
 #include "cumem/core/gpu/cumem-scope.h"
 #include "cumem/core/gpu/cumem-spin-wait.h"
 
-/* Beyond these, what is given back is destroyed. */
+/* The most events and streams that are kept for reuse. Further ones are destroyed. */
 #define MAX_SPARE_EVENTS 1024
 #define MAX_SPARE_STREAMS 64
 
@@ -127,7 +127,7 @@ cumem_gpu_unref (CumemGpu *self)
   if (!g_atomic_ref_count_dec (&self->refs))
     return;
 
-  /* Ending a context takes long, and its owner's finalizer may wait for anything. */
+  /* Destroying a context is slow, and its owner's finalizer may wait for anything. */
   if (cumem_workers_is_current (CUMEM_WORKER_NOTIFIER))
     cumem_workers_run (CUMEM_WORKER_REAPER, gpu_free, self);
   else

@@ -1,4 +1,4 @@
-/* A driver context in use: the inside of a CumemContext. */
+/* A CUDA context and the state that Cumem keeps for it: the implementation of CumemContext. */
 #pragma once
 
 #include "cumem/driver/cumem-device-info.h"
@@ -25,10 +25,10 @@ typedef struct
     gpointer value; /* atomic */
     GDestroyNotify free;
   } parts[CUMEM_GPU_MAX_PARTS];
-  CumemSpinWait *spin_wait; /* nullable; see cumem-flags.h */
-  CUstream last_stream;     /* atomic; a spare that a lone caller gets without the lock */
+  CumemSpinWait *spin_wait; /* nullable; see cumem-spin-wait.h */
+  CUstream last_stream;     /* atomic; a spare stream that is taken without the lock */
   int n_taken_streams;      /* atomic */
-  gsize n_retired;          /* guarded by the lock in cumem-retire.c */
+  gsize n_retired;          /* guarded by the lock in cumem-block-release.c */
   GMutex lock;              /* guards the rest */
   gboolean shut_down;
   guint64 syncs_begun, syncs_ended;
@@ -53,7 +53,7 @@ cumem_gpu_same (const CumemGpu *a, const CumemGpu *b)
   return a == b || (a->driver == b->driver && a->context == b->context);
 }
 
-/* The driver follows a handle blindly, so the numbers that are surely no pointer are kept from it. */
+/* The driver dereferences a handle without checking it, so values that cannot be pointers are rejected first. */
 static inline gboolean
 cumem_handle_is_plausible (gconstpointer handle)
 {
@@ -75,8 +75,10 @@ gpointer cumem_gpu_get_part (CumemGpu *self, CumemGpuPart *part, GError **error)
 /* NULL unless it has been made. */
 gpointer cumem_gpu_peek_part (CumemGpu *self, CumemGpuPart *part);
 
-/* Waits for all work in the context, other libraries' too. A ticket is passed once a wait that began after it was
- * taken has ended. */
+/* Waits for all work in the context, including that of other libraries.
+ *
+ * A ticket is the sequence number of the next such wait. The GPU has passed a ticket once a wait that began after the
+ * ticket was taken has ended, so all work that was queued before the ticket was taken is over. */
 gboolean cumem_gpu_synchronize (CumemGpu *self, GError **error);
 guint64 cumem_gpu_take_ticket (CumemGpu *self);
 gboolean cumem_gpu_has_passed (CumemGpu *self, guint64 ticket);

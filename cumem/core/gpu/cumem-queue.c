@@ -146,33 +146,33 @@ typedef struct
 {
   GDestroyNotify func, destroy;
   gpointer data;
-} Call;
+} HostFunc;
 
 static void
-run_call (void *data)
+run_host_func (void *data)
 {
-  Call *call = data;
+  HostFunc *host_func = data;
 
   cumem_process_set_in_callback (TRUE);
-  call->func (call->data);
+  host_func->func (host_func->data);
   cumem_process_set_in_callback (FALSE);
 }
 
 static void
-call_free (gpointer data)
+host_func_free (gpointer data)
 {
-  g_autofree Call *call = data;
+  g_autofree HostFunc *host_func = data;
 
-  if (call->destroy != NULL)
-    call->destroy (call->data);
+  if (host_func->destroy != NULL)
+    host_func->destroy (host_func->data);
 }
 
 /* Unlike the host function before it, this also runs after a fault. */
 static void
-after_call (CUstream stream, CUresult result, void *call)
+after_host_func (CUstream stream, CUresult result, void *host_func)
 {
   cumem_process_set_in_callback (TRUE);
-  call_free (call);
+  host_func_free (host_func);
   cumem_process_set_in_callback (FALSE);
 }
 
@@ -180,22 +180,22 @@ gboolean
 cumem_queue_call (CumemQueue *self, GDestroyNotify func, gpointer data, GDestroyNotify destroy, GError **error)
 {
   const CumemDriver *driver = self->gpu->driver;
-  Call *call = g_new (Call, 1);
+  HostFunc *host_func = g_new (HostFunc, 1);
   CumemScope scope;
   gboolean ok, freed_later = FALSE;
 
-  *call = (Call){ func, destroy, data };
+  *host_func = (HostFunc){ func, destroy, data };
   ok = cumem_scope_enter (&scope, self->gpu, error) &&
-       cumem_gpu_check (self->gpu, driver->LaunchHostFunc (self->handle, run_call, call),
+       cumem_gpu_check (self->gpu, driver->LaunchHostFunc (self->handle, run_host_func, host_func),
                         N_ ("Cannot queue the function"), error);
   if (ok)
     {
-      freed_later = driver->StreamAddCallback (self->handle, after_call, call, 0) == CUDA_SUCCESS;
+      freed_later = driver->StreamAddCallback (self->handle, after_host_func, host_func, 0) == CUDA_SUCCESS;
       ok = freed_later || cumem_gpu_drain_stream (self->gpu, self->handle, error);
     }
   cumem_scope_leave (&scope);
 
   if (!freed_later)
-    call_free (call);
+    host_func_free (host_func);
   return ok;
 }

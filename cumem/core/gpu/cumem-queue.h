@@ -1,4 +1,4 @@
-/* A driver stream: the inside of a CumemStream. */
+/* A CUDA stream: the implementation of CumemStream. */
 #pragma once
 
 #include "cumem/core/gpu/cumem-scope.h"
@@ -7,7 +7,8 @@ struct _CumemQueue
 {
   CumemGpu *gpu;
   CUstream handle;
-  /* Fences of one timeline complete in order. 0 for the per-thread stream, which is no one stream. */
+  /* A unique number for the queue; fences with the same timeline complete in order. It is 0 for the per-thread stream,
+   * which is a different stream on each thread. */
   guint64 timeline;
 
   /*< private >*/
@@ -21,7 +22,7 @@ struct _CumemQueue
   guint64 side_timeline, side_position;
 };
 
-/* A place in the work of a queue. */
+/* A point in a queue's work. The position counts the fences that have been recorded on the queue. */
 typedef struct
 {
   guint64 timeline, position;

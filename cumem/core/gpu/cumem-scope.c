@@ -41,7 +41,7 @@ cumem_scope_enter_quietly (CumemScope *self, CumemGpu *gpu)
   if (G_LIKELY (enter (self, gpu) == CUDA_SUCCESS))
     return;
 
-  /* A release cannot be tried again later, so a passing fault must not stop it. */
+  /* A release cannot be tried again later, so a transient error must not stop it. */
   cumem_scope_leave (self);
   enter (self, gpu);
 }

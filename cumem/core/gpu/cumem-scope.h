@@ -1,9 +1,9 @@
-/* What goes around every driver call. */
+/* Makes a context current around driver calls, and turns their results into errors. */
 #pragma once
 
 #include "cumem/core/gpu/cumem-gpu.h"
 
-/* Every driver call is made inside a scope, which makes the context current and is immune to other threads'
+/* Every driver call is made inside a scope, which makes the context current and relaxes the capture mode, against other threads'
  * captures. Scopes nest:
  *
  *   g_auto (CumemScope) scope = { 0 };
@@ -18,7 +18,7 @@ typedef struct
 } CumemScope;
 
 gboolean cumem_scope_enter (CumemScope *self, CumemGpu *gpu, GError **error);
-/* For releases, which have nobody to report to and go on whatever happens. */
+/* For releases, which cannot report an error and must continue after one. */
 void cumem_scope_enter_quietly (CumemScope *self, CumemGpu *gpu);
 void cumem_scope_leave (CumemScope *self);
 

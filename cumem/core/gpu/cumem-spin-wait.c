@@ -6,27 +6,27 @@
 #include "cumem/core/gpu/cumem-spin-wait.h"
 #include "cumem/host/cumem-parallel.h"
 
-/* Waits take the flags in turn. One that has its flag overwritten just ends the slow way. */
+/* Waits use the flags round-robin. A wait whose flag is overwritten times out and falls back to the driver's wait. */
 #define N_FLAGS 63
 
-/* Then the driver's wait takes over, which also tells of a fault. Changing over costs a few microseconds, so the work
- * must be long enough to hide them: on an H200 a fill of 250 us reaches 0.98 of the driver's speed with a limit of
- * 100 us, and 0.99 or more with one that outlasts it. */
+/* How long to spin before falling back to the driver's wait, which also reports faults. Falling back costs a few
+ * microseconds, so the work must be long enough to hide them: on an H200 a fill of 250 us reaches 0.98 of the driver's
+ * speed with a limit of 100 us, and 0.99 or more with one that outlasts it. */
 #define SPIN_US 500
 
-/* Threads queue for the driver, so where many are in it, one call more costs more than it saves. Eight threads that
- * copy 4 KiB reach 0.65 of the driver's speed without this limit, and 0.75 to 0.78 with one of 0 to 4. */
+/* Threads contend for the driver, so with many of them the extra call costs more than it saves. Eight threads that copy
+ * 4 KiB reach 0.65 of the driver's speed without this limit, and 0.75 to 0.78 with one of 0 to 4. */
 #define MAX_WAITERS 2
 
 typedef struct
 {
   guint32 value __attribute__ ((aligned (64))); /* atomic */
-} Line;
+} CacheLine;
 
 struct _CumemSpinWait
 {
-  Line last_number;
-  Line flags[N_FLAGS];
+  CacheLine last_number;
+  CacheLine flags[N_FLAGS];
 };
 
 CumemSpinWait *
@@ -44,7 +44,7 @@ cumem_spin_wait_new (CumemGpu *gpu)
 }
 
 static gboolean
-watch (CumemGpu *gpu, CUstream stream)
+spin_until_done (CumemGpu *gpu, CUstream stream)
 {
   guint32 number = __atomic_add_fetch (&gpu->spin_wait->last_number.value, 1, __ATOMIC_RELAXED);
   const guint32 *flag = &gpu->spin_wait->flags[number % N_FLAGS].value;
@@ -66,7 +66,7 @@ watch (CumemGpu *gpu, CUstream stream)
 gboolean
 cumem_spin_wait_drain_stream (CumemGpu *gpu, CUstream stream, GError **error)
 {
-  gboolean is_worth_it = gpu->spin_wait != NULL && g_atomic_int_get (&gpu->n_taken_streams) <= MAX_WAITERS;
+  gboolean should_spin = gpu->spin_wait != NULL && g_atomic_int_get (&gpu->n_taken_streams) <= MAX_WAITERS;
 
-  return (is_worth_it && watch (gpu, stream)) || cumem_gpu_drain_stream (gpu, stream, error);
+  return (should_spin && spin_until_done (gpu, stream)) || cumem_gpu_drain_stream (gpu, stream, error);
 }

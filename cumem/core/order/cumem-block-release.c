@@ -5,11 +5,11 @@
 #include "cumem/core/order/cumem-history.h"
 #include "cumem/core/order/cumem-registry.h"
 
-/* How much idle memory may wait for the reaper before allocations do. */
+/* How much idle memory may wait for the reaper before allocations block. */
 #define MAX_BACKLOG_BYTES ((guint64) 256 << 20)
 #define MAX_BACKLOG_BLOCKS 256
 
-/* How often a waiter looks whether exit() has stopped the reaper. */
+/* How often a waiter checks whether exit() has stopped the reaper. */
 #define EXIT_CHECK_INTERVAL G_TIME_SPAN_SECOND
 
 static GMutex lock; /* guards these and the GPUs' n_retired */
@@ -17,7 +17,7 @@ static GCond changed;
 static gsize n_retired;
 static gsize backlog_blocks;
 static guint64 backlog_bytes;
-static CumemGpu *being_dropped; /* by the reaper, whose last block is gone */
+static CumemGpu *being_dropped; /* the GPU that the reaper is unreferencing, after freeing a block of it */
 
 /* Frees the bytes and the block now. No work on them may be left. */
 static void
@@ -104,7 +104,7 @@ cumem_block_retire (CumemBlock *block)
 void
 cumem_block_free_async (CumemBlock *block)
 {
-  /* No stream stands for the work that other libraries may still have on an exported block. */
+  /* Other libraries may still have work on an exported block, on streams that Cumem does not know. */
   if (block->backing->free_async != NULL && __atomic_load_n (&block->export_ticket, __ATOMIC_ACQUIRE) == 0)
     {
       /* First, since the driver may hand the address out again as soon as the free is queued. */

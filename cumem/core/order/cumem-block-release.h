@@ -1,4 +1,5 @@
-/* The end of a block that nobody holds. */
+/* What happens to a block after its last reference. A retired block is one that waits for its work to end, to be freed
+ * by the reaper, a background thread. */
 #pragma once
 
 #include "cumem/core/order/cumem-block.h"

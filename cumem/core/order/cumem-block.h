@@ -1,4 +1,4 @@
-/* A reference-counted run of bytes, and spans of one. */
+/* A block is a reference-counted range of memory, usually one allocation. A span is a part of a block. */
 #pragma once
 
 #include "cumem/core/gpu/cumem-fence.h"
@@ -31,7 +31,7 @@ typedef struct
   gboolean (*free_async) (CumemBlock *block);
   /* Nullable. Lets another GPU reach the bytes, where access to the context does not cover them. */
   void (*allow_peer) (CumemBlock *block, CumemGpu *peer);
-  /* Nullable. A new descriptor of the bytes, or -1, and the number that they go by in every process. */
+  /* Nullable. A new descriptor of the bytes, or -1, and the ID that they have in every process. */
   int (*export_fd) (const CumemBlock *block, guint32 *id, GError **error);
 } CumemBacking;
 
@@ -59,15 +59,16 @@ struct _CumemBlock
   guint64 address;
   gsize size;
   guint64 device_address; /* of the first byte, for kernels; 0 for pageable memory */
-  gsize unbacked;         /* atomic; the last bytes of a growing block, which have addresses but no memory yet */
+  gsize unbacked;         /* atomic; the last bytes of a growable block, which have addresses but no memory yet */
 
-  /* Itself; or, for a wrapper of bytes inside a live block, that block, which has their history. */
+  /* The block that holds the history: this one, or, if it borrows bytes inside another live block, that block. */
   CumemBlock *root;
-  /* Borrowed bytes are let go on the thread that drops them, which waits. Owned ones never make it wait. */
+  /* Dropping a borrowed block waits for its work, and releases the owner on the same thread. Dropping an owned block
+   * never waits. */
   gboolean borrowed;
   const CumemBacking *backing; /* NULL if there is nothing to free */
   gpointer data;               /* the backing's */
-  GDestroyNotify release;      /* nullable; lets the owner go, after the free and outside any scope */
+  GDestroyNotify release;      /* nullable; releases the owner, after the free and outside any scope */
   gpointer owner;
 
   /*< private >*/
@@ -75,7 +76,9 @@ struct _CumemBlock
   CumemHistory history;
   CumemBlock *container; /* the pageable block that holds these registered bytes */
   gboolean published;
-  guint64 export_ticket; /* atomic; if not 0, others may have work on it until the GPU has passed this */
+  /* Set when an export to another library ends, or 0. That library may have left work on streams that Cumem does not
+   * know, so the bytes are neither reused nor freed until cumem_gpu_has_passed() this ticket. */
+  guint64 export_ticket; /* atomic */
   CumemBlockOwner *pool; /* nullable */
   CumemCacheEntry cached;
   gpointer origin; /* for CUMEM_DEBUG=leaks */

@@ -30,7 +30,7 @@ cumem_bracket_open (const CumemSpan *span, CumemAccess access, CumemQueue *queue
   return self;
 }
 
-/* For when the end of the access could not be entered in the history. */
+/* The fallback when the end of the access could not be recorded in the history: waits for the bracket's stream. */
 static void
 wait_instead (gpointer data)
 {

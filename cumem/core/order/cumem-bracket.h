@@ -1,4 +1,5 @@
-/* Brackets around the caller's own access to a span. */
+/* A bracket is the time between a map and its unmap, or the begin and the end of an access, during which the caller
+ * uses a span directly. Conflicting operations fail with BUSY meanwhile, unless they are on the bracket's stream. */
 #pragma once
 
 #include "cumem/core/order/cumem-history.h"

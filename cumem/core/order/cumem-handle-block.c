@@ -5,7 +5,7 @@
 CumemBlock *
 cumem_handle_block_new (CumemGpu *gpu, const CumemBacking *backing, gpointer data)
 {
-  /* A history needs a byte to be about. The block is not published, so its address means nothing. */
+  /* A handle has no bytes, so it is tracked as a one-byte block. It is not published, so its address is unused. */
   return cumem_block_new (gpu, CUMEM_MEMORY_KIND_HOST, 0, 1, backing, data);
 }
 

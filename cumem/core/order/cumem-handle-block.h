@@ -6,5 +6,5 @@
 
 CumemBlock *cumem_handle_block_new (CumemGpu *gpu, const CumemBacking *backing, gpointer data);
 
-/* Notes that the present step of a running operation uses the object. */
+/* Notes that the current step of a running operation uses the object. */
 void cumem_handle_block_use (CumemBlock *self, CumemOperation *op);

@@ -6,7 +6,8 @@
 
 #include "cumem/core/order/cumem-history.h"
 
-/* Entries to a block. Past it the oldest merge, which can only add waits. Every operation scans the list. */
+/* The most entries in one block's history. Beyond it the oldest are merged, which can only add waits. Every operation
+ * scans the list. */
 #define MAX_ENTRIES 128
 
 /* One lock for all blocks puts all claims in one order, so operations never wait for each other in a circle.
@@ -90,7 +91,7 @@ check_reentry (const CumemUse *use, const CumemHistory *history, GError **error)
   return TRUE;
 }
 
-/* A write that a fault cut short is never spent: whoever uses its bytes must hear of it. */
+/* A write that a fault cut short is never forgotten: every later user of its bytes must get the error. */
 static gboolean
 is_finished (const CumemHistoryEntry *entry)
 {
@@ -99,7 +100,7 @@ is_finished (const CumemHistoryEntry *entry)
 }
 
 static void
-follow (CumemFenceSet *fences, CumemFence *fence)
+add_dependency (CumemFenceSet *fences, CumemFence *fence)
 {
   CumemFence *last = fences->length > 0 ? cumem_fence_set_get (fences, fences->length - 1) : NULL;
 
@@ -140,7 +141,7 @@ collect (const CumemUse *use, CumemFenceSet *fences, GSList **foreign)
       for (guint i = history->length; i-- > 0;)
         if (conflicts (use, history->entries[i].start, history->entries[i].end, history->entries[i].writes) &&
             !is_finished (&history->entries[i]))
-          follow (fences, history->entries[i].fence);
+          add_dependency (fences, history->entries[i].fence);
 
       if (foreign != NULL)
         collect_foreign (history, foreign);
@@ -184,10 +185,10 @@ make_room (CumemHistory *history, CumemFence *fence, CumemFenceSet *earlier, Cum
 
   if (!is_finished (&entries[0]) && !merge_within_stream (history))
     {
-      /* The new work stands in for the two oldest, and so has to follow them. */
+      /* The new work's fence replaces those of the two oldest entries, so it has to follow them. */
       for (int i = 0; i < 2; i++)
         if (entries[i].fence != fence)
-          follow (earlier, entries[i].fence);
+          add_dependency (earlier, entries[i].fence);
       widen (&entries[1], &entries[0]);
       cumem_fence_set_take (dropped, entries[1].fence);
       entries[1].fence = cumem_fence_ref (fence);
@@ -197,7 +198,7 @@ make_room (CumemHistory *history, CumemFence *fence, CumemFenceSet *earlier, Cum
   memmove (entries, entries + 1, --history->length * sizeof *entries);
 }
 
-/* Drops what is done, and what the use covers and follows anyway. */
+/* Drops the entries that are finished, and those that the new use covers and is ordered after anyway. */
 static void
 prune (CumemHistory *history, const CumemClaim *claim, const CumemUse *use, CumemFenceSet *earlier,
        CumemFenceSet *dropped)
@@ -215,7 +216,7 @@ prune (CumemHistory *history, const CumemClaim *claim, const CumemUse *use, Cume
           if (!obsolete && !entry.writes && claim->queue != NULL &&
               is_on_timeline (entry.fence, claim->queue->timeline))
             {
-              follow (earlier, entry.fence);
+              add_dependency (earlier, entry.fence);
               obsolete = TRUE;
             }
         }
@@ -240,7 +241,7 @@ append (CumemHistory *history, guint64 start, guint64 end, gboolean writes, Cume
 }
 
 static gboolean
-check (const CumemClaim *claim, GError **error)
+check_claim (const CumemClaim *claim, GError **error)
 {
   const CumemHistory *history;
 
@@ -275,7 +276,7 @@ get_brackets (const CumemBracket *bracket)
 }
 
 /* Finds out whether the oldest entries have ended, since those need no merging. That asks the driver, so the lock is
- * let go meanwhile. */
+ * released meanwhile. */
 static void
 poll_oldest (const CumemHistory *history, guint count)
 {
@@ -305,7 +306,7 @@ cumem_history_claim (const CumemClaim *claim, CumemFenceSet *earlier, GSList **f
         poll_oldest (history, history->length + claim->n_uses - MAX_ENTRIES);
     }
 
-  if (!check (claim, error))
+  if (!check_claim (claim, error))
     return FALSE;
 
   for (guint i = 0; i < claim->n_uses; i++)
@@ -438,7 +439,7 @@ cumem_history_add_foreign (CumemBlock *block, CumemQueue *queue)
   foreign->n_users++;
 }
 
-/* The fence stands in only for the earlier work of its own stream, since it was made to follow nothing. */
+/* The fence replaces only the earlier entries of its own stream, since it was not ordered after any other. */
 static void
 append_foreign (CumemBlock *block, CumemFence *fence, CumemFenceSet *dropped)
 {

@@ -1,4 +1,5 @@
-/* Which unfinished work, and which open brackets, touch which bytes of a block.
+/* A block's history lists the unfinished work and the open brackets on its bytes. An operation makes a claim: it adds
+ * its own uses to the histories, and learns which fences it must follow.
  *
  * One rule keeps the lists short: a fence is not done before all the work that its claim was told to follow. So an
  * entry can be forgotten as soon as a later one that follows it covers its bytes. */
@@ -6,6 +7,7 @@
 
 #include "cumem/core/order/cumem-block.h"
 
+/* A range of addresses that an operation reads or writes. */
 typedef struct
 {
   CumemBlock *block;
@@ -14,7 +16,7 @@ typedef struct
   gboolean ignores_maps;
 } CumemUse;
 
-/* The caller's own access. */
+/* A map or an access by the caller that is still open; see cumem-bracket.h. */
 typedef struct
 {
   CumemSpan span; /* holds the block */
@@ -32,11 +34,11 @@ typedef struct
   CumemBracket *opens, *closes; /* nullable */
 } CumemClaim;
 
-/* In one step: fails with BUSY, or enters the uses and adds what they must follow to `earlier`, and references to
- * the queues of other libraries that know the bytes to `foreign`. */
+/* Atomically either fails with BUSY, or records the uses. It then adds the fences that they must follow to `earlier`,
+ * and references to the queues of other libraries that know the bytes to `foreign`. */
 gboolean cumem_history_claim (const CumemClaim *claim, CumemFenceSet *earlier, GSList **foreign, GError **error);
 
-/* Removes a bracket without a trace. */
+/* Removes a bracket, and records no work for it. */
 void cumem_history_remove_bracket (CumemBracket *bracket);
 
 /* Adds all the unfinished work on the span; `foreign` is nullable. */
@@ -56,6 +58,7 @@ void cumem_history_unlink (CumemBlock *block);
 /* Counts one more library that knows the block and works on the queue. */
 void cumem_history_add_foreign (CumemBlock *block, CumemQueue *queue);
 
-/* Counts one fewer. The last on a queue must bring `marks`, the queue's present point, which is entered as a write in
- * the same step so that no call slips between the two. Without them it returns FALSE, and changes nothing. */
+/* Counts one library fewer. The last one on a queue must pass `marks`, a fence just recorded on that queue, which is
+ * entered as a write under the same lock so that no call comes between the two. If the last one passes NULL, this
+ * returns FALSE and changes nothing. */
 gboolean cumem_history_remove_foreign (CumemBlock *block, CumemQueue *queue, const CumemFenceSet *marks);

@@ -117,7 +117,7 @@ cumem_operation_run_async (CumemOperation *self, CumemGpu *queue_on, CumemWorker
   *job = (Job){ *self, queue_on, worker, cancellable, work, done, data, .fence = cumem_fence_ref (self->fence) };
   cumem_foreign_mark (job->op.foreign, NULL, &job->op.earlier, &job->error);
 
-  /* Borrowed blocks are not held: whoever drops one waits for this work, and then lets its owner go. */
+  /* Borrowed blocks are not held: whoever drops one waits for this work, and then releases its owner. */
   for (guint i = 0; i < self->n_uses; i++)
     if (!self->uses[i].block->root->borrowed)
       job->held = g_slist_prepend (job->held, cumem_block_ref (self->uses[i].block));

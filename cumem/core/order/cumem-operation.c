@@ -151,7 +151,7 @@ cumem_operation_take_block (CumemOperation *self, CumemBlock *block)
   self->scratch = g_slist_prepend (self->scratch, block);
 }
 
-/* Closes the fence, whatever fails, and only behind all that the operation had to follow. */
+/* Closes the fence, whatever fails, and only after all the work that the operation had to follow. */
 static gboolean
 close_fence (CumemOperation *self, GError **error)
 {

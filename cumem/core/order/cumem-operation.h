@@ -23,7 +23,7 @@ typedef struct
   /* Where the caller wants the work queued. With NULL, it has ended when the operation has. */
   CumemQueue *queue;
 
-  CumemSpan copy_scratch; /* scratch that copies keep for each other */
+  CumemSpan copy_scratch; /* scratch memory that the operation's copies reuse */
 
   /*< private >*/
   guint n_uses;
@@ -33,9 +33,9 @@ typedef struct
   CumemFenceSet earlier; /* conflicting work that nothing has been ordered after yet */
   GSList *foreign;       /* queues of other libraries */
   GSList *scratch;
-  CumemGpu *gpu; /* where the present step runs, or NULL for the host */
+  CumemGpu *gpu; /* where the current step runs, or NULL for the host */
   CUstream stream;
-  gboolean on_queue;      /* the present step is on the caller's queue */
+  gboolean on_queue;      /* the current step is on the caller's queue */
   gboolean queue_drained; /* the queue has been waited for, and nothing was put there since */
   CumemScope scope;
 } CumemOperation;
@@ -56,10 +56,10 @@ gboolean cumem_operation_run (CumemOperation *self, CumemWorkFunc work, gpointer
 /* Takes the error, which is NULL on success. Must not wait; runs on any thread, perhaps before the run returns. */
 typedef void (*CumemDoneFunc) (gpointer data, GError *error);
 
-/* Takes the operation's place in call order now, and never blocks. It has no queue, and its blocks stay valid until
- * the work has ended. If queue_on is a GPU, the work only queues there and may be called at once; otherwise it is
- * called on the worker, when the conflicting work is over. The cancellable, which may be NULL and must last until
- * `done`, ends the wait for the worker; the work is then not called. */
+/* Fixes the operation's place in call order now, and never blocks. It has no queue, and its blocks stay valid until the
+ * work has ended. If queue_on is a GPU, the work only queues there and may be called at once; otherwise it is called on
+ * the worker, when the conflicting work is over. The cancellable, which may be NULL and must last until `done`, ends
+ * the wait for the worker; the work is then not called. */
 void cumem_operation_run_async (CumemOperation *self, CumemGpu *queue_on, CumemWorker worker, GCancellable *cancellable,
                                 CumemWorkFunc work, CumemDoneFunc done, gpointer data);
 
@@ -77,6 +77,7 @@ gboolean cumem_operation_use_host_after_wait (CumemOperation *self, GError **err
 /* Takes a block that only this operation uses, and drops it at the end, with the work noted in its history. */
 void cumem_operation_take_block (CumemOperation *self, CumemBlock *block);
 
-/* The two halves of a run, for the files of core/. An operation that has begun must be finished. */
+/* The first and the last step of cumem_operation_run(), for other files in core/. An operation that has begun must be
+ * finished. */
 gboolean cumem_operation_begin (CumemOperation *self, gboolean blocking_call, GError **error);
 gboolean cumem_operation_finish (CumemOperation *self, gboolean ok, GError **error);

@@ -23,7 +23,7 @@ typedef struct
 } Search;
 
 static int
-approach (gconstpointer key, gconstpointer data)
+search_preceding (gconstpointer key, gconstpointer data)
 {
   Search *search = (Search *) data;
   CumemBlock *block = (CumemBlock *) key;
@@ -42,13 +42,13 @@ find_preceding (guint64 address)
   Search search = { address, NULL };
 
   if (blocks != NULL)
-    g_tree_search (blocks, approach, &search);
+    g_tree_search (blocks, search_preceding, &search);
   return search.found;
 }
 
 /* The block itself for index 0, then its aliases, then NULL. */
 static CumemBlock *
-get_relative (CumemBlock *block, guint index)
+get_self_or_alias (CumemBlock *block, guint index)
 {
   if (block == NULL || index == 0)
     return block;
@@ -58,7 +58,7 @@ get_relative (CumemBlock *block, guint index)
 }
 
 static gboolean
-holds (const CumemBlock *block, guint64 address, gsize size)
+contains (const CumemBlock *block, guint64 address, gsize size)
 {
   return address >= block->address && size <= block->size && address - block->address <= block->size - size;
 }
@@ -77,15 +77,15 @@ cumem_block_publish (CumemBlock *self)
     blocks = g_tree_new (compare_blocks);
 
   preceding = find_preceding (self->address);
-  for (guint i = 0; (other = get_relative (preceding, i)) != NULL; i++)
-    if (other != self && other->address <= self->address && holds (other, self->address, 1))
+  for (guint i = 0; (other = get_self_or_alias (preceding, i)) != NULL; i++)
+    if (other != self && other->address <= self->address && contains (other, self->address, 1))
       cumem_history_link (self, other);
 
   for (GTreeNode *node = g_tree_node_next (g_tree_insert_node (blocks, self, self)); node != NULL;
        node = g_tree_node_next (node))
     {
       other = g_tree_node_key (node);
-      if (!holds (self, other->address, 1))
+      if (!contains (self, other->address, 1))
         break;
       if (other->address > self->address)
         cumem_history_link (self, other);
@@ -128,8 +128,8 @@ find_block (guint64 address, gsize size)
   CumemBlock *block;
 
   for (int pageable = FALSE; pageable <= TRUE; pageable++)
-    for (guint i = 0; (block = get_relative (preceding, i)) != NULL; i++)
-      if ((block->kind == CUMEM_MEMORY_KIND_HOST) == pageable && holds (block, address, MAX (size, 1)) &&
+    for (guint i = 0; (block = get_self_or_alias (preceding, i)) != NULL; i++)
+      if ((block->kind == CUMEM_MEMORY_KIND_HOST) == pageable && contains (block, address, MAX (size, 1)) &&
           try_ref (block))
         return block;
   return NULL;

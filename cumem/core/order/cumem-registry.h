@@ -1,9 +1,10 @@
-/* Finds blocks by address, and makes aliases of those that overlap. */
+/* The registry of all published blocks. It finds a block by address, and links overlapping blocks as aliases, so that
+ * work on one is ordered with work on the other. */
 #pragma once
 
 #include "cumem/core/order/cumem-block.h"
 
-/* Lets wrappers and raw pointers find the block by address. Returns it. */
+/* Adds the block to the registry, so that borrows and raw pointers find it by address. Returns the block. */
 CumemBlock *cumem_block_publish (CumemBlock *self);
 
 /* The span of a raw pointer, which holds the live block that it lies in, if there is one. */

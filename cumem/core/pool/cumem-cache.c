@@ -13,8 +13,8 @@
 #include "cumem/core/pool/cumem-free-list.h"
 #include "cumem/host/cumem-host-limits.h"
 
-/* By default a cache keeps this part of the device or the RAM, which leaves room for other libraries. */
-#define DEFAULT_CACHED_PART 16
+/* By default a cache keeps at most 1/16 of the device or the RAM, which leaves room for other libraries. */
+#define DEFAULT_CACHED_DIVISOR 16
 
 /* What the driver's pool may keep behind the cache, so that mixed sizes do not map and unmap at every wait. */
 #define MAX_DRIVER_THRESHOLD ((guint64) 256 << 20)
@@ -22,7 +22,7 @@
 struct _CumemCache
 {
   CumemBlockOwner as_owner;
-  gatomicrefcount refs; /* the maker's, and one for each block */
+  gatomicrefcount refs; /* the owner's, and one for each block */
   CumemGpu *gpu;
   CumemMemoryKind kind;
 
@@ -32,7 +32,7 @@ struct _CumemCache
   GMutex lock; /* guards the rest */
   gboolean closed;
   guint64 limit, max_cached, used, peak;
-  guint64 reserved; /* to allocations under way */
+  guint64 reserved; /* for allocations in progress */
   CumemFreeList free_list;
 };
 
@@ -83,7 +83,7 @@ peek_pool (CumemCache *self)
 
 /* Unlocks the cache after evicting what is over its bounds, or over `keep`. The cache may be gone afterwards. */
 static void
-unlock_and_evict (CumemCache *self, guint64 keep, CumemBlock *also)
+unlock_and_evict (CumemCache *self, guint64 keep, CumemBlock *extra)
 {
   guint64 taken = self->used + self->reserved;
   gboolean closed = self->closed;
@@ -93,13 +93,13 @@ unlock_and_evict (CumemCache *self, guint64 keep, CumemBlock *also)
   cumem_free_list_shrink (&self->free_list, keep, &evicted);
   g_mutex_unlock (&self->lock);
 
-  if (also != NULL)
-    g_queue_push_tail_link (&evicted, &also->cached.age_link);
+  if (extra != NULL)
+    g_queue_push_tail_link (&evicted, &extra->cached.age_link);
   while (evicted.length > 0)
     {
       CumemBlock *block = g_queue_pop_head_link (&evicted)->data;
 
-      /* Nothing would wait for the ordered frees of a closed cache, as reclaiming does for retired blocks. */
+      /* Reclaiming waits for retired blocks, but would not wait for the stream-ordered frees of a closed cache. */
       if (closed)
         cumem_block_retire (block);
       else
@@ -163,7 +163,7 @@ cumem_cache_new (CumemGpu *gpu, CumemMemoryKind kind)
   self->gpu = cumem_gpu_ref (gpu);
   self->kind = kind;
   self->limit = G_MAXUINT64;
-  self->max_cached = get_capacity (gpu, kind) / DEFAULT_CACHED_PART;
+  self->max_cached = get_capacity (gpu, kind) / DEFAULT_CACHED_DIVISOR;
 
   g_mutex_lock (&open_lock);
   open_caches = g_list_prepend (open_caches, self);
@@ -192,7 +192,7 @@ count_as_used (CumemCache *self, gssize size)
   self->peak = MAX (self->peak, self->used);
 }
 
-/* Sets the bytes aside under the limit. settle() follows. */
+/* Reserves the bytes against the limit. The caller must then call end_reservation(). */
 static gboolean
 reserve (CumemCache *self, gsize size, GError **error)
 {
@@ -216,7 +216,7 @@ reserve (CumemCache *self, gsize size, GError **error)
   return FALSE;
 }
 
-/* Without a block, the promise lapses. */
+/* Charges the reserved bytes to the block, or cancels the reservation if the block is NULL. */
 static void
 end_reservation (CumemCache *self, gsize size, CumemBlock *block)
 {
@@ -275,7 +275,7 @@ get_pool (CumemCache *self, GError **error)
 }
 
 static void
-empty (gpointer data, gpointer unused)
+evict_all (gpointer data, gpointer unused)
 {
   CumemCache *self = data;
 
@@ -289,6 +289,7 @@ trim_pool (CumemCache *self, GError **error)
   return peek_pool (self) == NULL || cumem_driver_pool_trim (self->pool, error);
 }
 
+/* Whether emptying the cache could make room for that kind of memory on that GPU. */
 static gboolean
 competes (const CumemCache *self, const CumemGpu *gpu, CumemMemoryKind kind)
 {
@@ -308,7 +309,7 @@ reclaim (CumemGpu *gpu, CumemMemoryKind kind)
       caches = g_list_prepend (caches, cache_ref (link->data));
   g_mutex_unlock (&open_lock);
 
-  g_list_foreach (caches, empty, NULL);
+  g_list_foreach (caches, evict_all, NULL);
   cumem_retired_wait (NULL);
   for (GList *link = caches; link != NULL; link = link->next)
     trim_pool (link->data, NULL);
@@ -386,7 +387,7 @@ alloc_recycled (CumemCache *self, gsize exact_size, CumemQueue *queue, GError **
     count_as_used (self, (gssize) size);
   g_mutex_unlock (&self->lock);
 
-  /* Rounding serves the cache, and is no reason to refuse what the limit allows. */
+  /* Rounding only helps caching, so it must not fail a request whose exact size is within the limit. */
   if (!fits)
     return alloc_fresh (self, exact_size, CUMEM_ALLOC_FLAGS_NONE, queue, error);
   if (block == NULL)
@@ -397,7 +398,8 @@ alloc_recycled (CumemCache *self, gsize exact_size, CumemQueue *queue, GError **
       return g_steal_pointer (&block);
     }
 
-  /* The block keeps its history, which orders Cumem's own calls. This wait is for its raw address. */
+  /* The block keeps its history, which orders Cumem's own calls. This wait protects a caller who uses its raw
+   * address. */
   if (!cumem_history_is_ready (block, queue))
     cumem_history_collect (&(CumemSpan){ block, block->address, block->size }, &fences, NULL);
   g_atomic_int_set (&block->refs, 1);
@@ -455,7 +457,7 @@ cumem_cache_trim (CumemCache *self, GError **error)
   if (!cumem_process_check (error))
     return FALSE;
 
-  empty (self, NULL);
+  evict_all (self, NULL);
   cumem_retired_wait (self->gpu);
   return trim_pool (self, error);
 }

@@ -1,4 +1,4 @@
-/* Allocates blocks of one kind, counts them and keeps the dropped ones: the inside of a CumemPool. */
+/* Allocates blocks of one kind, counts them and keeps the dropped ones for reuse: the implementation of CumemPool. */
 #pragma once
 
 #include "cumem/core/order/cumem-block.h"
@@ -12,10 +12,12 @@ typedef struct
 
 /* Not for REGISTERED. Makes no driver call. */
 CumemCache *cumem_cache_new (CumemGpu *gpu, CumemMemoryKind kind);
-/* The maker's goodbye: nothing is cached from now on, and the cache goes with its last block. */
+/* Called by the cache's owner when it no longer needs it. Nothing is cached from now on, and the cache is freed with
+ * its last block. */
 void cumem_cache_close (CumemCache *self);
 
-/* A block of at least that size, good on the queue, or anywhere for NULL. ZEROED is left to the caller. */
+/* A block of at least that size, ready for use on the queue, or on any stream if the queue is NULL. ZEROED is left to
+ * the caller. */
 CumemBlock *cumem_cache_alloc (CumemCache *self, gsize size, CumemAllocFlags flags, CumemQueue *queue, GError **error);
 
 /* For a published, owned block that was made elsewhere: counts `size` more bytes of it as used, until it is gone.

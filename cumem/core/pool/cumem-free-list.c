@@ -24,6 +24,7 @@ cumem_free_list_round (gsize size)
   return (size + step - 1) & ~(step - 1);
 }
 
+/* Whether another library may still have work on the block; see its export_ticket. */
 static gboolean
 is_held_back (CumemBlock *block)
 {
