@@ -1,13 +1,13 @@
-/* What holds for the whole process: its settings, and whether it has forked or is exiting. */
+/* Process-wide state: the settings, and whether the process has forked or is exiting. */
 #pragma once
 
 #include "cumem/base/cumem-settings.h"
 
-/* Reads the environment. Every way to a device or a context starts here. */
+/* Reads the environment. Called before any device or context is opened. */
 gboolean cumem_process_init (GError **error);
 const CumemSettings *cumem_process_get_settings (void);
 
-/* From now on, a forked child knows that it is one. */
+/* Installs the fork handler that makes cumem_process_is_forked() return TRUE in a child. */
 void cumem_process_watch_forks (void);
 
 /* From now on, only the calling thread may use the driver. */
@@ -16,7 +16,7 @@ void cumem_process_begin_exit (void);
 /* In a forked child locks may be held by threads that are gone, so finalizers leave everything as it is. */
 gboolean cumem_process_is_forked (void);
 
-/* Fails in a forked child, and inside a callback of the driver. */
+/* Fails in a forked child, inside a callback of the driver, and on other threads once one has called exit(). */
 gboolean cumem_process_check (GError **error);
 
 /* Whether exit() has stopped the background threads, so that nothing may wait for them. */

@@ -16,12 +16,12 @@ typedef struct
   gpointer data;
 } Deferred;
 
-static GMutex lock; /* guards all but the thread-local one */
+static GMutex lock; /* guards these statics, except the thread-local one */
 static GCond changed;
 static GThreadPool *workers[CUMEM_WORKER_REAPER + 1];
 static guint n_deferred;
 static gboolean halted;
-static __thread GThreadPool **own_workers;
+static __thread GThreadPool **current_pool;
 
 static void
 on_exit_process (void)
@@ -61,7 +61,7 @@ cumem_workers_release (GDestroyNotify release, gpointer data)
 gboolean
 cumem_workers_is_current (CumemWorker worker)
 {
-  return own_workers == &workers[worker];
+  return current_pool == &workers[worker];
 }
 
 static void
@@ -69,7 +69,7 @@ run_deferred (gpointer data, gpointer pool_location)
 {
   Deferred *deferred = data;
 
-  own_workers = pool_location;
+  current_pool = pool_location;
   g_mutex_lock (&lock);
   while (halted)
     g_cond_wait (&changed, &lock);
@@ -105,13 +105,13 @@ typedef struct
   gpointer data;
   GCancellable *cancellable;
   gulong handler;
-  int decided; /* atomic */
+  int claimed; /* atomic */
 } CancellableRun;
 
 static gboolean
-decide (CancellableRun *self)
+claim_outcome (CancellableRun *self)
 {
-  return g_atomic_int_compare_and_exchange (&self->decided, FALSE, TRUE);
+  return g_atomic_int_compare_and_exchange (&self->claimed, FALSE, TRUE);
 }
 
 static void
@@ -119,19 +119,19 @@ on_cancelled (GCancellable *cancellable, gpointer data)
 {
   CancellableRun *self = data;
 
-  if (!cumem_process_is_forked () && decide (self))
+  if (!cumem_process_is_forked () && claim_outcome (self))
     cumem_workers_run (CUMEM_WORKER_NOTIFIER, self->give_up, self->data);
 }
 
 static void
-on_thread_free (gpointer data)
+on_worker_available (gpointer data)
 {
   g_autofree CancellableRun *self = data;
 
   /* This waits for a handler that is running, so the structure is this thread's alone afterwards. */
   g_cancellable_disconnect (self->cancellable, self->handler);
   g_object_unref (self->cancellable);
-  if (decide (self))
+  if (claim_outcome (self))
     self->run (self->data);
 }
 
@@ -150,5 +150,5 @@ cumem_workers_run_cancellable (CumemWorker worker, GCancellable *cancellable, GD
   self = g_new (CancellableRun, 1);
   *self = (CancellableRun){ run, give_up, data, g_object_ref (cancellable) };
   self->handler = g_cancellable_connect (cancellable, G_CALLBACK (on_cancelled), self, NULL);
-  cumem_workers_run (worker, on_thread_free, self);
+  cumem_workers_run (worker, on_worker_available, self);
 }

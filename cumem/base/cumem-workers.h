@@ -13,7 +13,7 @@ typedef enum
 {
   CUMEM_WORKER_NOTIFIER, /* one thread; its functions never wait */
   CUMEM_WORKER_JOBS,     /* a few threads, for async calls that keep the CPU busy and wait for no other call */
-  CUMEM_WORKER_FILES,    /* as many again for files, which may keep a thread waiting for as long as they like */
+  CUMEM_WORKER_FILES,    /* as many again for files, which may block a thread for any length of time */
   CUMEM_WORKER_REAPER,   /* one thread, for frees that may block */
 } CumemWorker;
 

@@ -1,5 +1,5 @@
 /* The part of the driver's binary interface that Cumem uses, for builds without the CUDA Toolkit.
- * tests/driver/cuda-header.c holds it against the Toolkit's header. */
+ * tests/driver/cuda-header.c checks it against the Toolkit's header. */
 #pragma once
 
 #include <stddef.h>

@@ -6,7 +6,7 @@
 
 #include "cumem/driver/cumem-device-info.h"
 
-/* Keeps the first failure, so that a run of queries is checked once. */
+/* Keeps the first failure, so that a series of queries is checked once. */
 static int
 get_attribute (const CumemDeviceInfo *self, CUdevice_attribute attribute, CUresult *result)
 {

@@ -7,7 +7,8 @@
 gboolean
 cumem_result_is_fatal (CUresult result)
 {
-  /* By number, since some have no name in the older headers. All but the last two lines stick until exit. */
+  /* By number, since some have no name in the older headers. All but the last two are sticky: they last until the
+   * process exits. */
   switch ((int) result)
     {
     case 226:

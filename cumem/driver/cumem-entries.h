@@ -1,5 +1,5 @@
-/* The driver's entry points with their CUDA 12.0 prototypes, as X (name, version, parameters).
- * The version names the PFN_cu<name>_v<version> typedef that a test holds each prototype against. */
+/* The driver's entry points with their CUDA 12.0 prototypes, as X (name, version, parameters). The version names the
+ * PFN_cu<name>_v<version> typedef that a test checks each prototype against. */
 #pragma once
 
 /* clang-format off */

@@ -10,7 +10,7 @@
 #include "cumem/cumem-error.h"
 #include "cumem/host/cumem-host-limits.h"
 
-/* Reading the kernel's figures takes tens of microseconds, so small allocations add up to this between readings. */
+/* Reading the kernel's statistics takes tens of microseconds, so small allocations add up to this between readings. */
 #define RAM_CHECK_STEP ((gsize) 16 << 20)
 
 #define CGROUP_ROOT "/sys/fs/cgroup"
@@ -57,9 +57,9 @@ read_number (const char *folder, const char *name, const char *key, guint64 othe
   return find_number (text, key, otherwise);
 }
 
-/* The least figure over the process's cgroups and their ancestors, of version 2 and of the controller's version 1. */
+/* The minimum value over the process's cgroups and their ancestors, of version 2 and of the controller's version 1. */
 static guint64
-cgroup_minimum (const char *controller, guint64 (*read_figure) (const char *folder))
+cgroup_minimum (const char *controller, guint64 (*read_value) (const char *folder))
 {
   g_autofree char *text = read_text ("/proc/self", "cgroup");
   g_auto (GStrv) lines = g_strsplit (text != NULL ? text : "", "\n", -1);
@@ -78,9 +78,9 @@ cgroup_minimum (const char *controller, guint64 (*read_figure) (const char *fold
       folder = g_build_filename (CGROUP_ROOT, *controllers != NULL ? controller : "", fields[2], NULL);
       for (; g_str_has_prefix (folder, CGROUP_ROOT); *strrchr (folder, '/') = '\0')
         {
-          guint64 figure = read_figure (folder);
+          guint64 value = read_value (folder);
 
-          least = MIN (least, figure);
+          least = MIN (least, value);
         }
     }
   return least;
@@ -113,7 +113,7 @@ read_memory_room (const char *folder)
   if (limit == UNLIMITED)
     return UNLIMITED;
 
-  /* Cached files are counted as used, but give way. */
+  /* The page cache is counted as used, but the kernel can reclaim it. */
   stat = read_text (folder, "memory.stat");
   used = read_number (folder, "memory.current", "", read_number (folder, "memory.usage_in_bytes", "", 0));
   files = find_number (stat, "\ntotal_inactive_file", find_number (stat, "\ninactive_file", 0)) +
@@ -150,14 +150,14 @@ read_node_cpus (int node, cpu_set_t *cpus)
 {
   g_autofree char *folder = g_strdup_printf ("/sys/devices/system/node/node%d", node);
   g_autofree char *text = read_text (folder, "cpulist");
-  g_auto (GStrv) runs = g_strsplit (text != NULL ? text : "", ",", -1);
+  g_auto (GStrv) ranges = g_strsplit (text != NULL ? text : "", ",", -1);
 
   CPU_ZERO (cpus);
-  for (char **run = runs; *run != NULL; run++)
+  for (char **range = ranges; *range != NULL; range++)
     {
-      guint64 first = find_number (*run, "", CPU_SETSIZE);
+      guint64 first = find_number (*range, "", CPU_SETSIZE);
 
-      for (guint64 cpu = first; cpu <= find_number (*run, "-", first) && cpu < CPU_SETSIZE; cpu++)
+      for (guint64 cpu = first; cpu <= find_number (*range, "-", first) && cpu < CPU_SETSIZE; cpu++)
         CPU_SET (cpu, cpus);
     }
 }
@@ -165,16 +165,16 @@ read_node_cpus (int node, cpu_set_t *cpus)
 void
 cumem_host_move_to_node (int node)
 {
-  static __thread int present = G_MININT;
-  cpu_set_t allowed, near;
+  static __thread int current_node = G_MININT;
+  cpu_set_t allowed, on_node;
 
-  if (node == present || sched_getaffinity (getpid (), sizeof allowed, &allowed) != 0)
+  if (node == current_node || sched_getaffinity (getpid (), sizeof allowed, &allowed) != 0)
     return;
 
-  present = node;
-  read_node_cpus (node, &near);
-  CPU_AND (&near, &near, &allowed);
-  sched_setaffinity (0, sizeof near, CPU_COUNT (&near) > 1 ? &near : &allowed);
+  current_node = node;
+  read_node_cpus (node, &on_node);
+  CPU_AND (&on_node, &on_node, &allowed);
+  sched_setaffinity (0, sizeof on_node, CPU_COUNT (&on_node) > 1 ? &on_node : &allowed);
 }
 
 guint64
@@ -206,7 +206,7 @@ gboolean
 cumem_host_check_ram (gsize size, GError **error)
 {
   static gsize unchecked;
-  g_autofree char *asked = NULL, *spare = NULL, *total = NULL;
+  g_autofree char *asked = NULL, *available_text = NULL, *total = NULL;
   guint64 available;
 
   if (size < RAM_CHECK_STEP && size <= cumem_host_get_ram () &&
@@ -221,10 +221,10 @@ cumem_host_check_ram (gsize size, GError **error)
     }
 
   asked = cumem_format_size (size);
-  spare = cumem_format_size (available);
+  available_text = cumem_format_size (available);
   total = cumem_format_size (cumem_host_get_ram ());
   g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_MEMORY,
                _ ("Cannot allocate %s of RAM: %s of the %s that this process may use is free; work in smaller parts"),
-               asked, spare, total);
+               asked, available_text, total);
   return FALSE;
 }

@@ -9,7 +9,7 @@ void cumem_host_set_root (const char *folder);
 /* By CPU affinity and cgroup quota, unless CUMEM_THREADS says otherwise. */
 guint cumem_host_get_threads (void);
 
-/* Keeps the calling thread, one of the library's own, on the processors of a NUMA node. -1 frees it again. */
+/* Keeps the calling thread, one of the library's own, on the processors of a NUMA node. -1 removes the restriction. */
 void cumem_host_move_to_node (int node);
 
 /* The RAM, or the cgroup's limit where that is less. */

@@ -28,7 +28,7 @@ fail (gsize size, GError **error)
                _ ("Cannot allocate %s of RAM: the system refuses; check the process's limits (ulimit -v)"), asked);
 }
 
-/* A wish only: where it is refused, the pages go where they are first touched. */
+/* Best effort: if the kernel refuses, the pages go to the node where they are first touched. */
 static void
 prefer_node (gpointer pages, gsize size, int node)
 {

@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-/* Of every allocation. */
+/* The alignment of every allocation. */
 #define CUMEM_ALIGNMENT 256
 #define CUMEM_HUGE_PAGE_SIZE ((gsize) 2 << 20)
 
@@ -11,8 +11,8 @@
 gpointer cumem_host_pages_map (gsize size, int numa_node, GError **error);
 void cumem_host_pages_unmap (gpointer pages, gsize size);
 
-/* From the heap, or from `mapped_from` bytes on from cumem_host_pages_map(). At a multiple of CUMEM_ALIGNMENT, not zeroed,
- * and never NULL for a size of 0. It is freed with the same two sizes. */
+/* Allocates from the heap, or with cumem_host_pages_map() if the size is at least `mapped_from`. The result is aligned
+ * to CUMEM_ALIGNMENT, is not zeroed, and is not NULL for a size of 0. Free it with the same two sizes. */
 gpointer cumem_host_pages_allocate (gsize size, gsize mapped_from, GError **error);
 void cumem_host_pages_free (gpointer data, gsize size, gsize mapped_from);
 

@@ -78,7 +78,8 @@ spin_until (const int *word, gboolean zero)
 
 static gpointer run_helper (gpointer unused);
 
-/* Unlocks, and calls a few more threads to the vacancies. Each does the same, so nobody pays for waking them all. */
+/* Unlocks, and wakes or starts a few more helpers for the open jobs. Each of them does the same, so no one thread pays
+ * for waking them all. */
 static void
 unlock_and_wake (void)
 {
@@ -96,7 +97,7 @@ unlock_and_wake (void)
     futex_wake (&wake_count, to_wake);
   for (; to_start > 0; to_start--)
     {
-      /* Where no thread can be had, the callers do more themselves. */
+      /* If no thread can be created, the callers do more of the work themselves. */
       GThread *thread = g_thread_try_new ("cumem-parallel", run_helper, NULL, NULL);
 
       if (thread != NULL)

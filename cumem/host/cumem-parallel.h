@@ -1,9 +1,9 @@
-/* The threads that help a caller with one large piece of work. */
+/* A parallel-for: helper threads that share one large piece of work with its caller. */
 #pragma once
 
 #include <glib.h>
 
-/* Member 0 is the caller. The others come late or never, so members take their pieces from a shared counter. */
+/* Thread 0 is the caller. The others may join late or never, so each takes its pieces from a shared counter. */
 typedef void (*CumemParallelFunc) (gpointer data, guint thread_index);
 
 /* Runs the function on the calling thread and on up to n_threads - 1 others, as the process's threads allow, and
@@ -14,7 +14,7 @@ void cumem_parallel_run (guint n_threads, CumemParallelFunc func, gpointer data)
 typedef void (*CumemPieceFunc) (gpointer data, gsize offset, gsize size);
 void cumem_parallel_split (guint n_threads, gsize size, gsize piece_size, CumemPieceFunc func, gpointer data);
 
-/* One turn of a spinning wait. */
+/* The pause in one iteration of a spin loop. */
 static inline void
 cumem_spin_pause (void)
 {

@@ -1,4 +1,4 @@
-/* The constants of the crew and of staging, each with the measurement that chose it: medians in GB/s on an H200
+/* The constants of the parallel-for and of staging, each with the measurement that chose it: medians in GB/s on an H200
  * (PCIe 5 x16, bus 55) with 16 Xeon cores that have 2 MiB of L2 each. "Cold" is data outside the caches and threads
  * that have gone to sleep. */
 #pragma once
@@ -8,7 +8,7 @@
 #define CUMEM_KIB(n) ((gsize) (n) << 10)
 #define CUMEM_MIB(n) ((gsize) (n) << 20)
 
-/* About what waking the crew costs: a 4 MiB upload takes 130 us with it awake, and 190 us cold. */
+/* About what waking the helper threads costs: a 4 MiB upload takes 130 us with them awake, and 190 us cold. */
 #define CUMEM_PARALLEL_SPIN_US 100
 
 /* A cold 16 MiB upload, waking 2, 3, 6 or 15 threads at a time: 27.6, 29.7, 30.9, 31.9. */
@@ -17,9 +17,9 @@
 /* Pinning 1 GiB with 4, 8, 12 or 16 threads: 70, 56, 43, 39 ms. */
 #define CUMEM_TOUCH_THREADS 16
 
-/* A cold copy by memmove() and by the crew: 5.7 and 5.9 at 512 KiB, 6.1 and 11.9 at 1 MiB. With plain and with
- * streaming stores: 42 and 53 at 2 MiB, 53 and 73 at 1 GiB; but below 16 MiB the reader is better served by a copy
- * that stays in the cache. */
+/* A cold copy by memmove() and in parallel: 5.7 and 5.9 at 512 KiB, 6.1 and 11.9 at 1 MiB. With plain and with
+ * streaming stores: 42 and 53 at 2 MiB, 53 and 73 at 1 GiB; but below 16 MiB the reader is better served by a copy that
+ * stays in the cache. */
 #define CUMEM_HOST_COPY_THREADS 16
 #define CUMEM_HOST_COPY_PIECE CUMEM_KIB (256)
 #define CUMEM_HOST_COPY_PARALLEL_FROM CUMEM_MIB (1)
@@ -44,8 +44,8 @@
  * with 13 threads, and 0.3 and 5.0 ms on two with 15. */
 #define CUMEM_STAGING_ASYNC_THREADS 13
 
-/* The GPU is slow on lines that are still in a core's own cache, so the ring must be larger than all of those.
- * 1 GiB through 2, 4 or 8 lanes: 41.6, 52.0, 51.9 up, and 26.7, 51.1, 53.6 down. */
+/* The GPU is slow on lines that are still in a core's own cache, so the ring must be larger than all of those. 1 GiB
+ * through 2, 4 or 8 staging buffers: 41.6, 52.0, 51.9 up, and 26.7, 51.1, 53.6 down. */
 #define CUMEM_STAGING_UPLOAD_BUFFERS 4
 #define CUMEM_STAGING_DOWNLOAD_BUFFERS 8
 
@@ -63,20 +63,22 @@
 #define CUMEM_STAGING_MIN_BATCH CUMEM_KIB (256)
 #define CUMEM_STAGING_MAX_BATCH CUMEM_MIB (8)
 
-/* A shorter transfer does not age its slots out of the cores' caches, so it has to keep them out. An upload with
- * plain and with streaming stores: 23 and 36 at 16 MiB, 42 and 39 at 64 MiB, 52 and 41 at 1 GiB. A download without
- * and with demoting what it has read: 15 and 13 at 1 MiB, 21 and 33 at 4 MiB, 30 and 41 at 16 MiB, 49 and 48 at 64. */
+/* A long transfer evicts its own earlier slots from the cores' caches. A shorter one does not, so it has to bypass
+ * those caches, or demote its lines to the shared cache (cldemote). An upload with plain and with streaming stores: 23
+ * and 36 at 16 MiB, 42 and 39 at 64 MiB, 52 and 41 at 1 GiB. A download without and with demoting what it has read: 15
+ * and 13 at 1 MiB, 21 and 33 at 4 MiB, 30 and 41 at 16 MiB, 49 and 48 at 64. */
 #define CUMEM_STAGING_AGES_FROM CUMEM_MIB (48)
 #define CUMEM_STAGING_DEMOTE_FROM CUMEM_MIB (2)
 
-/* Demoting buys the GPU's time with the CPU's, so it needs threads to spare. On an H100, two threads that demote
- * download 16 MiB at 6.2, where the driver reaches 9.8; and at 256 MiB, without it, they only equal the driver. */
+/* Demoting spends CPU time to save GPU time, so it needs spare threads. On an H100, two threads that demote download 16
+ * MiB at 6.2, where the driver reaches 9.8; and at 256 MiB, without it, they only equal the driver. */
 #define CUMEM_STAGING_DEMOTE_THREADS 8
 #define CUMEM_STAGING_MIN_UPLOAD_THREADS 2
 #define CUMEM_STAGING_MIN_DOWNLOAD_THREADS 3
 
-/* Nothing ages the end of a long upload either, so that is demoted. 64 MiB with a tail of 0, 8, 16 or 32 MiB: 41.2,
- * 41.3, 42.3, 41.3. With streaming stores for the last 24 MiB instead, 37.3; and 256 MiB falls from 48.9 to 44.5. */
+/* The last pieces of a long upload are still in the cores' caches, so they are demoted. 64 MiB with a tail of 0, 8, 16
+ * or 32 MiB: 41.2, 41.3, 42.3, 41.3. With streaming stores for the last 24 MiB instead, 37.3; and 256 MiB falls from
+ * 48.9 to 44.5. */
 #define CUMEM_STAGING_TAIL CUMEM_MIB (16)
 
 /* A download with plain and with streaming stores: 33 and 33 at 4 MiB, 37 and 41 at 16 MiB, 45 and 54 at 1 GiB. */

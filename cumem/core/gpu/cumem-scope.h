@@ -3,8 +3,8 @@
 
 #include "cumem/core/gpu/cumem-gpu.h"
 
-/* Every driver call is made inside a scope, which makes the context current and relaxes the capture mode, against other threads'
- * captures. Scopes nest:
+/* Every driver call is made inside a scope, which makes the context current and relaxes the capture mode, so that
+ * other threads' stream captures do not affect the call. Scopes nest:
  *
  *   g_auto (CumemScope) scope = { 0 };
  *   if (!cumem_scope_enter (&scope, gpu, error))

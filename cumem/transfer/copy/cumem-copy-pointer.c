@@ -24,7 +24,7 @@ cumem_pointer_copy (CumemOperation *op, const CumemSpan *pointer, const CumemSpa
   g_autoptr (CumemBlock) stand_in = NULL;
   CumemSpan bytes = *pointer;
 
-  /* The operation has the real block for the order; this one only steers the route. */
+  /* The operation is ordered by the real block; this temporary one only selects the route. */
   if (cumem_pointer_is_from_elsewhere (pointer, memory))
     {
       CumemGpu *gpu = memory->block->gpu;

@@ -11,6 +11,6 @@ gboolean cumem_pointer_is_from_elsewhere (const CumemSpan *pointer, const CumemS
 gboolean cumem_pointer_copy (CumemOperation *op, const CumemSpan *pointer, const CumemSpan *memory, gboolean to_pointer,
                              GError **error);
 
-/* A whole operation. The bytes are free again on return. With a queue, a small write is queued there and does not
+/* A whole operation. The caller may reuse the bytes on return. With a queue, a small write is queued there and does not
  * wait. */
 gboolean cumem_pointer_write (const CumemSpan *destination, gconstpointer data, CumemQueue *queue, GError **error);

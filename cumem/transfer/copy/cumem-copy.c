@@ -26,7 +26,7 @@ is_pageable (const CumemSpan *span)
 
 /* Whether the GPU's driver can copy the span without the CPU's help. */
 static gboolean
-is_known_to (const CumemSpan *span, const CumemGpu *gpu)
+is_driver_accessible (const CumemSpan *span, const CumemGpu *gpu)
 {
   return !is_pageable (span) && span->block->gpu->driver == gpu->driver;
 }
@@ -45,9 +45,9 @@ copy_with_driver (CumemOperation *op, CumemGpu *gpu, const CumemSpan *to, const 
   return stream != NULL && check (gpu, gpu->driver->MemcpyAsync (to->address, from->address, to->size, stream), error);
 }
 
-/* A wish only: without it the driver copies through the host. */
+/* Enables peer access, as a best effort: without it the driver copies through the host. */
 static void
-open_to_peer (CumemBlock *block, CumemGpu *peer)
+enable_peer_access (CumemBlock *block, CumemGpu *peer)
 {
   const CumemBacking *backing = block->root->backing;
   CumemGpu *gpu = block->gpu;
@@ -73,21 +73,21 @@ copy_between_peers (CumemOperation *op, CumemGpu *gpu, const CumemSpan *to, cons
   if (stream == NULL)
     return FALSE;
 
-  open_to_peer (to->block, from->block->gpu);
-  open_to_peer (from->block, to->block->gpu);
+  enable_peer_access (to->block, from->block->gpu);
+  enable_peer_access (from->block, to->block->gpu);
   return check (gpu,
                 gpu->driver->MemcpyPeerAsync (to->address, to->block->gpu->context, from->address,
                                               from->block->gpu->context, to->size, stream),
                 error);
 }
 
-/* An operation that makes many detours takes one block for all. A device that is full still has the host to go by. */
+/* All of an operation's indirect copies share one scratch block. If the device is full, pinned memory is used. */
 static gboolean
 get_copy_scratch (CumemOperation *op, CumemGpu *gpu, CumemMemoryKind kind, gsize size, GError **error)
 {
-  const CumemBlock *former = op->copy_scratch.block;
+  const CumemBlock *previous = op->copy_scratch.block;
 
-  if (former != NULL && former->gpu == gpu && former->kind == kind && op->copy_scratch.size >= size)
+  if (previous != NULL && previous->gpu == gpu && previous->kind == kind && op->copy_scratch.size >= size)
     return TRUE;
   if (kind == CUMEM_MEMORY_KIND_DEVICE && cumem_operation_get_scratch (op, gpu, kind, size, &op->copy_scratch, NULL))
     return TRUE;
@@ -122,13 +122,13 @@ copy_through_scratch (CumemOperation *op, CumemGpu *gpu, CumemMemoryKind kind, c
 typedef struct
 {
   guint8 *host;
-  gboolean streams;
+  gboolean streaming;
 } Staged;
 
 static void
 copy_chunk (const Staged *staged, guint8 *to, const guint8 *from, gsize size)
 {
-  if (staged->streams)
+  if (staged->streaming)
     cumem_host_copy_streaming (to, from, size);
   else
     memcpy (to, from, size);
@@ -154,7 +154,7 @@ copy_staged (const CumemSpan *to, const CumemSpan *from, GError **error)
   if (cumem_span_is_on_host (from))
     {
       Staged staged = { cumem_span_get_pointer (from), to->size < CUMEM_STAGING_AGES_FROM };
-      CumemStage stage = { .chunk = fill_chunk, .data = &staged, .bypasses_caches = staged.streams };
+      CumemStage stage = { .chunk = fill_chunk, .data = &staged, .bypasses_caches = staged.streaming };
 
       return cumem_staging_upload (to, &stage, error);
     }
@@ -197,7 +197,7 @@ take_bounce (CumemGpu *gpu, const CumemSpan *to, const CumemSpan *from)
   return cumem_bounce_take (gpu, to->size);
 }
 
-/* Gives the block back. */
+/* Gives the bounce buffer back. */
 static gboolean
 copy_by_bounce (CumemOperation *op, CumemGpu *gpu, guint8 *bounce, const CumemSpan *to, const CumemSpan *from,
                 GError **error)
@@ -259,7 +259,7 @@ copy_within_host (CumemOperation *op, const CumemSpan *to, const CumemSpan *from
 {
   CumemGpu *gpu = op->queue != NULL ? op->queue->gpu : NULL;
 
-  /* The driver's copy from host to host always blocks, so a queued one goes by way of the GPU. */
+  /* The driver's copy from host to host always blocks, so a queued one is done by a kernel or through device memory. */
   if (gpu != NULL && cumem_span_get_device_address (to, gpu) != 0 && cumem_span_get_device_address (from, gpu) != 0)
     return cumem_span_overlaps (to, from) ? copy_through_scratch (op, gpu, CUMEM_MEMORY_KIND_DEVICE, to, from, error)
                                           : cumem_kernels_copy (op, gpu, to, from, error);
@@ -292,7 +292,7 @@ cumem_copy (CumemOperation *op, const CumemSpan *destination, const CumemSpan *s
     return copy_within_host (op, destination, source, error);
 
   gpu = choose_gpu (op->queue, destination, source);
-  if (!is_known_to (destination, gpu) || !is_known_to (source, gpu))
+  if (!is_driver_accessible (destination, gpu) || !is_driver_accessible (source, gpu))
     return to_host || from_host ? copy_pageable (op, gpu, destination, source, error)
                                 : copy_through_scratch (op, gpu, CUMEM_MEMORY_KIND_HOST, destination, source, error);
   if (cumem_span_overlaps (destination, source))
@@ -314,7 +314,7 @@ cumem_copy_get_queue_gpu (const CumemSpan *destination, const CumemSpan *source)
     return NULL;
 
   gpu = choose_gpu (NULL, destination, source);
-  return is_known_to (destination, gpu) && is_known_to (source, gpu) ? gpu : NULL;
+  return is_driver_accessible (destination, gpu) && is_driver_accessible (source, gpu) ? gpu : NULL;
 }
 
 gboolean

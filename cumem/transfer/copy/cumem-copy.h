@@ -9,8 +9,8 @@ gboolean cumem_copy (CumemOperation *op, const CumemSpan *destination, const Cum
 /* The GPU on which that copy can be queued without waiting for anything, or NULL. */
 CumemGpu *cumem_copy_get_queue_gpu (const CumemSpan *destination, const CumemSpan *source);
 
-/* Uploads the caller's bytes, which are free again on return. Where the operation has a queue and they are few
- * enough for a pinned scratch block, it does so without waiting. */
+/* Uploads the caller's bytes, which it may reuse on return. Where the operation has a queue and they are few enough for
+ * a pinned scratch block, it does so without waiting. */
 gboolean cumem_copy_from_pointer (CumemOperation *op, const CumemSpan *destination, gconstpointer data, GError **error);
 
 /* Waits for a driver copy that has pageable memory on one side. */

@@ -23,7 +23,7 @@
 #define CPU_STREAMING_SIZE ((gsize) 16 << 20)
 
 /* A longer pattern is not searched for its period on a thread that must not wait. */
-#define MAX_PROMPT_PATTERN 4096
+#define MAX_NONBLOCKING_PATTERN 4096
 
 /* The shortest pattern that gives the same bytes. It divides the length, so each prime factor is tried in turn. */
 static gsize
@@ -184,7 +184,7 @@ cumem_fill_get_queue_gpu (const CumemSpan *destination, gconstpointer pattern, g
 
   if (gpu == NULL || destination->size == 0)
     return gpu;
-  if (length > MAX_PROMPT_PATTERN)
+  if (length > MAX_NONBLOCKING_PATTERN)
     return NULL;
 
   gsize period = find_period (pattern, length);

@@ -3,7 +3,7 @@
 
 #include "cumem/core/order/cumem-operation.h"
 
-/* The pattern's length is not 0 and divides the size. The pattern is free again on return. */
+/* The pattern's length is not 0 and divides the size. The caller may reuse the pattern on return. */
 gboolean cumem_fill (CumemOperation *op, const CumemSpan *destination, gconstpointer pattern, gsize length,
                      GError **error);
 

@@ -57,7 +57,8 @@ module_free (CumemBlock *block)
 
 static const CumemBacking module_backing = { .free = module_free };
 
-/* Called inside a scope. Returns the module's token, since kernels may still be queued when the GPU shuts down. */
+/* Called inside a scope. Returns a handle block for the module, since kernels may still be queued when the GPU shuts
+ * down. */
 static gpointer
 module_new (CumemGpu *gpu, GError **error)
 {

@@ -10,10 +10,11 @@
 #include "cumem/transfer/file/cumem-file-error.h"
 #include "cumem/transfer/file/cumem-file-reader.h"
 
-/* A pipe's writer is often started just beside its reader, and may not have opened its end yet. */
+/* A pipe's writer is often started at the same time as its reader, and may not have opened its end yet. */
 #define WRITER_TIMEOUT_MS 1000
 
-/* Once its patience is over, a pipe that has no writer reads as ended, and one that has is waited for. */
+/* Waits up to the timeout. After it, a pipe that has no writer reads as ended, and reads from one that has a writer
+ * block. */
 static gboolean
 await_writer (CumemFileReader *self, GCancellable *cancellable, GError **error)
 {

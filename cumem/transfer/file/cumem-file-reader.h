@@ -7,13 +7,14 @@
 typedef struct
 {
   char *name;           /* for messages */
-  goffset size;         /* -1 for a file that does not tell, such as a pipe */
+  goffset size;         /* -1 for a file of unknown size, such as a pipe */
   int fd;               /* -1 unless the file is native */
   GInputStream *stream; /* NULL unless it must be read in order */
 } CumemFileReader;
 
 CumemFileReader *cumem_file_reader_open (GFile *file, GCancellable *cancellable, GError **error);
-/* Like pread(), and as safe on several threads; but a source with a stream reads on from where it is. */
+/* Like pread(), and as safe on several threads; but a reader with a stream ignores the offset and reads
+ * sequentially. */
 gssize cumem_file_reader_read (CumemFileReader *self, guint8 *data, gsize size, goffset offset,
                                GCancellable *cancellable, GError **error);
 void cumem_file_reader_free (CumemFileReader *self);

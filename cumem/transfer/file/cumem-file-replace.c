@@ -121,7 +121,8 @@ copy_access_list (const CumemFileReplacement *self, const char *path)
     fremovexattr (self->fd, ACL_ATTRIBUTE);
 }
 
-/* As far as the process may and the file system can. The draft starts private, so a failure opens it to nobody. */
+/* Best effort, within the process's rights and the file system's features. The new file starts private, so a failure
+ * exposes it to nobody. */
 static void
 copy_permissions (const CumemFileReplacement *self, const char *path, const struct stat *old)
 {

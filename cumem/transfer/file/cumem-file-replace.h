@@ -1,4 +1,4 @@
-/* A native file that is written out of sight, and then takes another's place in one step. */
+/* Replaces a native file atomically: a temporary file is written, and then renamed over the target. */
 #pragma once
 
 #include <glib.h>
@@ -12,13 +12,13 @@ typedef struct
   /*< private >*/
   int directory;
   char *target;    /* in the directory */
-  char *temporary; /* likewise; NULL while the draft has no name */
+  char *temporary; /* likewise; NULL while the new file has no name */
 } CumemFileReplacement;
 
 /* Follows symbolic links, and takes on the permissions of the file at their end. */
 CumemFileReplacement *cumem_file_replacement_new (const char *path, GError **error);
 gboolean cumem_file_replacement_commit (CumemFileReplacement *self, GError **error);
-/* A draft that was not committed leaves no trace. */
+/* Deletes the new file if it was not committed. */
 void cumem_file_replacement_free (CumemFileReplacement *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CumemFileReplacement, cumem_file_replacement_free)

@@ -42,7 +42,7 @@ write_to_file (gpointer data, guint8 *chunk, gsize offset, gsize size, GError **
 
 /* Finds a full disk before any byte moves, and spares the writers from allocating blocks. */
 static gboolean
-claim_space (const CumemFileReplacement *file, gsize size, GError **error)
+preallocate (const CumemFileReplacement *file, gsize size, GError **error)
 {
   struct rlimit limit;
 
@@ -62,7 +62,7 @@ save_native (const CumemSpan *source, const char *path, const CumemFileObserver 
 {
   g_autoptr (CumemFileReplacement) file = cumem_file_replacement_new (path, error);
 
-  return file != NULL && claim_space (file, source->size, error) &&
+  return file != NULL && preallocate (file, source->size, error) &&
          cumem_file_transfer (source, CUMEM_ACCESS_READ, write_to_file, file, MAX_WRITERS, observer, error) &&
          cumem_file_replacement_commit (file, error);
 }

@@ -7,7 +7,8 @@
 #include "cumem/transfer/file/cumem-file-reader.h"
 #include "cumem/transfer/staging/cumem-staging.h"
 
-/* The caller's view of one transfer. The callback runs on the thread that does the transfer. */
+/* How the caller cancels a transfer and follows its progress. The callback runs on the thread that does the
+ * transfer. */
 typedef struct
 {
   GCancellable *cancellable;      /* nullable */
@@ -24,6 +25,6 @@ gboolean cumem_file_save (CumemOperation *op, const CumemSpan *source, GFile *fi
                           GError **error);
 
 /* What loading and saving share: in a host step, calls the function for each chunk of the span, which it writes or
- * reads as `access` says, and keeps the watch informed. For max_threads, see CumemStage. */
+ * reads as `access` says, and reports progress to the observer. For max_threads, see CumemStage. */
 gboolean cumem_file_transfer (const CumemSpan *span, CumemAccess access, CumemChunkFunc chunk, gpointer data,
                               guint max_threads, const CumemFileObserver *observer, GError **error);

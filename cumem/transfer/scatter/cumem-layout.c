@@ -133,7 +133,7 @@ cumem_layout_trim (CumemLayout *self)
   self->span = cumem_span_slice (&self->span, self->offset - before, size);
   self->offset = before;
 
-  /* Nothing has bounded the strides that lead to no second element. */
+  /* The stride of an axis with no second element was never range-checked, so reset it. */
   for (guint i = 0; i < self->rank; i++)
     if (self->shape[i] == 1 || size == 0)
       self->strides[i] = (gint64) self->element_size;

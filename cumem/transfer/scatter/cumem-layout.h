@@ -23,7 +23,7 @@ typedef struct
 gboolean cumem_layout_init (CumemLayout *self, gsize element_size, const gint64 *shape, gsize rank,
                             const gint64 *strides, gsize n_strides, GError **error);
 
-/* Puts such a run where its element 0 is at that address. OUT_OF_RANGE if it would leave the address space. */
+/* Sets the span's address so that element 0 is at `address`. OUT_OF_RANGE if it would leave the address space. */
 gboolean cumem_layout_place (CumemLayout *self, guint64 address, GError **error);
 
 /* Shrinks the span to the bytes from the first element to the last. */

@@ -6,13 +6,13 @@
 
 /* This many are sorted by insertion, not by another round of buckets. On a Xeon, copying 100,000 ranges that need a
  * sort takes 5.2, 5.1, 5.3 and 5.3 ms with 12, 24, 48 and 96. */
-#define FEW 24
+#define INSERTION_SORT_MAX 24
 /* The counters, and the places being written, must stay in the cache. From 11 to 17 bits: 4.7 to 5.5 ms, in no
  * order. */
 #define MAX_BUCKET_BITS 15
 
-/* Leaves each interval fewer than FEW places from where it belongs. Every round takes at least four bits off the
- * spread of the starts, which bounds the depth. */
+/* Leaves each interval fewer than INSERTION_SORT_MAX places from where it belongs. Every round takes at least four bits
+ * off the spread of the starts, which bounds the depth. */
 static void
 distribute (CumemInterval *intervals, gsize n, gpointer workspace) /* NOLINT(misc-no-recursion) */
 {
@@ -51,13 +51,13 @@ distribute (CumemInterval *intervals, gsize n, gpointer workspace) /* NOLINT(mis
     intervals[places[(copy[i].start - lowest) >> shift]++] = copy[i];
 
   /* The next round overwrites the workspace, so the buckets are found again by their contents. */
-  for (gsize first = 0, end = 0; fullest > FEW && first < n; first = end)
+  for (gsize first = 0, end = 0; fullest > INSERTION_SORT_MAX && first < n; first = end)
     {
       guint64 bucket = (intervals[first].start - lowest) >> shift;
 
       while (end < n && (intervals[end].start - lowest) >> shift == bucket)
         end++;
-      if (end - first > FEW)
+      if (end - first > INSERTION_SORT_MAX)
         distribute (intervals + first, end - first, workspace);
     }
 }
@@ -65,7 +65,7 @@ distribute (CumemInterval *intervals, gsize n, gpointer workspace) /* NOLINT(mis
 static void
 sort (CumemInterval *intervals, gsize n, gpointer workspace)
 {
-  if (n > FEW)
+  if (n > INSERTION_SORT_MAX)
     distribute (intervals, n, workspace);
 
   for (gsize i = 1; i < n; i++)
@@ -85,7 +85,7 @@ typedef struct
   const CumemRun *runs;
   gsize n;
   guint64 destination, source;
-  gboolean near; /* whether the bounds of the reads reach into those of the writes */
+  gboolean may_alias; /* whether the bounds of the reads reach into those of the writes */
 } Search;
 
 static inline CumemInterval
@@ -120,7 +120,7 @@ search_by_sorting (const Search *self, gpointer workspace, guint64 *where)
         *where = writes[i].start - self->destination;
         return CUMEM_OVERLAP_WRITE;
       }
-  if (!self->near)
+  if (!self->may_alias)
     return CUMEM_OVERLAP_NONE;
 
   for (gsize i = 0; i < n; i++)
@@ -141,7 +141,7 @@ search_by_sorting (const Search *self, gpointer workspace, guint64 *where)
 /* One bit for each cell of 2^shift points. Every write is whole cells. */
 typedef struct
 {
-  CumemInterval hull;
+  CumemInterval bounds;
   guint shift;
   guint64 *words;
 } Bitmap;
@@ -150,8 +150,8 @@ typedef struct
 static inline gboolean
 bitmap_test (const Bitmap *self, CumemInterval interval, gboolean mark)
 {
-  guint64 first = (interval.start - self->hull.start) >> self->shift;
-  guint64 last = (interval.end - 1 - self->hull.start) >> self->shift;
+  guint64 first = (interval.start - self->bounds.start) >> self->shift;
+  guint64 last = (interval.end - 1 - self->bounds.start) >> self->shift;
   guint64 mask = G_MAXUINT64 << first % 64;
   guint64 found = 0;
 
@@ -170,14 +170,14 @@ CumemOverlap
 cumem_runs_find_overlap (const CumemRunList *list, guint64 destination, guint64 source, gpointer workspace,
                          guint64 *where)
 {
-  CumemInterval hull = { destination + list->written.start, destination + list->written.end };
-  gboolean near = source + list->read.start < hull.end && hull.start < source + list->read.end;
-  Search search = { list->runs, list->n_runs, destination, source, near };
-  Bitmap bitmap = { hull, list->cell_shift, workspace };
+  CumemInterval bounds = { destination + list->written.start, destination + list->written.end };
+  gboolean may_alias = source + list->read.start < bounds.end && bounds.start < source + list->read.end;
+  Search search = { list->runs, list->n_runs, destination, source, may_alias };
+  Bitmap bitmap = { bounds, list->cell_shift, workspace };
 
   /* Marking cells is faster than sorting wherever there is room for it: with 50 bytes of bitmap to a run, copying
    * 100,000 ranges takes 2.7 ms instead of 4.3. */
-  gsize size = (((hull.end - hull.start) >> bitmap.shift) / 64 + 1) * sizeof (guint64);
+  gsize size = (((bounds.end - bounds.start) >> bitmap.shift) / 64 + 1) * sizeof (guint64);
   if (size > search.n * CUMEM_INTERVAL_WORKSPACE)
     return search_by_sorting (&search, workspace, where);
 
@@ -186,10 +186,10 @@ cumem_runs_find_overlap (const CumemRunList *list, guint64 destination, guint64 
     if (bitmap_test (&bitmap, get_write (&search, i), TRUE))
       return search_by_sorting (&search, workspace, where);
 
-  for (gsize i = 0; near && i < search.n; i++)
+  for (gsize i = 0; may_alias && i < search.n; i++)
     {
       CumemInterval read = get_read (&search, i);
-      CumemInterval inside = { MAX (read.start, hull.start), MIN (read.end, hull.end) };
+      CumemInterval inside = { MAX (read.start, bounds.start), MIN (read.end, bounds.end) };
 
       if (inside.start < inside.end && bitmap_test (&bitmap, inside, FALSE))
         return CUMEM_OVERLAP_READ;

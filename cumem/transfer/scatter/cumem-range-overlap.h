@@ -1,5 +1,4 @@
-/* Finds overlaps among the intervals that a list of runs writes and reads, in a time that grows with their number
- * and no faster. */
+/* Finds overlaps among the intervals that a list of runs writes and reads, in linear time. */
 #pragma once
 
 #include <glib.h>

@@ -17,8 +17,8 @@
 /* Bounds the pinned scratch. A longer list waits for the GPU and uses it again. */
 #define MAX_JOBS ((gsize) 1 << 20)
 /* From just under 32 MiB, malloc() maps a block anew each time, and on small pages. A million ranges between two host
- * memories take 39 ms with those, and 13 ms with huge ones. On an H200 a million take 30.9 ms, and 28.8 when the crew
- * faults in the runs' room; a workspace that is kept would take 27.8. */
+ * memories take 39 ms with those, and 13 ms with huge ones. On an H200 a million take 30.9 ms, and 28.8 when several
+ * threads fault in the runs' pages; a workspace that is kept would take 27.8. */
 #define MIN_MAPPED_WORKSPACE ((gsize) 31 << 20)
 
 typedef struct

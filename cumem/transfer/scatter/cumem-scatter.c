@@ -16,10 +16,9 @@
 #define MAX_UNSTAGED_SIZE ((gsize) 256 << 10)
 
 /* The CPU's work is counted in bytes, and a run costs as much as this many more. Microseconds on 16 Xeon cores that
- * were asleep:
- * - 256 KiB in runs of 4 bytes, with a cost of 0, 32, 128 or 512 and 2 MiB to a member: 78, 69, 70, 82;
- * - 4 MiB with 128, 256, 512 or 2,048 KiB to a member: 115, 114, 142, 330;
- * - 16 MiB in 1, 2, 4 or 8 pieces to a member: 379, 386, 365, 356. */
+ * were asleep: - 256 KiB in runs of 4 bytes, with a cost of 0, 32, 128 or 512 and 2 MiB to a thread: 78, 69, 70, 82; -
+ * 4 MiB with 128, 256, 512 or 2,048 KiB to a thread: 115, 114, 142, 330; - 16 MiB in 1, 2, 4 or 8 pieces to a thread:
+ * 379, 386, 365, 356. */
 #define CPU_RUN_COST 32
 #define CPU_COST_PER_THREAD ((gsize) 256 << 10)
 #define CPU_PIECES_PER_THREAD 4
@@ -38,7 +37,7 @@ typedef struct
   Place destination, source;
   gsize offset, size;
   /* Between two GPUs each window needs scratch on the second too, and all share this. */
-  CumemSpan *far_scratch;
+  CumemSpan *peer_scratch;
 } Move;
 
 static gboolean run_move (CumemOperation *op, const Move *move, GError **error);
@@ -46,7 +45,7 @@ static gboolean run_move (CumemOperation *op, const Move *move, GError **error);
 static Move
 move_slice (const Move *move, gsize offset, gsize size)
 {
-  Move slice = { move->scatter, move->destination, move->source, move->offset + offset, size, move->far_scratch };
+  Move slice = { move->scatter, move->destination, move->source, move->offset + offset, size, move->peer_scratch };
 
   if (slice.destination.packed)
     slice.destination.span = cumem_span_slice (&move->destination.span, offset, size);
@@ -119,7 +118,7 @@ move_chunk (gpointer data, guint8 *chunk, gsize offset, gsize size, GError **err
   return TRUE;
 }
 
-/* One side is packed in a GPU's memory, and the other lies apart on the host. */
+/* One side is packed in a GPU's memory, and the other is scattered on the host. */
 static gboolean
 move_by_staging (CumemOperation *op, Move move, GError **error)
 {
@@ -152,9 +151,9 @@ move_through (CumemOperation *op, const Move *move, const CumemSpan *scratch, GE
 static gboolean
 move_through_new (CumemOperation *op, const Move *move, CumemGpu *gpu, CumemMemoryKind kind, GError **error)
 {
-  gboolean far = move->source.packed && kind == CUMEM_MEMORY_KIND_DEVICE;
+  gboolean on_peer = move->source.packed && kind == CUMEM_MEMORY_KIND_DEVICE;
   CumemSpan own_scratch = { 0 };
-  CumemSpan *scratch = far ? move->far_scratch : &own_scratch;
+  CumemSpan *scratch = on_peer ? move->peer_scratch : &own_scratch;
 
   if (scratch->block == NULL &&
       !cumem_operation_get_scratch (op, gpu, kind, MIN (move->size, WINDOW_SIZE), scratch, error))
@@ -231,14 +230,14 @@ cumem_scatter_choose_gpu (const CumemOperation *op, const CumemSpan *destination
 gboolean
 cumem_scatter_run (CumemOperation *op, const CumemScatter *scatter, GError **error)
 {
-  CumemSpan far_scratch = { 0 };
+  CumemSpan peer_scratch = { 0 };
   Move move = {
     scatter,
     { scatter->destination, scatter->destination_packed },
     { scatter->source, scatter->source_packed },
     0,
     scatter->size,
-    &far_scratch,
+    &peer_scratch,
   };
   CumemSpan scratch;
 

@@ -1,4 +1,4 @@
-/* Picks the route for a copy whose bytes lie apart: what ranges and strides have in common.
+/* Picks the route for a copy of non-contiguous bytes: what ranges and strides have in common.
  *
  * The bytes of such a copy are in some order, so a part of it is an offset and a size. */
 #pragma once
@@ -27,7 +27,7 @@ typedef struct
   /* Whether some byte may be both read and written. */
   gboolean overlaps;
   gsize size;
-  gsize n_runs; /* of bytes that are side by side */
+  gsize n_runs; /* of contiguous bytes */
 
   /* Runs on any thread, for any part. */
   void (*on_cpu) (gpointer data, const CumemPart *part);

@@ -10,7 +10,7 @@ G_STATIC_ASSERT (CUMEM_MAX_AXES > CUMEM_LAYOUT_MAX_RANK);
 
 /* The layout has elements. */
 static CumemSpan
-get_hull (const CumemLayout *layout)
+get_bounds (const CumemLayout *layout)
 {
   gsize lowest = layout->offset;
   gsize size = layout->element_size;
@@ -85,8 +85,8 @@ cumem_strided_plan_init (CumemStridedPlan *self, const CumemLayout *destination,
     if (destination->shape[i] == 0)
       return FALSE;
 
-  self->destination = get_hull (destination);
-  self->source = get_hull (source);
+  self->destination = get_bounds (destination);
+  self->source = get_bounds (source);
   self->destination_origin = destination->span.address + destination->offset - self->destination.address;
   self->source_origin = source->span.address + source->offset - self->source.address;
   self->size = self->run_size = destination->element_size;
@@ -197,7 +197,7 @@ copy_on_cpu (gpointer data, const CumemPart *part)
       gsize to;
       gsize from;
 
-      /* Locating a run takes divisions, so each turn copies as much of the two inner axes as it can. */
+      /* Locating a run takes divisions, so each iteration copies as much of the two inner axes as it can. */
       if (size == bound.run_size)
         row = get_rest_of_axis (&bound, 0, run, (end - position) / size);
       if (bound.n_axes > 0 && row.count == bound.axes[0].count)

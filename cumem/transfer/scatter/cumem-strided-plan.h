@@ -5,7 +5,8 @@
 #include "cumem/transfer/scatter/cumem-layout.h"
 #include "cumem/transfer/scatter/cumem-scatter.h"
 
-/* Runs of bytes at the points of a lattice. The copy's bytes are in the order of the axes, axis 0 running fastest. */
+/* Equal runs of contiguous bytes, placed by a stride on each axis. The copy's bytes are in the order of the axes, axis
+ * 0 running fastest. */
 typedef struct
 {
   CumemSpan destination, source;           /* from the lowest byte to the highest */
@@ -16,12 +17,12 @@ typedef struct
   CumemAxis axes[CUMEM_LAYOUT_MAX_RANK];
 } CumemStridedPlan;
 
-/* Orders the axes so that the destination, or else the source, is walked upwards. An axis along which the destination
- * stands still is left out. FALSE if there is no element. */
+/* Orders the axes so that the destination, or else the source, is walked upwards. An axis with a destination stride of
+ * 0 is left out. FALSE if there is no element. */
 gboolean cumem_strided_plan_init (CumemStridedPlan *self, const CumemLayout *destination, const CumemLayout *source,
                                   gboolean follow_source);
 
-/* The copy for cumem_scatter_run(). It refers to the lattice. */
+/* The copy for cumem_scatter_run(). It points to the plan, which must outlive it. */
 CumemScatter cumem_strided_plan_get_scatter (CumemStridedPlan *self);
 
 /* Gives the chosen sides the strides of runs that follow each other without a gap. */

@@ -17,8 +17,9 @@
 /* This few rows of any length save loading the kernels, and cost little more: 9.9 us against 8.8 for 128 rows of 16
  * bytes, 12.3 against 10.0 for 4,096. */
 #define DRIVER_FEW_ROWS 128
-/* A kernel crosses the bus once for each row that lies apart on the host, so there it gains little on longer rows.
- * Up: 2.3 and 11.5 for rows of 4 bytes, 11.8 and 14.1 for 16, 42.5 and 41.8 for 64. Down: 3.1 and 2.0, then even. */
+/* A kernel crosses the bus once for each row that is non-contiguous on the host, so there it gains little on longer
+ * rows. Up: 2.3 and 11.5 for rows of 4 bytes, 11.8 and 14.1 for 16, 42.5 and 41.8 for 64. Down: 3.1 and 2.0, then
+ * even. */
 #define DRIVER_MIN_PINNED_ROW_SIZE 16
 /* Beyond these, ordinary memory is not left to the driver. Microseconds by the driver and without it, for rows of 1,000
  * bytes: 45 and 49 for 256 KiB down, 221 and 98 for 512 KiB down, 231 and 75 for 512 KiB up. Uploads of aligned rows
@@ -46,8 +47,8 @@ choose_driver (const CumemStridedPlan *plan, const CumemScatter *scatter)
 {
   gboolean to_host = cumem_span_is_on_host (&plan->destination);
   gboolean from_host = cumem_span_is_on_host (&plan->source);
-  const CumemSpan *near = to_host ? &plan->source : &plan->destination;
-  const CumemSpan *far = to_host ? &plan->destination : &plan->source;
+  const CumemSpan *gpu_side = to_host ? &plan->source : &plan->destination;
+  const CumemSpan *on_peer = to_host ? &plan->destination : &plan->source;
   gsize min_row_size = DRIVER_MIN_ROW_SIZE;
   gboolean is_aligned_upload = from_host && plan->run_size % DRIVER_ROW_ALIGNMENT == 0;
   gsize max_pageable_size = is_aligned_upload ? DRIVER_MAX_ALIGNED_UPLOAD_SIZE : DRIVER_MAX_PAGEABLE_SIZE;
@@ -55,13 +56,13 @@ choose_driver (const CumemStridedPlan *plan, const CumemScatter *scatter)
   if (plan->n_axes < 1 || plan->n_axes > 2 || scatter->overlaps || (to_host && from_host))
     return NULL;
 
-  CumemGpu *gpu = near->block->gpu;
-  if (cumem_span_get_kind (far) == CUMEM_MEMORY_KIND_HOST ? plan->size > max_pageable_size
-                                                          : cumem_span_get_device_address (far, gpu) == 0)
+  CumemGpu *gpu = gpu_side->block->gpu;
+  if (cumem_span_get_kind (on_peer) == CUMEM_MEMORY_KIND_HOST ? plan->size > max_pageable_size
+                                                              : cumem_span_get_device_address (on_peer, gpu) == 0)
     return NULL;
 
   if ((to_host && !scatter->destination_packed) || (from_host && !scatter->source_packed))
-    min_row_size = cumem_span_get_kind (far) == CUMEM_MEMORY_KIND_HOST ? min_row_size : DRIVER_MIN_PINNED_ROW_SIZE;
+    min_row_size = cumem_span_get_kind (on_peer) == CUMEM_MEMORY_KIND_HOST ? min_row_size : DRIVER_MIN_PINNED_ROW_SIZE;
   if (plan->run_size < min_row_size && scatter->n_runs > DRIVER_FEW_ROWS)
     return NULL;
 
@@ -159,7 +160,7 @@ copy_by_driver (CumemOperation *op, CumemGpu *gpu, const CumemScatter *scatter, 
 gboolean
 cumem_strided_copy (CumemOperation *op, const CumemLayout *destination, const CumemLayout *source, GError **error)
 {
-  /* Jumping about costs most on the host, whether the CPU does it or a kernel across the bus. */
+  /* Non-sequential access costs most on the host, whether the CPU does it or a kernel across the bus. */
   gboolean follow_source = cumem_span_is_on_host (&source->span) && !cumem_span_is_on_host (&destination->span);
   CumemStridedPlan plan;
   gboolean refused = TRUE;

@@ -10,7 +10,7 @@
 gboolean cumem_strided_copy (CumemOperation *op, const CumemLayout *destination, const CumemLayout *source,
                              GError **error);
 
-/* Sets every element to the pattern, whose length is not 0 and divides the element size. The pattern is free again on
- * return. */
+/* Sets every element to the pattern, whose length is not 0 and divides the element size. The caller may reuse the
+ * pattern on return. */
 gboolean cumem_strided_fill (CumemOperation *op, const CumemLayout *destination, gconstpointer pattern, gsize length,
                              GError **error);

@@ -4,12 +4,12 @@
 #include "cumem/host/cumem-tuning.h"
 #include "cumem/transfer/staging/cumem-bounce-buffers.h"
 
-/* A caller that finds none free only takes the driver's way. Not tuned. */
+/* A caller that finds none free falls back to the driver's copy. Not tuned. */
 #define N_BOUNCES 4
 
 typedef struct
 {
-  CumemBlock *block;         /* NULL if it could not be had, which is not tried again */
+  CumemBlock *block;         /* NULL if the allocation failed, which is not retried */
   gboolean taken[N_BOUNCES]; /* atomic */
 } Bounces;
 

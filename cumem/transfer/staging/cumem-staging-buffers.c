@@ -4,7 +4,7 @@
 #include "cumem/core/pool/cumem-cache.h"
 #include "cumem/transfer/staging/cumem-staging-buffers.h"
 
-/* A slow file or a progress callback can hold lanes for any time, and may be waiting for a plain copy. So such
+/* A slow file or a progress callback can hold buffers for any time, and may be waiting for a plain copy. So such
  * transfers leave some to the others. A bound, not tuned. */
 #define MAX_STALLING_BUFFERS (CUMEM_MAX_STAGING_BUFFERS - 2)
 
@@ -17,7 +17,7 @@ typedef struct
   guint n_stalling; /* of those taken */
 } Buffers;
 
-/* A progress callback may start another transfer, which must not wait for the lanes of its own thread. */
+/* A progress callback may start another transfer, which must not wait for the buffers that its own thread holds. */
 static __thread guint n_taken_here;
 
 static gpointer
@@ -44,17 +44,17 @@ buffers_free (gpointer data)
 
 static CumemGpuPart buffers_part = { buffers_new, buffers_free };
 
-/* Gives back that many places, of which the first `n_buffers` have memory. */
+/* Gives back `n_reserved` reservations, of which the first `n_buffers` have memory allocated. */
 static void
-give (Buffers *self, CumemBlock **buffers, guint n_buffers, guint n_places, gboolean may_stall)
+give (Buffers *self, CumemBlock **buffers, guint n_buffers, guint n_reserved, gboolean may_stall)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   for (guint i = n_buffers; i-- > 0;)
     g_ptr_array_add (self->idle, buffers[i]);
-  self->n_taken -= n_places;
-  self->n_stalling -= may_stall ? n_places : 0;
-  n_taken_here -= n_places;
+  self->n_taken -= n_reserved;
+  self->n_stalling -= may_stall ? n_reserved : 0;
+  n_taken_here -= n_reserved;
   if (self->n_waiting > 0)
     g_cond_broadcast (&self->freed);
 }
@@ -77,7 +77,8 @@ on_cancelled (GCancellable *cancellable, gpointer data)
   g_cond_broadcast (&self->freed);
 }
 
-/* Returns how many places it has taken, 0 if it was cancelled. The first `n_buffers` of them have memory. */
+/* Returns how many buffers it has reserved, or 0 if it was cancelled. The first `n_buffers` of them have memory
+ * allocated already. */
 static guint
 take (Buffers *self, CumemBlock **buffers, guint *n_buffers, guint wanted, gboolean may_stall,
       GCancellable *cancellable, GError **error)
@@ -123,7 +124,7 @@ cumem_staging_buffers_take (CumemGpu *gpu, CumemBlock **buffers, guint wanted, g
 
   g_cancellable_disconnect (cancellable, handler);
 
-  /* One lane is enough to go on with, so only the first is worth emptying the caches for. */
+  /* One buffer is enough to make progress, so only the first is worth emptying the caches for. */
   for (; count < share; count++)
     {
       buffers[count] = count == 0 ? cumem_reclaim_and_retry (gpu, CUMEM_MEMORY_KIND_PINNED, allocate_buffer, gpu, error)

@@ -162,7 +162,7 @@ cumem_ring_close (CumemRing *self, gboolean complete, GError **error)
 {
   gboolean ok = TRUE;
 
-  /* The thread that passed the last piece may have found another at the pump. */
+  /* The thread that passed the last piece may have found another thread inside cumem_ring_advance(). */
   while (complete && ok && self->issued < self->n_pieces)
     ok = cumem_ring_advance (self, TRUE, error);
 

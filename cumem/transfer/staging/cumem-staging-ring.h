@@ -2,7 +2,7 @@
  *
  * A transfer is cut into pieces, and piece i goes through slot i modulo the number of slots. Threads fill or empty
  * one small piece each, so that all of them work on the first bytes; the GPU moves many adjoining pieces at a time,
- * so that it is not slowed by the cost of each copy. Whichever thread is passing keeps the GPU going. */
+ * so that it is not slowed by the cost of each copy. Each thread queues the GPU's copies between its own pieces. */
 #pragma once
 
 #include "cumem/transfer/staging/cumem-staging-buffers.h"
@@ -33,7 +33,7 @@ typedef struct
 
   /* Each of these three is written often, and has its cache lines to itself. All are atomic. */
   gsize open __attribute__ ((aligned (64)));    /* the CPU may work on the pieces before this one */
-  int advancing __attribute__ ((aligned (64))); /* a lock that nobody waits for; it guards what follows `passed` */
+  int advancing __attribute__ ((aligned (64))); /* a try-lock for the fields after `passed` */
   guint8 passed[CUMEM_RING_MAX_SLOTS] __attribute__ ((aligned (64))); /* the CPU has finished the slot's piece */
 
   gsize cpu_done, issued; /* counts of pieces, from the first */
@@ -48,10 +48,11 @@ gboolean cumem_ring_open (CumemRing *self, const CumemSpan *span, gboolean uploa
 /* The piece's slot, or NULL while the GPU has not finished with it. */
 guint8 *cumem_ring_get_slot (const CumemRing *self, gsize piece);
 
-/* Hands the piece's slot back. */
+/* Tells the ring that the CPU has finished with the piece's slot. */
 void cumem_ring_pass (CumemRing *self, gsize piece);
 
-/* Queues what can be queued, and with `polls` sees what has ended, unless another thread is at it. Never waits. */
+/* Queues the copies that are ready, and with `polls` also checks which have ended. Does nothing if another thread is
+ * doing so. Never waits. */
 gboolean cumem_ring_advance (CumemRing *self, gboolean polls, GError **error);
 
 /* With `complete`, all pieces have been passed. Returns when the GPU's work has ended. */

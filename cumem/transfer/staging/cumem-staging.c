@@ -14,7 +14,7 @@
 /* A slot that stays taken for longer than the bus needs for a ring is held up by a slow file or a busy machine.
  * An upload of 256 MiB takes 5.45 to 5.50 ms with any spin from 50 us to 5 ms. */
 #define SPIN_US 1000
-#define NAP_US 50
+#define SLEEP_US 50
 
 typedef struct
 {
@@ -48,7 +48,7 @@ await_slot (Transfer *transfer, gsize piece, GError **error)
       if (deadline == 0)
         deadline = g_get_monotonic_time () + SPIN_US;
       else if (g_get_monotonic_time () > deadline)
-        g_usleep (NAP_US);
+        g_usleep (SLEEP_US);
       else
         cumem_spin_pause ();
     }
@@ -90,7 +90,7 @@ move_piece (Transfer *transfer, gsize piece, gboolean is_caller, GError **error)
 }
 
 static void
-take_part (gpointer data, guint thread_index)
+run_thread (gpointer data, guint thread_index)
 {
   Transfer *transfer = data;
   CumemGpu *gpu = transfer->ring.span->block->gpu;
@@ -114,7 +114,7 @@ take_part (gpointer data, guint thread_index)
     g_error_free (error);
 }
 
-/* A power of two, so that a lane holds a whole number of them. */
+/* A power of two, so that a staging buffer holds a whole number of them. */
 static gsize
 choose_piece_size (gsize size, gboolean uploads)
 {
@@ -162,7 +162,7 @@ run (const CumemSpan *span, const CumemStage *stage, gboolean uploads, GError **
 
   if (cumem_ring_open (&transfer.ring, span, uploads, choose_piece_size (span->size, uploads),
                        n_threads > 1 ? n_buffers : 1, stage->progress != NULL, stage->cancellable, &transfer.error))
-    cumem_parallel_run (n_threads, take_part, &transfer);
+    cumem_parallel_run (n_threads, run_thread, &transfer);
 
   if (transfer.error == NULL)
     return cumem_ring_close (&transfer.ring, TRUE, error);

@@ -8,7 +8,7 @@
 /* Fills the chunk with, or takes from it, the bytes at that offset of the transfer. Runs on any thread. */
 typedef gboolean (*CumemChunkFunc) (gpointer data, guint8 *chunk, gsize offset, gsize size, GError **error);
 
-/* Runs on the calling thread, between chunks; `done` never falls. FALSE stops the transfer. */
+/* Runs on the calling thread, between chunks; `done` never decreases. FALSE stops the transfer. */
 typedef gboolean (*CumemProgressFunc) (gpointer data, gsize done, GError **error);
 
 typedef struct
