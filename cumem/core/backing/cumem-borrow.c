@@ -96,7 +96,8 @@ check_kind (const CumemSpan *span, CumemMemoryKind wanted, CumemMemoryKind actua
 static gboolean
 fail_other_device (const CumemSpan *span, GError **error)
 {
-  return fail_borrow (span, CUMEM_ERROR_INVALID_ARGUMENT, _ ("they are on another GPU; use that one's context"), error);
+  return fail_borrow (span, CUMEM_ERROR_INVALID_ARGUMENT, _ ("they are on another GPU; use a context on that GPU"),
+                      error);
 }
 
 static gboolean
@@ -129,7 +130,7 @@ check_mapped (const CumemSpan *span, GError **error)
   guint64 start = span->address - span->address % sysconf (_SC_PAGESIZE);
 
   return msync ((void *) (guintptr) start, span->address + span->size - start, MS_ASYNC) == 0 ||
-         fail_borrow (span, CUMEM_ERROR_INVALID_ARGUMENT, _ ("the process has no memory there"), error);
+         fail_borrow (span, CUMEM_ERROR_INVALID_ARGUMENT, _ ("the range is not fully mapped in this process"), error);
 }
 
 /* The pages may be resident already, so only what can never fit is refused. */
@@ -137,7 +138,7 @@ static gboolean
 check_lockable (const CumemSpan *span, GError **error)
 {
   return span->size <= cumem_host_get_ram () ||
-         fail_borrow (span, CUMEM_ERROR_OUT_OF_MEMORY, _ ("that is more than the RAM can lock; register smaller parts"),
+         fail_borrow (span, CUMEM_ERROR_OUT_OF_MEMORY, _ ("the range is larger than the RAM; register smaller parts"),
                       error);
 }
 
@@ -263,7 +264,8 @@ cumem_block_borrow (CumemGpu *gpu, CumemMemoryKind kind, guint64 address, gsize 
     return NULL;
   if (size > 0 && (address == 0 || size > G_MAXSSIZE || address > G_MAXUINT64 - size))
     {
-      fail_borrow (&span, CUMEM_ERROR_INVALID_ARGUMENT, _ ("that is no range of addresses"), error);
+      fail_borrow (&span, CUMEM_ERROR_INVALID_ARGUMENT,
+                   address == 0 ? _ ("the address is NULL") : _ ("the range does not fit in the address space"), error);
       return NULL;
     }
 

@@ -115,7 +115,7 @@ static gboolean
 check_range (const CumemShareDescription *self, GError **error)
 {
   if (self->allocation_size == 0 || self->allocation_size > G_MAXSSIZE)
-    return refuse (error, _ ("no allocation has %" PRIu64 " bytes"), self->allocation_size);
+    return refuse (error, _ ("%" PRIu64 " bytes is not a valid allocation size"), self->allocation_size);
   if (self->offset > self->allocation_size || self->size > self->allocation_size - self->offset)
     return refuse (error,
                    _ ("%" PRIu64 " bytes at offset %" PRIu64 " reach outside its allocation of %" PRIu64 " bytes"),

@@ -57,8 +57,8 @@ static gboolean
 refuse (const CumemShare *self, const char *reason, GError **error)
 {
   g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,
-               /* Translators: a GPU's name, then a clause such as "the device is smaller than that". */
-               _ ("Cannot import device memory: the descriptor does not stand for an allocation of %zu bytes on %s "
+               /* Translators: a GPU's name, then a clause such as "the size exceeds the device's memory". */
+               _ ("Cannot import device memory: the descriptor does not refer to an allocation of %zu bytes on %s "
                   "(%s); pass the descriptor and the description of one export"),
                self->size, self->gpu->device_info.name, reason);
   return FALSE;
@@ -75,11 +75,11 @@ cumem_share_map_device (CumemShare *self, GError **error)
       S_ISDIR (status.st_mode))
     return refuse (self, _ ("it is a pipe, a socket or a directory"), error);
   if (self->size > self->gpu->device_info.total_memory)
-    return refuse (self, _ ("the device is smaller than that"), error);
+    return refuse (self, _ ("the size exceeds the device's memory"), error);
   if (!reserve (self, self->size, error))
     return FALSE;
   if (self->device_bytes->reserved != self->size)
-    return refuse (self, _ ("the device makes no allocation of that size"), error);
+    return refuse (self, _ ("the size is not a multiple of the device's allocation granularity"), error);
 
   /* The driver does not tell the size of an import, but it maps no more than there is. */
   result = cumem_virtual_range_import (self->device_bytes, self->fd);

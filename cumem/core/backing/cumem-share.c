@@ -266,8 +266,8 @@ check_described (const CumemBlock *block, const CumemShareDescription *descripti
     return TRUE;
 
   g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,
-               _ ("Cannot import memory: the descriptor stands for %zu bytes whose size, kind or device is not the "
-                  "description's; pass the descriptor and the description of one export"),
+               _ ("Cannot import memory: the descriptor refers to %zu bytes whose size, kind or device does not match "
+                  "the description; pass the descriptor and the description of one export"),
                block->size);
   return FALSE;
 }

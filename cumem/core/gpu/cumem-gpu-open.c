@@ -132,7 +132,7 @@ cumem_gpu_open_wrapped (CUcontext context, GDestroyNotify release, gpointer owne
     return NULL;
   if (!cumem_handle_is_plausible (context))
     {
-      g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT, _ ("Cannot wrap %p: it is no CUDA context"),
+      g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT, _ ("Cannot wrap %p: it is not a CUDA context"),
                    (void *) context);
       return NULL;
     }

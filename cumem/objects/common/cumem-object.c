@@ -18,7 +18,7 @@ gboolean
 cumem_check_argument (gboolean valid, GType type, guint value, GError **error)
 {
   if (!valid)
-    g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT, _ ("Cannot use %u as a %s here"), value,
+    g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT, _ ("%u is not a valid %s for this call"), value,
                  g_type_name (type));
   return valid;
 }

@@ -67,7 +67,7 @@ gboolean
 cumem_pool_fail_registered (GError **error)
 {
   g_set_error_literal (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,
-                       _ ("Cannot allocate registered memory, which is the caller's own; allocate pinned memory"));
+                       _ ("Cannot allocate registered memory; register an existing buffer, or allocate pinned memory"));
   return FALSE;
 }
 

@@ -85,7 +85,7 @@ parse_layout (const CumemDlTensor *tensor, gsize element_size, CumemLayout *layo
   if (tensor->rank < 0 || (tensor->rank > 0 && tensor->shape == NULL))
     {
       g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,
-                   _ ("The DLPack tensor has %d axes and no shape that fits them"), tensor->rank);
+                   _ ("The DLPack tensor with %d axes has a negative rank or a NULL shape"), tensor->rank);
       return FALSE;
     }
   if (!cumem_layout_init (layout, element_size, tensor->shape, (gsize) tensor->rank, NULL, 0, error))
@@ -113,7 +113,8 @@ parse_address (const CumemDlTensor *tensor, CumemLayout *layout, GError **error)
     return cumem_layout_place (layout, address, error);
 
   g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,
-               _ ("The DLPack tensor has elements, but 0x%" PRIx64 " with the offset %" PRIu64 " is no address"),
+               _ ("The DLPack tensor has elements, but its data pointer 0x%" PRIx64
+                  " is NULL or overflows with the offset %" PRIu64),
                tensor->data, tensor->byte_offset);
   return FALSE;
 }

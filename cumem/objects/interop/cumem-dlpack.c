@@ -154,7 +154,7 @@ decide_copy (CumemTensor *tensor, CumemDlpackFlags flags, Device device, gboolea
   if (*copy && (legacy || (flags & CUMEM_DLPACK_FLAGS_NO_COPY)))
     g_set_error (
         error, CUMEM_ERROR, CUMEM_ERROR_NOT_SUPPORTED,
-        _ ("Cannot export a tensor whose strides or address are no multiple of its %zu-byte elements; ask for a copy"),
+        _ ("Cannot export a tensor whose strides or address are not aligned to its %zu-byte elements; ask for a copy"),
         tensor->layout.element_size);
   else if (legacy && cumem_memory_is_read_only (tensor->memory))
     g_set_error_literal (

@@ -128,8 +128,7 @@ make_tail (CumemBufferStore *self, gsize size, CumemQueue *queue, CumemSpan *tai
   if (!g_size_checked_add (&total, self->contents.size, size))
     {
       g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_MEMORY,
-                   _ ("Cannot add %zu bytes to a buffer of %zu: no address space holds the sum"), size,
-                   self->contents.size);
+                   _ ("Cannot add %zu bytes to a buffer of %zu bytes: the size overflows"), size, self->contents.size);
       return FALSE;
     }
 

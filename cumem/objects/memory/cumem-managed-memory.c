@@ -123,7 +123,8 @@ prepare (CumemManagedMemory *self, CumemLocation location, CumemSpan *span, CUde
     return TRUE;
 
   g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_NOT_SUPPORTED,
-               _ ("Cannot steer managed memory: %s moves it only when a kernel starts or ends"), device_info->name);
+               _ ("Cannot prefetch or advise managed memory: %s moves it only when a kernel starts or ends"),
+               device_info->name);
   return FALSE;
 }
 
@@ -210,5 +211,5 @@ cumem_managed_memory_advise (CumemManagedMemory *self, CumemAdvice advice, Cumem
   return span.size == 0 ||
          (cumem_scope_enter (&scope, gpu, error) &&
           cumem_gpu_check (gpu, gpu->driver->MemAdvise (span.address, span.size, hints[advice], target),
-                           N_ ("Cannot give the advice"), error));
+                           N_ ("Cannot apply the advice to managed memory"), error));
 }

@@ -49,7 +49,7 @@ prepare (CumemMemory *self, Transfer *transfer, CumemOperation *op, GError **err
   if (transfer->offset < 0)
     {
       g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,
-                   _ ("Cannot load from offset %" PRId64 " of a file: offsets count up from 0, its start"),
+                   _ ("Cannot load from offset %" PRId64 " of a file: the offset must not be negative"),
                    transfer->offset);
       return FALSE;
     }
@@ -337,10 +337,10 @@ cumem_device_memory_new_from_file (CumemContext *context, GFile *file, GCancella
 
   if (source->size < 0)
     {
-      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE,
-                   _ ("Cannot load all of “%s”: it is a pipe or stream that does not tell its size; splice it into a "
-                      "CumemBuffer instead"),
-                   source->name);
+      g_set_error (
+          error, G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE,
+          _ ("Cannot load all of “%s”: it is a pipe or stream of unknown size; splice it into a CumemBuffer instead"),
+          source->name);
       return NULL;
     }
 

@@ -51,10 +51,10 @@ create_array (gpointer data, GError **error)
     return cumem_block_new (gpu, CUMEM_MEMORY_KIND_DEVICE, 0, request->size, &array_backing, handle);
 
   if (result == CUDA_ERROR_INVALID_VALUE)
-    cumem_driver_fail (
-        gpu->driver, result, error,
-        _ ("Cannot make a CUDA array of width %zu, height %zu and depth %zu on %s, which limits each of them"),
-        descriptor->Width, descriptor->Height, descriptor->Depth, gpu->device_info.name);
+    cumem_driver_fail (gpu->driver, result, error,
+                       _ ("Cannot make a CUDA array of width %zu, height %zu and depth %zu on %s, which has a maximum "
+                          "for each dimension"),
+                       descriptor->Width, descriptor->Height, descriptor->Depth, gpu->device_info.name);
   else
     cumem_allocate_fail (gpu, CUMEM_MEMORY_KIND_DEVICE, request->size, result, error);
   return NULL;

@@ -280,7 +280,7 @@ allocate_workspace (gsize n_ranges, GError **error)
 
   if (workspace == NULL)
     g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_MEMORY,
-                 _ ("Cannot copy %zu ranges: there is no room for the %zu bytes that checking them takes. Copy them in "
+                 _ ("Cannot copy %zu ranges: the %zu bytes needed to check them cannot be allocated. Copy them in "
                     "several calls"),
                  n_ranges, size);
   else if (size >= MIN_MAPPED_WORKSPACE)
