@@ -26,71 +26,71 @@ typedef struct
   GBytes *twos;
   CumemStream *stream;
   CumemEvent *event;
-} Scene;
+} Fixture;
 
 static void
-scene_init (Scene *scene, CumemMemoryKind kind)
+fixture_init (Fixture *fixture, CumemMemoryKind kind)
 {
-  *scene =
-      (Scene){ test_memory_new_filled (kind, SIZE, 1), test_memory_new_filled (CUMEM_MEMORY_KIND_DEVICE, SIZE, 2) };
-  scene->stream = test_stream_new ();
-  test_ok (scene->twos = cumem_memory_read_bytes (scene->source, 0, SIZE, &error));
-  test_ok (scene->event = cumem_stream_record (scene->stream, &error));
+  *fixture =
+      (Fixture){ test_memory_new_filled (kind, SIZE, 1), test_memory_new_filled (CUMEM_MEMORY_KIND_DEVICE, SIZE, 2) };
+  fixture->stream = test_stream_new ();
+  test_ok (fixture->twos = cumem_memory_read_bytes (fixture->source, 0, SIZE, &error));
+  test_ok (fixture->event = cumem_stream_record (fixture->stream, &error));
 }
 
 static void
-scene_clear (Scene *scene)
+fixture_clear (Fixture *fixture)
 {
-  g_clear_object (&scene->memory);
-  g_clear_object (&scene->source);
-  g_clear_pointer (&scene->twos, g_bytes_unref);
-  g_clear_object (&scene->stream);
-  g_clear_object (&scene->event);
+  g_clear_object (&fixture->memory);
+  g_clear_object (&fixture->source);
+  g_clear_pointer (&fixture->twos, g_bytes_unref);
+  g_clear_object (&fixture->stream);
+  g_clear_object (&fixture->event);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Scene, scene_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Fixture, fixture_clear)
 
 /* Every call has to wait for the gate. */
 static TestGate *
-scene_hold (Scene *scene)
+fixture_hold (Fixture *fixture)
 {
   TestGate *gate;
 
-  test_ok (cumem_memory_begin_access (scene->memory, CUMEM_ACCESS_WRITE, scene->stream, &error));
-  gate = test_gate_new (scene->stream);
-  test_ok (cumem_memory_end_access (scene->memory, CUMEM_ACCESS_WRITE, scene->stream, &error));
-  g_clear_object (&scene->event);
-  test_ok (scene->event = cumem_stream_record (scene->stream, &error));
+  test_ok (cumem_memory_begin_access (fixture->memory, CUMEM_ACCESS_WRITE, fixture->stream, &error));
+  gate = test_gate_new (fixture->stream);
+  test_ok (cumem_memory_end_access (fixture->memory, CUMEM_ACCESS_WRITE, fixture->stream, &error));
+  g_clear_object (&fixture->event);
+  test_ok (fixture->event = cumem_stream_record (fixture->stream, &error));
   return gate;
 }
 
 static void
-start (Scene *scene, Call call, GCancellable *cancellable, GAsyncResult **result)
+start (Fixture *fixture, Call call, GCancellable *cancellable, GAsyncResult **result)
 {
-  g_autoptr (GBytes) pattern = g_bytes_new_from_bytes (scene->twos, 0, 4);
+  g_autoptr (GBytes) pattern = g_bytes_new_from_bytes (fixture->twos, 0, 4);
 
   switch (call)
     {
     case CALL_COPY:
-      cumem_memory_copy_from_async (scene->memory, scene->source, cancellable, test_store_result, result);
+      cumem_memory_copy_from_async (fixture->memory, fixture->source, cancellable, test_store_result, result);
       break;
     case CALL_SET:
-      cumem_memory_set_async (scene->memory, pattern, cancellable, test_store_result, result);
+      cumem_memory_set_async (fixture->memory, pattern, cancellable, test_store_result, result);
       break;
     case CALL_WRITE:
-      cumem_memory_write_bytes_async (scene->memory, 0, scene->twos, cancellable, test_store_result, result);
+      cumem_memory_write_bytes_async (fixture->memory, 0, fixture->twos, cancellable, test_store_result, result);
       break;
     case CALL_READ:
-      cumem_memory_read_bytes_async (scene->memory, 0, SIZE, cancellable, test_store_result, result);
+      cumem_memory_read_bytes_async (fixture->memory, 0, SIZE, cancellable, test_store_result, result);
       break;
     case CALL_MEMORY_SYNCHRONIZE:
-      cumem_memory_synchronize_async (scene->memory, cancellable, test_store_result, result);
+      cumem_memory_synchronize_async (fixture->memory, cancellable, test_store_result, result);
       break;
     case CALL_STREAM_SYNCHRONIZE:
-      cumem_stream_synchronize_async (scene->stream, cancellable, test_store_result, result);
+      cumem_stream_synchronize_async (fixture->stream, cancellable, test_store_result, result);
       break;
     default:
-      cumem_event_synchronize_async (scene->event, cancellable, test_store_result, result);
+      cumem_event_synchronize_async (fixture->event, cancellable, test_store_result, result);
     }
   /* A callback never runs inside the call that starts it. */
   g_assert_null (*result);
@@ -139,13 +139,13 @@ test_completes (CumemMemoryKind kind)
 {
   for (Call call = 0; call < N_CALLS; call++)
     {
-      g_auto (Scene) scene = { 0 };
+      g_auto (Fixture) fixture = { 0 };
       g_autoptr (GAsyncResult) result = NULL;
 
-      scene_init (&scene, kind);
-      start (&scene, call, NULL, &result);
+      fixture_init (&fixture, kind);
+      start (&fixture, call, NULL, &result);
       test_ok (finish (call, &result, &error));
-      test_assert_filled (scene.memory, call <= CALL_WRITE ? 2 : 1);
+      test_assert_filled (fixture.memory, call <= CALL_WRITE ? 2 : 1);
     }
 }
 
@@ -154,18 +154,18 @@ test_never_blocks (CumemMemoryKind kind)
 {
   for (Call call = 0; call < N_CALLS; call++)
     {
-      g_auto (Scene) scene = { 0 };
+      g_auto (Fixture) fixture = { 0 };
       g_autoptr (GAsyncResult) result = NULL;
       g_autoptr (TestGate) gate = NULL;
 
-      scene_init (&scene, kind);
-      gate = scene_hold (&scene);
-      start (&scene, call, NULL, &result);
+      fixture_init (&fixture, kind);
+      gate = fixture_hold (&fixture);
+      start (&fixture, call, NULL, &result);
       test_run_loop (10);
       g_assert_null (result);
       test_gate_open (gate);
       test_ok (finish (call, &result, &error));
-      test_assert_filled (scene.memory, call <= CALL_WRITE ? 2 : 1);
+      test_assert_filled (fixture.memory, call <= CALL_WRITE ? 2 : 1);
     }
 }
 
@@ -174,16 +174,16 @@ test_holds_its_arguments (CumemMemoryKind kind)
 {
   for (Call call = 0; call < N_CALLS; call++)
     {
-      g_auto (Scene) scene = { 0 };
+      g_auto (Fixture) fixture = { 0 };
       g_autoptr (GAsyncResult) result = NULL;
       g_autoptr (CumemMemory) view = NULL;
 
-      scene_init (&scene, kind);
-      view = test_view (scene.memory, 0, SIZE);
-      test_gate_free (scene_hold (&scene));
-      start (&scene, call, NULL, &result);
-      cumem_memory_close (scene.memory);
-      scene_clear (&scene);
+      fixture_init (&fixture, kind);
+      view = test_view (fixture.memory, 0, SIZE);
+      test_gate_free (fixture_hold (&fixture));
+      start (&fixture, call, NULL, &result);
+      cumem_memory_close (fixture.memory);
+      fixture_clear (&fixture);
       test_ok (finish (call, &result, &error));
       test_assert_filled (view, call <= CALL_WRITE ? 2 : 1);
     }
@@ -195,24 +195,24 @@ test_call_order (CumemMemoryKind kind)
 {
   for (Call call = 0; call <= CALL_WRITE; call++)
     {
-      g_auto (Scene) scene = { 0 };
+      g_auto (Fixture) fixture = { 0 };
       g_autoptr (GAsyncResult) before = NULL;
       g_autoptr (GAsyncResult) written = NULL;
       g_autoptr (GAsyncResult) after = NULL;
       g_autoptr (TestGate) gate = NULL;
 
-      scene_init (&scene, kind);
-      gate = scene_hold (&scene);
-      start (&scene, CALL_READ, NULL, &before);
-      start (&scene, call, NULL, &written);
-      start (&scene, CALL_READ, NULL, &after);
+      fixture_init (&fixture, kind);
+      gate = fixture_hold (&fixture);
+      start (&fixture, CALL_READ, NULL, &before);
+      start (&fixture, call, NULL, &written);
+      start (&fixture, CALL_READ, NULL, &after);
       test_gate_open (gate);
-      test_ok (cumem_memory_set_uint8 (scene.memory, 3, NULL, &error));
+      test_ok (cumem_memory_set_uint8 (fixture.memory, 3, NULL, &error));
 
-      test_ok (finish_read (scene.memory, test_await (&before), 1, &error));
+      test_ok (finish_read (fixture.memory, test_await (&before), 1, &error));
       test_ok (finish (call, &written, &error));
-      test_ok (finish_read (scene.memory, test_await (&after), 2, &error));
-      test_assert_filled (scene.memory, 3);
+      test_ok (finish_read (fixture.memory, test_await (&after), 2, &error));
+      test_assert_filled (fixture.memory, 3);
     }
 }
 
@@ -220,18 +220,18 @@ static void
 test_cancelled_before (CumemMemoryKind kind)
 {
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
-  g_auto (Scene) scene = { 0 };
+  g_auto (Fixture) fixture = { 0 };
 
-  scene_init (&scene, kind);
+  fixture_init (&fixture, kind);
   g_cancellable_cancel (cancellable);
   for (Call call = 0; call < N_CALLS; call++)
     {
       g_autoptr (GAsyncResult) result = NULL;
 
-      start (&scene, call, cancellable, &result);
+      start (&fixture, call, cancellable, &result);
       test_fails_in (finish (call, &result, &error), G_IO_ERROR, G_IO_ERROR_CANCELLED, "?*");
     }
-  test_assert_filled (scene.memory, 1);
+  test_assert_filled (fixture.memory, 1);
 }
 
 /* A wait ends at once. A transfer ends with its work, after which nothing touches the memory. */
@@ -241,52 +241,52 @@ test_cancelled_pending (CumemMemoryKind kind)
   for (Call call = 0; call < N_CALLS; call++)
     {
       g_autoptr (GCancellable) cancellable = g_cancellable_new ();
-      g_auto (Scene) scene = { 0 };
+      g_auto (Fixture) fixture = { 0 };
       g_autoptr (GAsyncResult) result = NULL;
       g_autoptr (TestGate) gate = NULL;
 
-      scene_init (&scene, kind);
-      gate = scene_hold (&scene);
-      start (&scene, call, cancellable, &result);
+      fixture_init (&fixture, kind);
+      gate = fixture_hold (&fixture);
+      start (&fixture, call, cancellable, &result);
       g_cancellable_cancel (cancellable);
       g_assert_null (result);
       if (call <= CALL_READ)
         test_gate_open (gate);
       test_fails_in (finish (call, &result, &error), G_IO_ERROR, G_IO_ERROR_CANCELLED, "?*");
       test_gate_open (gate);
-      test_ok (cumem_memory_set_uint8 (scene.memory, 3, NULL, &error));
-      test_assert_filled (scene.memory, 3);
+      test_ok (cumem_memory_set_uint8 (fixture.memory, 3, NULL, &error));
+      test_assert_filled (fixture.memory, 3);
     }
 }
 
 static void
 test_bad_input (void)
 {
-  g_auto (Scene) scene = { 0 };
+  g_auto (Fixture) fixture = { 0 };
   g_autoptr (GAsyncResult) huge = NULL;
 
-  scene_init (&scene, CUMEM_MEMORY_KIND_DEVICE);
-  cumem_memory_read_bytes_async (scene.memory, 1, G_MAXSIZE, NULL, test_store_result, &huge);
+  fixture_init (&fixture, CUMEM_MEMORY_KIND_DEVICE);
+  cumem_memory_read_bytes_async (fixture.memory, 1, G_MAXSIZE, NULL, test_store_result, &huge);
   test_fails (finish (CALL_READ, &huge, &error), CUMEM_ERROR_OUT_OF_RANGE);
 
-  g_object_unref (scene.memory);
-  scene.memory = test_memory_new_filled (CUMEM_MEMORY_KIND_DEVICE, 3, 1);
+  g_object_unref (fixture.memory);
+  fixture.memory = test_memory_new_filled (CUMEM_MEMORY_KIND_DEVICE, 3, 1);
   for (Call call = 0; call <= CALL_READ; call++)
     {
       g_autoptr (GAsyncResult) result = NULL;
 
-      start (&scene, call, NULL, &result);
+      start (&fixture, call, NULL, &result);
       test_fails (finish (call, &result, &error),
                   call <= CALL_SET ? CUMEM_ERROR_SIZE_MISMATCH : CUMEM_ERROR_OUT_OF_RANGE);
     }
-  test_assert_filled (scene.memory, 1);
+  test_assert_filled (fixture.memory, 1);
 
-  cumem_memory_close (scene.memory);
+  cumem_memory_close (fixture.memory);
   for (Call call = 0; call <= CALL_MEMORY_SYNCHRONIZE; call++)
     {
       g_autoptr (GAsyncResult) result = NULL;
 
-      start (&scene, call, NULL, &result);
+      start (&fixture, call, NULL, &result);
       test_fails (finish (call, &result, &error), CUMEM_ERROR_CLOSED);
     }
 }
@@ -327,16 +327,16 @@ test_parks_no_thread (CumemMemoryKind kind)
   GAsyncResult *results[40 * N_CALLS] = { NULL };
   g_autoptr (GAsyncResult) bystander = NULL;
   g_autoptr (GTask) task = g_task_new (NULL, NULL, test_store_result, &bystander);
-  g_auto (Scene) scene = { 0 };
+  g_auto (Fixture) fixture = { 0 };
   g_autoptr (TestGate) gate = NULL;
   guint threads;
 
-  scene_init (&scene, kind);
-  gate = scene_hold (&scene);
+  fixture_init (&fixture, kind);
+  gate = fixture_hold (&fixture);
   threads = test_count_threads ();
   /* The waits and reads come first, so that the reads see ones. */
   for (guint i = 0; i < G_N_ELEMENTS (results); i++)
-    start (&scene, N_CALLS - 1 - i / 40, NULL, &results[i]);
+    start (&fixture, N_CALLS - 1 - i / 40, NULL, &results[i]);
 
   /* GIO's own pool is still free. */
   g_task_run_in_thread (task, return_true);

@@ -1,4 +1,4 @@
-/* Memory that belongs to the caller: registered ranges and wrapped addresses. */
+/* Memory that belongs to the caller: registered ranges and borrowed addresses. */
 
 #include "config.h"
 
@@ -12,7 +12,7 @@
 #define SIZE ((gsize) 8192)
 
 static CumemMemory *
-wrap (CumemMemoryKind kind, guint64 address, gsize size, CumemAccess access, GObject *owner, GError **error)
+try_borrow (CumemMemoryKind kind, guint64 address, gsize size, CumemAccess access, GObject *owner, GError **error)
 {
   CumemContext *context = test_context ();
 
@@ -36,7 +36,7 @@ borrow (CumemMemoryKind kind, gpointer data, gsize size)
 {
   CumemMemory *memory;
 
-  test_ok (memory = wrap (kind, (guintptr) data, size, CUMEM_ACCESS_READ_WRITE, NULL, &error));
+  test_ok (memory = try_borrow (kind, (guintptr) data, size, CUMEM_ACCESS_READ_WRITE, NULL, &error));
   return memory;
 }
 
@@ -57,23 +57,24 @@ test_wrapper_is_a_view (CumemMemoryKind kind)
   g_autoptr (CumemMemory) memory = test_memory_new_filled (kind, SIZE, 1);
   g_autoptr (CumemMemory) source = test_memory_new_filled (CUMEM_MEMORY_KIND_DEVICE, SIZE, 2);
   g_autoptr (CumemStream) stream = test_stream_new ();
-  g_autoptr (CumemMemory) wrapper = NULL;
+  g_autoptr (CumemMemory) borrowed = NULL;
   g_autoptr (CumemMemory) next = NULL;
   gboolean alive;
   GObject *owner = test_owner_new (&alive);
 
   test_stall (stream, 20);
   test_ok (cumem_memory_copy_from (memory, source, stream, &error));
-  test_ok (wrapper = wrap (kind, cumem_memory_get_address (memory) + 3, 100, CUMEM_ACCESS_READ_WRITE, owner, &error));
+  test_ok (borrowed =
+               try_borrow (kind, cumem_memory_get_address (memory) + 3, 100, CUMEM_ACCESS_READ_WRITE, owner, &error));
   g_object_unref (owner);
-  g_assert_cmpint (cumem_memory_get_kind (wrapper), ==, kind);
-  test_assert_filled (wrapper, 2);
+  g_assert_cmpint (cumem_memory_get_kind (borrowed), ==, kind);
+  test_assert_filled (borrowed, 2);
 
   g_clear_object (&memory);
   next = test_memory_new_filled (kind, SIZE, 3);
-  test_assert_filled (wrapper, 2);
+  test_assert_filled (borrowed, 2);
   g_assert_true (alive);
-  g_clear_object (&wrapper);
+  g_clear_object (&borrowed);
   g_assert_false (alive);
 }
 
@@ -83,11 +84,11 @@ test_read_only (CumemMemoryKind kind)
   g_autoptr (CumemMemory) memory = test_memory_new_filled (kind, SIZE, 1);
   g_autoptr (CumemMemory) other = test_memory_new_filled (kind, SIZE, 2);
   g_autoptr (CumemStream) stream = test_stream_new ();
-  g_autoptr (CumemMemory) wrapper = NULL;
+  g_autoptr (CumemMemory) borrowed = NULL;
   g_autoptr (CumemMemory) view = NULL;
 
-  test_ok (wrapper = wrap (kind, cumem_memory_get_address (memory), SIZE, CUMEM_ACCESS_READ, NULL, &error));
-  view = test_view (wrapper, 0, SIZE);
+  test_ok (borrowed = try_borrow (kind, cumem_memory_get_address (memory), SIZE, CUMEM_ACCESS_READ, NULL, &error));
+  view = test_view (borrowed, 0, SIZE);
   g_assert_true (cumem_memory_is_read_only (view));
   g_assert_false (cumem_memory_is_read_only (memory));
 
@@ -112,16 +113,16 @@ test_bad_addresses (CumemMemoryKind kind)
   gboolean alive;
   GObject *owner = test_owner_new (&alive);
 
-  test_fails (wrap (kind, 0, 1, CUMEM_ACCESS_READ, owner, &error), CUMEM_ERROR_INVALID_ARGUMENT);
-  test_fails (wrap (kind, address, G_MAXSIZE, CUMEM_ACCESS_READ, owner, &error), CUMEM_ERROR_INVALID_ARGUMENT);
-  test_fails (wrap (kind, address, SIZE, 0, owner, &error), CUMEM_ERROR_INVALID_ARGUMENT);
-  test_fails (wrap (kind, cumem_memory_get_address (unlike), SIZE, CUMEM_ACCESS_READ, owner, &error),
+  test_fails (try_borrow (kind, 0, 1, CUMEM_ACCESS_READ, owner, &error), CUMEM_ERROR_INVALID_ARGUMENT);
+  test_fails (try_borrow (kind, address, G_MAXSIZE, CUMEM_ACCESS_READ, owner, &error), CUMEM_ERROR_INVALID_ARGUMENT);
+  test_fails (try_borrow (kind, address, SIZE, 0, owner, &error), CUMEM_ERROR_INVALID_ARGUMENT);
+  test_fails (try_borrow (kind, cumem_memory_get_address (unlike), SIZE, CUMEM_ACCESS_READ, owner, &error),
               CUMEM_ERROR_INVALID_ARGUMENT);
   g_assert_true (alive);
   g_object_unref (owner);
   g_assert_false (alive);
 
-  test_ok (empty = wrap (kind, 0, 0, CUMEM_ACCESS_READ_WRITE, NULL, &error));
+  test_ok (empty = try_borrow (kind, 0, 0, CUMEM_ACCESS_READ_WRITE, NULL, &error));
   g_assert_cmpuint (cumem_memory_get_size (empty), ==, 0);
 }
 
@@ -134,9 +135,10 @@ test_register_ranges (void)
 
   check_round_trip (first);
   check_round_trip (second);
-  test_fails (wrap (CUMEM_MEMORY_KIND_REGISTERED, (guintptr) page + 900, 500, CUMEM_ACCESS_READ_WRITE, NULL, &error),
-              CUMEM_ERROR_ALREADY_REGISTERED);
-  test_fails (wrap (CUMEM_MEMORY_KIND_REGISTERED, (guintptr) page, 8192, CUMEM_ACCESS_READ_WRITE, NULL, &error),
+  test_fails (
+      try_borrow (CUMEM_MEMORY_KIND_REGISTERED, (guintptr) page + 900, 500, CUMEM_ACCESS_READ_WRITE, NULL, &error),
+      CUMEM_ERROR_ALREADY_REGISTERED);
+  test_fails (try_borrow (CUMEM_MEMORY_KIND_REGISTERED, (guintptr) page, 8192, CUMEM_ACCESS_READ_WRITE, NULL, &error),
               CUMEM_ERROR_ALREADY_REGISTERED);
   check_round_trip (first);
 
@@ -267,7 +269,7 @@ test_overlapping_wrappers (void)
   g_autoptr (CumemMemory) high = NULL;
   guint8 byte;
 
-  /* Work from before the second wrapper counts as well. */
+  /* Work from before the second borrow counts as well. */
   test_stall (stream, 20);
   test_ok (cumem_memory_copy_from (low, device, stream, &error));
   high = borrow (CUMEM_MEMORY_KIND_HOST, data + SIZE, 2 * SIZE);
@@ -290,7 +292,7 @@ drop_on_progress (goffset done, goffset total, gpointer memory)
   g_clear_object ((CumemMemory **) memory);
 }
 
-/* A collector may run in any callback. */
+/* A garbage collector may run in any callback. */
 static void
 test_wrapper_dropped_by_progress (void)
 {
@@ -299,10 +301,10 @@ test_wrapper_dropped_by_progress (void)
   g_autoptr (GFile) file = test_folder_file (folder, "data", contents);
   g_autofree guint8 *data = g_malloc0 (SIZE);
   g_autoptr (CumemMemory) memory = borrow (CUMEM_MEMORY_KIND_REGISTERED, data, SIZE);
-  CumemMemory *wrapper = borrow (CUMEM_MEMORY_KIND_HOST, data, SIZE);
+  CumemMemory *borrowed = borrow (CUMEM_MEMORY_KIND_HOST, data, SIZE);
 
-  test_ok (cumem_memory_load_file (memory, file, 0, NULL, drop_on_progress, &wrapper, &error));
-  g_assert_null (wrapper);
+  test_ok (cumem_memory_load_file (memory, file, 0, NULL, drop_on_progress, &borrowed, &error));
+  g_assert_null (borrowed);
   test_assert_contents (memory, contents);
 }
 

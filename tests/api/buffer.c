@@ -324,7 +324,7 @@ borrow (guint64 address, gsize size, GError **error)
   return cumem_device_memory_new_for_address (test_context (), address, size, CUMEM_ACCESS_READ, NULL, error);
 }
 
-/* The addresses that a buffer keeps for its growth are no memory yet. */
+/* The addresses that a buffer reserves for its growth have no memory behind them yet. */
 static void
 test_unbacked_tail (void)
 {

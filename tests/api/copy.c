@@ -18,7 +18,8 @@ typedef enum
   N_MODES,
 } Mode;
 
-/* Sources are taken from it at different offsets, so that no copy can pass on the bytes of the one before. */
+/* Sources are taken from it at different offsets, so that no copy can pass thanks to bytes that the previous one
+ * left. */
 static guint8 *noise;
 
 static const guint8 *
@@ -61,7 +62,7 @@ check_copy (CumemMemory *to, CumemMemory *from, gsize size, Mode mode, CumemStre
   test_assert_data (after, noise, MARGIN);
 }
 
-/* Routes switch at powers of two. Above 1 MiB the modes take turns, unless the run is a slow one. */
+/* Routes switch at powers of two. Above 1 MiB the modes alternate, unless the run is a slow one. */
 static void
 test_sizes (CumemMemoryKind to, CumemMemoryKind from)
 {
@@ -69,12 +70,12 @@ test_sizes (CumemMemoryKind to, CumemMemoryKind from)
   g_autoptr (CumemMemory) source = test_memory_new (from, LARGEST + 2 * MARGIN);
   g_autoptr (CumemStream) stream = test_stream_new ();
   gsize largest = test_is_sanitized () ? 2 * MIB + 1 : LARGEST;
-  guint turn = g_test_rand_int_range (0, N_MODES);
+  guint next_mode = g_test_rand_int_range (0, N_MODES);
 
   for (gsize power = 1; power < largest; power *= power < 16 * KIB ? 16 : 2)
     for (gsize size = power - 1; size <= power + 1; size += 2)
       for (guint i = 0; i < (power <= MIB || g_test_slow () ? N_MODES : 1); i++)
-        check_copy (destination, source, size, turn++ % N_MODES, stream);
+        check_copy (destination, source, size, next_mode++ % N_MODES, stream);
 }
 
 /* On one core nothing is staged, and no thread helps. */

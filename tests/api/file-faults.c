@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-/* This program stands in for three calls of the C library, which fortified headers would define. */
+/* This program overrides three functions of the C library, which fortified headers would define. */
 #undef _FORTIFY_SOURCE
 
 #include <errno.h>
@@ -141,7 +141,7 @@ test_bad_input (CumemMemoryKind kind)
   g_assert_cmpuint (test_folder_count (folder), ==, 1);
 }
 
-/* Root may ignore permissions, unless its thread puts its capabilities aside. */
+/* Root ignores file permissions, unless its thread drops its capabilities. */
 static void
 use_capabilities (gboolean use)
 {
@@ -294,7 +294,7 @@ test_load_breaks (CumemMemoryKind kind)
   assert_load_fails (memory, file, 0, G_IO_ERROR_PARTIAL_INPUT, "*shrank*");
   fault = (Fault){ 0 };
 
-  /* No late chunk lands on what is written next. */
+  /* No late chunk overwrites what is written next. */
   test_ok (cumem_memory_set_uint8 (memory, 3, NULL, &error));
   test_assert_filled (memory, 3);
 }

@@ -1,4 +1,4 @@
-/* Loading and saving files that behave. */
+/* Loading and saving files, without I/O faults. */
 
 #include "config.h"
 
@@ -270,7 +270,7 @@ test_async (CumemMemoryKind kind)
   test_run_loop (5);
   g_main_context_pop_thread_default (context);
 
-  /* The loop did not run meanwhile, so it sees only the last figure. */
+  /* The loop did not run meanwhile, so it sees only the last progress value. */
   g_assert_cmpuint (loading.calls, ==, 1);
   g_assert_cmpint (loading.done, ==, LARGE);
   g_assert_cmpint (saving.done, ==, LARGE);
@@ -278,7 +278,7 @@ test_async (CumemMemoryKind kind)
   test_assert_filled (memory, 2);
 }
 
-/* The load stands still in a silent pipe, while the main loop goes on, shows progress and cancels it. */
+/* The load blocks on an empty pipe, while the main loop goes on, shows progress and cancels it. */
 static void
 test_async_cancel (void)
 {

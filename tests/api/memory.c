@@ -44,16 +44,16 @@ test_read_write (CumemMemoryKind kind)
   g_autoptr (CumemMemory) memory = test_memory_new_filled (kind, SIZE, 0);
   guint8 model[SIZE] = { 0 };
 
-  for (guint turn = 0; turn < 40; turn++)
+  for (guint iteration = 0; iteration < 40; iteration++)
     {
       gsize offset = g_test_rand_int_range (0, SIZE + 1);
       gsize size = g_test_rand_int_range (0, (gint32) (SIZE - offset + 1));
       g_autoptr (GBytes) bytes = NULL;
       guint8 part[SIZE + 1];
 
-      test_random_fill (model + offset, size, turn);
+      test_random_fill (model + offset, size, iteration);
       bytes = g_bytes_new (model + offset, size);
-      if (turn % 2 == 0)
+      if (iteration % 2 == 0)
         test_ok (cumem_memory_write (memory, offset, model + offset, size, &error));
       else
         test_ok (cumem_memory_write_bytes (memory, offset, bytes, &error));

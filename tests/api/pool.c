@@ -56,12 +56,12 @@ test_reuse (CumemPool *pool)
   g_autoptr (CumemMemory) memory = alloc (pool, 100000, 0, stream);
   guint64 address = cumem_memory_get_address (memory);
 
-  for (guint8 turn = 0; turn < 20; turn++)
+  for (guint8 iteration = 0; iteration < 20; iteration++)
     {
       g_clear_object (&memory);
       memory = alloc (pool, 100000, 0, stream);
       g_assert_cmpuint (cumem_memory_get_address (memory), ==, address);
-      test_ok (cumem_memory_set_uint8 (memory, turn, stream, &error));
+      test_ok (cumem_memory_set_uint8 (memory, iteration, stream, &error));
     }
   test_assert_filled (memory, 19);
 }
@@ -78,7 +78,7 @@ test_rounding (CumemPool *pool)
       g_assert_cmpuint (block - size, <=, MIN (block / 8, 2 * MIB));
     }
 
-  /* A larger block in the cache is no excuse. */
+  /* This holds even when a larger block is in the cache. */
   for (gsize size = MIB; size > 4 * KIB; size -= size / 5)
     {
       g_autoptr (CumemMemory) memory = alloc (pool, size, 0, NULL);
@@ -102,19 +102,19 @@ test_limit (CumemPool *pool)
   g_assert_cmpuint (cumem_pool_get_used (pool), ==, 3 * MIB);
   g_assert_cmpuint (cumem_pool_get_peak (pool), ==, 3 * MIB);
 
-  /* What is cached makes way. */
+  /* Cached blocks are evicted to make room. */
   g_clear_object (&first);
   g_clear_object (&second);
   first = alloc (pool, 3 * MIB, 0, NULL);
 
-  /* A lower limit takes nothing away, and 0 is no way to say "none". */
+  /* Lowering the limit frees nothing that is in use, and a limit of 0 does not mean "unlimited". */
   cumem_pool_set_limit (pool, 0);
   test_ok (cumem_memory_set_uint8 (first, 1, NULL, &error));
   g_clear_object (&first);
   test_fails (cumem_pool_alloc (pool, 3 * MIB, 0, NULL, &error), CUMEM_ERROR_OUT_OF_MEMORY);
   first = alloc (pool, 0, 0, NULL);
 
-  /* All of a limit can be had, though the size would be rounded past it. */
+  /* The whole limit can be allocated, although rounding the size up would exceed it. */
   cumem_pool_set_limit (pool, 1000001);
   test_fails (cumem_pool_alloc (pool, 1000002, 0, NULL, &error), CUMEM_ERROR_OUT_OF_MEMORY);
   second = alloc (pool, 1000001, CUMEM_ALLOC_FLAGS_ZEROED, NULL);
@@ -262,14 +262,15 @@ test_reclaim (void)
   for (guint i = 0; i < 4; i++)
     test_ok (streams[i] = cumem_stream_new (context, &error));
 
-  for (guint turn = 0; turn < 200; turn++)
+  for (guint iteration = 0; iteration < 200; iteration++)
     {
-      CumemMemory **slot = &live[turn % G_N_ELEMENTS (live)];
+      CumemMemory **slot = &live[iteration % G_N_ELEMENTS (live)];
 
       g_clear_object (slot);
-      *slot = alloc (turn % 3 ? pool : cumem_context_get_pool (context, CUMEM_MEMORY_KIND_DEVICE),
-                     g_test_rand_int_range (1, 3 * MIB), turn % 7 ? 0 : CUMEM_ALLOC_FLAGS_DEDICATED, streams[turn % 4]);
-      test_ok (cumem_memory_set_uint8 (*slot, 1, streams[turn % 3], &error));
+      *slot = alloc (iteration % 3 ? pool : cumem_context_get_pool (context, CUMEM_MEMORY_KIND_DEVICE),
+                     g_test_rand_int_range (1, 3 * MIB), iteration % 7 ? 0 : CUMEM_ALLOC_FLAGS_DEDICATED,
+                     streams[iteration % 4]);
+      test_ok (cumem_memory_set_uint8 (*slot, 1, streams[iteration % 3], &error));
     }
   for (guint i = 0; i < G_N_ELEMENTS (live); i++)
     g_object_unref (live[i]);
@@ -284,7 +285,7 @@ test_reclaim (void)
     g_object_unref (streams[i]);
 }
 
-/* An overlapping copy goes by way of temporary memory. */
+/* An overlapping copy goes through temporary memory. */
 static void
 test_trim_frees_scratch (void)
 {

@@ -136,14 +136,14 @@ typedef struct
 {
   CumemMemory *memory;
   GError *error;
-} Intruder;
+} CallbackState;
 
 static void
 call_cumem (gpointer data)
 {
-  Intruder *intruder = data;
+  CallbackState *callback_state = data;
 
-  cumem_memory_set_uint8 (intruder->memory, 9, NULL, &intruder->error);
+  cumem_memory_set_uint8 (callback_state->memory, 9, NULL, &callback_state->error);
 }
 
 static void
@@ -157,13 +157,13 @@ test_call_cannot_reach_driver (CumemMemoryKind kind)
 {
   g_autoptr (CumemMemory) memory = test_memory_new_filled (kind, SIZE, 1);
   g_autoptr (CumemStream) stream = test_stream_new ();
-  Intruder intruder = { memory };
+  CallbackState callback_state = { memory };
 
-  test_ok (cumem_stream_call (stream, call_cumem, &intruder, NULL, &error));
+  test_ok (cumem_stream_call (stream, call_cumem, &callback_state, NULL, &error));
   test_ok (cumem_stream_synchronize (stream, &error));
-  g_assert_nonnull (intruder.error);
-  g_assert_cmpuint (intruder.error->domain, ==, CUMEM_ERROR);
-  g_clear_error (&intruder.error);
+  g_assert_nonnull (callback_state.error);
+  g_assert_cmpuint (callback_state.error->domain, ==, CUMEM_ERROR);
+  g_clear_error (&callback_state.error);
   test_assert_filled (memory, 1);
 
   /* Dropping the last reference there is allowed. */

@@ -1,4 +1,4 @@
-/* Living beside the caller's own use of the driver: its context stacks, captures and memory. */
+/* Coexisting with the caller's own use of the driver: its context stacks, captures and memory. */
 
 #include "config.h"
 
@@ -292,7 +292,8 @@ test_overlapping_imports (void)
                        CUMEM_ACCESS_READ_WRITE, owner, 0, streams[0], &error));
         }
 
-      /* Each is filled, read through the next one and dropped, so the survivors lose their relatives one by one. */
+      /* Each is filled, read through the next one and dropped, so the remaining blocks lose their aliases one by
+       * one. */
       for (gsize i = 0; i + 1 < n; i++)
         {
           guint8 value = (guint8) (first * n + i + 1), seen = 0;

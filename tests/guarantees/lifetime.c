@@ -33,7 +33,7 @@ drop_in_order (CumemContext *context, CumemMemoryKind kind, guint order)
 
   for (guint left = N_OBJECTS, rest = order; left > 0; rest /= left--)
     {
-      /* The last one standing still works. */
+      /* The last remaining object still works. */
       if (left == 1 && objects->pdata[0] == memory)
         test_assert_filled (memory, order);
       else if (left == 1 && objects->pdata[0] == event)
@@ -143,10 +143,10 @@ test_pointer_outlives_context (void)
   CumemContext *context = wrap_and_use_context (&alive);
   CumemMemory *managed = test_memory_new_in (context, CUMEM_MEMORY_KIND_MANAGED, 2 * MIB);
   guint64 address = cumem_memory_get_address (managed);
-  CumemManagedMemory *wrapper;
+  CumemManagedMemory *borrowed;
 
-  test_ok (wrapper = cumem_managed_memory_new_for_address (test_context (), address, 2 * MIB, CUMEM_ACCESS_READ_WRITE,
-                                                           NULL, &error));
+  test_ok (borrowed = cumem_managed_memory_new_for_address (test_context (), address, 2 * MIB, CUMEM_ACCESS_READ_WRITE,
+                                                            NULL, &error));
   g_object_unref (managed);
   g_object_unref (context);
 
@@ -161,7 +161,7 @@ test_pointer_outlives_context (void)
       test_assert_contents (to, bytes);
     }
 
-  g_object_unref (wrapper);
+  g_object_unref (borrowed);
   test_eventually (!g_atomic_int_get (&alive));
 }
 

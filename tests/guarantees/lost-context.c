@@ -115,7 +115,7 @@ test_pending_calls (void)
     g_main_context_iteration (NULL, TRUE);
   test_eventually (g_atomic_int_get (&destroyed));
 
-  /* Bytes that never arrived are not passed off as a result. */
+  /* Reading memory whose pending writes were lost fails, instead of returning stale bytes. */
   test_fails (cumem_memory_read_bytes (pinned, 0, SIZE, &error), CUMEM_ERROR_CONTEXT_LOST);
   test_fails (cumem_memory_map (registered, CUMEM_ACCESS_READ, &error), CUMEM_ERROR_CONTEXT_LOST);
   test_fails (cumem_memory_read_bytes (device, 0, SIZE, &error), CUMEM_ERROR_CONTEXT_LOST);

@@ -1,4 +1,4 @@
-/* Call order wins, and nothing waits that need not. */
+/* Conflicting work runs in call order, and other work does not wait. */
 
 #include "config.h"
 
@@ -13,29 +13,29 @@ typedef struct
   CumemMemory *memory; /* of the kind under test, full of ones */
   CumemMemory *first, *second;
   CumemStream *slow, *fast;
-} Scene;
+} Fixture;
 
 static void
-scene_init (Scene *scene, CumemMemoryKind kind)
+fixture_init (Fixture *fixture, CumemMemoryKind kind)
 {
-  scene->memory = test_memory_new_filled (kind, SIZE, 1);
-  scene->first = test_memory_new_filled (CUMEM_MEMORY_KIND_DEVICE, SIZE, 2);
-  scene->second = test_memory_new_filled (CUMEM_MEMORY_KIND_DEVICE, SIZE, 3);
-  scene->slow = test_stream_new ();
-  scene->fast = test_stream_new ();
+  fixture->memory = test_memory_new_filled (kind, SIZE, 1);
+  fixture->first = test_memory_new_filled (CUMEM_MEMORY_KIND_DEVICE, SIZE, 2);
+  fixture->second = test_memory_new_filled (CUMEM_MEMORY_KIND_DEVICE, SIZE, 3);
+  fixture->slow = test_stream_new ();
+  fixture->fast = test_stream_new ();
 }
 
 static void
-scene_clear (Scene *scene)
+fixture_clear (Fixture *fixture)
 {
-  g_clear_object (&scene->memory);
-  g_clear_object (&scene->first);
-  g_clear_object (&scene->second);
-  g_clear_object (&scene->slow);
-  g_clear_object (&scene->fast);
+  g_clear_object (&fixture->memory);
+  g_clear_object (&fixture->first);
+  g_clear_object (&fixture->second);
+  g_clear_object (&fixture->slow);
+  g_clear_object (&fixture->fast);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Scene, scene_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Fixture, fixture_clear)
 
 static void
 copy (CumemMemory *destination, CumemMemory *source, CumemStream *stream)
@@ -60,30 +60,30 @@ test_hazards (CumemMemoryKind kind)
 {
   for (guint blocking = 0; blocking < 2; blocking++)
     {
-      g_auto (Scene) scene = { 0 };
+      g_auto (Fixture) fixture = { 0 };
       CumemStream *then;
 
-      scene_init (&scene, kind);
-      then = blocking ? NULL : scene.fast;
+      fixture_init (&fixture, kind);
+      then = blocking ? NULL : fixture.fast;
 
       /* A read after a write. */
-      test_stall (scene.slow, 10);
-      copy (scene.memory, scene.first, scene.slow);
-      copy (scene.second, scene.memory, then);
-      test_assert_filled (scene.second, 2);
+      test_stall (fixture.slow, 10);
+      copy (fixture.memory, fixture.first, fixture.slow);
+      copy (fixture.second, fixture.memory, then);
+      test_assert_filled (fixture.second, 2);
 
       /* A write after a read. */
-      test_stall (scene.slow, 10);
-      copy (scene.first, scene.memory, scene.slow);
-      test_ok (cumem_memory_set_uint8 (scene.memory, 4, then, &error));
-      test_assert_filled (scene.first, 2);
+      test_stall (fixture.slow, 10);
+      copy (fixture.first, fixture.memory, fixture.slow);
+      test_ok (cumem_memory_set_uint8 (fixture.memory, 4, then, &error));
+      test_assert_filled (fixture.first, 2);
 
       /* A write after a write. */
-      test_stall (scene.slow, 10);
-      copy (scene.memory, scene.first, scene.slow);
-      test_ok (cumem_memory_set_uint8 (scene.memory, 5, then, &error));
-      test_ok (cumem_stream_synchronize (scene.slow, &error));
-      test_assert_filled (scene.memory, 5);
+      test_stall (fixture.slow, 10);
+      copy (fixture.memory, fixture.first, fixture.slow);
+      test_ok (cumem_memory_set_uint8 (fixture.memory, 5, then, &error));
+      test_ok (cumem_stream_synchronize (fixture.slow, &error));
+      test_assert_filled (fixture.memory, 5);
     }
 }
 
@@ -117,37 +117,37 @@ test_write_waits_for_every_read (void)
 static void
 test_reads_do_not_wait (CumemMemoryKind kind)
 {
-  g_auto (Scene) scene = { 0 };
+  g_auto (Fixture) fixture = { 0 };
   g_autoptr (TestGate) gate = NULL;
 
-  scene_init (&scene, kind);
-  test_assert_filled (scene.memory, 1);
-  gate = hold (scene.memory, CUMEM_ACCESS_READ, scene.slow);
-  copy (scene.second, scene.memory, scene.fast);
-  test_ok (cumem_stream_synchronize (scene.fast, &error));
-  test_assert_filled (scene.second, 1);
-  test_assert_filled (scene.memory, 1);
+  fixture_init (&fixture, kind);
+  test_assert_filled (fixture.memory, 1);
+  gate = hold (fixture.memory, CUMEM_ACCESS_READ, fixture.slow);
+  copy (fixture.second, fixture.memory, fixture.fast);
+  test_ok (cumem_stream_synchronize (fixture.fast, &error));
+  test_assert_filled (fixture.second, 1);
+  test_assert_filled (fixture.memory, 1);
 }
 
 static void
 test_disjoint_ranges_do_not_wait (CumemMemoryKind kind)
 {
-  g_auto (Scene) scene = { 0 };
+  g_auto (Fixture) fixture = { 0 };
   g_autoptr (CumemMemory) low = NULL;
   g_autoptr (CumemMemory) high = NULL;
   g_autoptr (CumemMemory) source = NULL;
   g_autoptr (TestGate) gate = NULL;
 
-  scene_init (&scene, kind);
-  low = test_view (scene.memory, 0, 1001);
-  high = test_view (scene.memory, 1001, 1001);
-  source = test_view (scene.first, 0, 1001);
-  copy (high, source, scene.fast);
+  fixture_init (&fixture, kind);
+  low = test_view (fixture.memory, 0, 1001);
+  high = test_view (fixture.memory, 1001, 1001);
+  source = test_view (fixture.first, 0, 1001);
+  copy (high, source, fixture.fast);
   test_assert_filled (high, 2);
 
-  gate = hold (low, CUMEM_ACCESS_WRITE, scene.slow);
-  test_ok (cumem_memory_set_uint8 (source, 6, scene.fast, &error));
-  copy (high, source, scene.fast);
+  gate = hold (low, CUMEM_ACCESS_WRITE, fixture.slow);
+  test_ok (cumem_memory_set_uint8 (source, 6, fixture.fast, &error));
+  copy (high, source, fixture.fast);
   test_ok (cumem_memory_synchronize (high, &error));
   test_assert_filled (high, 6);
 }
@@ -169,62 +169,62 @@ test_first_read_does_not_wait (void)
 static void
 test_queued_calls_return (void)
 {
-  g_auto (Scene) scene = { 0 };
+  g_auto (Fixture) fixture = { 0 };
   g_autoptr (TestGate) gate = NULL;
 
-  scene_init (&scene, CUMEM_MEMORY_KIND_PINNED);
-  gate = test_gate_new (scene.slow);
-  copy (scene.memory, scene.first, scene.slow);
-  copy (scene.second, scene.memory, scene.fast);
-  test_ok (cumem_memory_set_uint8 (scene.first, 7, scene.fast, &error));
+  fixture_init (&fixture, CUMEM_MEMORY_KIND_PINNED);
+  gate = test_gate_new (fixture.slow);
+  copy (fixture.memory, fixture.first, fixture.slow);
+  copy (fixture.second, fixture.memory, fixture.fast);
+  test_ok (cumem_memory_set_uint8 (fixture.first, 7, fixture.fast, &error));
 
   /* Neither does dropping owned memory wait. */
-  g_clear_object (&scene.memory);
-  g_clear_object (&scene.first);
-  g_clear_object (&scene.slow);
+  g_clear_object (&fixture.memory);
+  g_clear_object (&fixture.first);
+  g_clear_object (&fixture.slow);
   test_gate_open (gate);
-  test_assert_filled (scene.second, 2);
+  test_assert_filled (fixture.second, 2);
 }
 
 static void
 test_synchronize (void)
 {
-  g_auto (Scene) scene = { 0 };
+  g_auto (Fixture) fixture = { 0 };
   const guint8 *raw;
 
-  scene_init (&scene, CUMEM_MEMORY_KIND_PINNED);
-  raw = (const guint8 *) (guintptr) cumem_memory_get_address (scene.memory);
+  fixture_init (&fixture, CUMEM_MEMORY_KIND_PINNED);
+  raw = (const guint8 *) (guintptr) cumem_memory_get_address (fixture.memory);
 
-  test_stall (scene.slow, 10);
-  copy (scene.memory, scene.first, scene.slow);
-  test_ok (cumem_memory_synchronize (scene.memory, &error));
+  test_stall (fixture.slow, 10);
+  copy (fixture.memory, fixture.first, fixture.slow);
+  test_ok (cumem_memory_synchronize (fixture.memory, &error));
   g_assert_cmpuint (raw[SIZE - 1], ==, 2);
 
-  test_stall (scene.slow, 10);
-  copy (scene.memory, scene.second, scene.slow);
+  test_stall (fixture.slow, 10);
+  copy (fixture.memory, fixture.second, fixture.slow);
   test_ok (cumem_context_synchronize (test_context (), &error));
   g_assert_cmpuint (raw[SIZE - 1], ==, 3);
 }
 
-/* More pending ranges than any history keeps apart. */
+/* More pending ranges than a history has entries, so that some are merged. */
 static void
 test_history_merges (void)
 {
-  g_auto (Scene) scene = { 0 };
+  g_auto (Fixture) fixture = { 0 };
   guint8 model[SIZE];
 
-  scene_init (&scene, CUMEM_MEMORY_KIND_DEVICE);
+  fixture_init (&fixture, CUMEM_MEMORY_KIND_DEVICE);
   memset (model, 1, SIZE);
-  test_stall (scene.slow, 100);
+  test_stall (fixture.slow, 100);
   for (gsize i = 0; i < 1000; i++)
     {
       gsize offset = i < 500 ? 16 * i : (gsize) g_test_rand_int_range (0, SIZE - 8);
-      g_autoptr (CumemMemory) view = test_view (scene.memory, offset, 8);
+      g_autoptr (CumemMemory) view = test_view (fixture.memory, offset, 8);
 
-      test_ok (cumem_memory_set_uint8 (view, (guint8) i, i < 500 ? scene.slow : scene.fast, &error));
+      test_ok (cumem_memory_set_uint8 (view, (guint8) i, i < 500 ? fixture.slow : fixture.fast, &error));
       memset (model + offset, (guint8) i, 8);
     }
-  test_assert_data (scene.memory, model, SIZE);
+  test_assert_data (fixture.memory, model, SIZE);
 }
 
 static void
@@ -232,26 +232,26 @@ test_reused_block_keeps_history (CumemMemoryKind kind)
 {
   for (guint blocking = 0; blocking < 2; blocking++)
     {
-      g_auto (Scene) scene = { 0 };
+      g_auto (Fixture) fixture = { 0 };
 
-      scene_init (&scene, kind);
-      test_stall (scene.slow, 20);
-      copy (scene.first, scene.memory, scene.slow);
-      g_clear_object (&scene.memory);
+      fixture_init (&fixture, kind);
+      test_stall (fixture.slow, 20);
+      copy (fixture.first, fixture.memory, fixture.slow);
+      g_clear_object (&fixture.memory);
 
       if (blocking || kind == CUMEM_MEMORY_KIND_REGISTERED)
-        scene.memory = test_memory_new (kind, SIZE);
+        fixture.memory = test_memory_new (kind, SIZE);
       else
-        test_ok (scene.memory =
-                     cumem_pool_alloc (cumem_context_get_pool (test_context (), kind), SIZE, 0, scene.fast, &error));
+        test_ok (fixture.memory =
+                     cumem_pool_alloc (cumem_context_get_pool (test_context (), kind), SIZE, 0, fixture.fast, &error));
 
       /* After a blocking allocation even the raw address is the caller's. */
       if (blocking && kind != CUMEM_MEMORY_KIND_DEVICE)
-        memset ((gpointer) (guintptr) cumem_memory_get_address (scene.memory), 9, SIZE);
+        memset ((gpointer) (guintptr) cumem_memory_get_address (fixture.memory), 9, SIZE);
       else
-        test_ok (cumem_memory_set_uint8 (scene.memory, 9, blocking ? NULL : scene.fast, &error));
-      test_assert_filled (scene.first, 1);
-      test_assert_filled (scene.memory, 9);
+        test_ok (cumem_memory_set_uint8 (fixture.memory, 9, blocking ? NULL : fixture.fast, &error));
+      test_assert_filled (fixture.first, 1);
+      test_assert_filled (fixture.memory, 9);
     }
 }
 
@@ -259,15 +259,15 @@ test_reused_block_keeps_history (CumemMemoryKind kind)
 static void
 test_pointer_is_ordered (void)
 {
-  g_auto (Scene) scene = { 0 };
+  g_auto (Fixture) fixture = { 0 };
   gpointer raw;
 
-  scene_init (&scene, CUMEM_MEMORY_KIND_PINNED);
-  raw = (gpointer) (guintptr) cumem_memory_get_address (scene.memory);
-  test_stall (scene.slow, 20);
-  copy (scene.memory, scene.first, scene.slow);
-  test_ok (cumem_memory_write (scene.second, 0, raw, SIZE, &error));
-  test_assert_filled (scene.second, 2);
+  fixture_init (&fixture, CUMEM_MEMORY_KIND_PINNED);
+  raw = (gpointer) (guintptr) cumem_memory_get_address (fixture.memory);
+  test_stall (fixture.slow, 20);
+  copy (fixture.memory, fixture.first, fixture.slow);
+  test_ok (cumem_memory_write (fixture.second, 0, raw, SIZE, &error));
+  test_assert_filled (fixture.second, 2);
 }
 
 int

@@ -90,10 +90,10 @@ typedef struct
   CumemStream *stream;
   CumemEvent *event;
   CumemPool *pool;
-} Belongings;
+} Objects;
 
 static void
-belongings_init (Belongings *self)
+objects_init (Objects *self)
 {
   self->context = test_context ();
   self->stream = test_stream_new ();
@@ -110,7 +110,7 @@ belongings_init (Belongings *self)
 }
 
 static void
-belongings_clear (Belongings *self)
+objects_clear (Objects *self)
 {
   for (CumemMemoryKind kind = 0; kind < TEST_N_KINDS; kind++)
     g_object_unref (self->memories[kind]);
@@ -122,7 +122,7 @@ belongings_clear (Belongings *self)
 static void
 expect_forked (gpointer data)
 {
-  Belongings *self = data;
+  Objects *self = data;
 
   for (CumemMemoryKind kind = 0; kind < TEST_N_KINDS; kind++)
     {
@@ -142,20 +142,20 @@ expect_forked (gpointer data)
   test_fails (cumem_device_list (&error), CUMEM_ERROR_FORKED);
 
   /* The queued work never ends in the child, so dropping must not wait for it. */
-  belongings_clear (self);
+  objects_clear (self);
 }
 
 static void
 test_fork_after_use (void)
 {
-  Belongings belongings;
+  Objects objects;
 
   wake_every_thread ();
-  belongings_init (&belongings);
-  run_forked (expect_forked, &belongings);
+  objects_init (&objects);
+  run_forked (expect_forked, &objects);
   for (CumemMemoryKind kind = 0; kind < TEST_N_KINDS; kind++)
-    test_assert_filled (belongings.memories[kind], 1);
-  belongings_clear (&belongings);
+    test_assert_filled (objects.memories[kind], 1);
+  objects_clear (&objects);
 }
 
 /* While a child lives, a write must not move the parent to pages that the GPU does not know. */
@@ -191,12 +191,12 @@ test_pinned_after_fork (void)
     }
 }
 
-static Belongings globals;
+static Objects globals;
 
 static void
 drop_globals (void)
 {
-  belongings_clear (&globals);
+  objects_clear (&globals);
 }
 
 static G_NORETURN void
@@ -208,7 +208,7 @@ exit_with_work_queued (void)
   if (getpid () % 2 == 0)
     g_assert_cmpint (atexit (drop_globals), ==, 0);
 
-  belongings_init (&globals);
+  objects_init (&globals);
   cumem_memory_read_bytes_async (globals.memories[CUMEM_MEMORY_KIND_DEVICE], 0, SIZE, NULL, test_store_result,
                                  &results[0]);
   cumem_stream_synchronize_async (globals.stream, NULL, test_store_result, &results[1]);

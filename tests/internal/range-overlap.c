@@ -51,8 +51,8 @@ find_overlap (const CumemInterval *writes, const CumemInterval *reads, gsize n, 
   return cumem_runs_find_overlap (&list, DESTINATION, SOURCE, workspace, where);
 }
 
-/* Writes and reads take turns along a line, in a shuffled order, until one of them is moved or made longer. Rare wide
- * gaps force a sort, and one of several rounds. */
+/* Writes and reads alternate in one address range, in a shuffled order, until one of them is moved or made longer. Rare
+ * wide gaps force a sort, and one of several rounds. */
 static void
 check_random (gsize n, guint64 cell, gboolean wide_gaps)
 {

@@ -86,7 +86,7 @@ test_same_process (CumemMemoryKind kind)
   test_assert_filled (second, 1);
 }
 
-/* The exporter's last fill is still queued when it lets go. */
+/* The exporter's last fill is still queued when it drops the memory. */
 static void
 test_outlives_exporter (CumemMemoryKind kind)
 {
@@ -204,7 +204,7 @@ test_crossed (CumemMemoryKind kind)
                      glob)
 
 static void
-check_lies (CumemMemoryKind kind, const Export *shared)
+check_false_descriptions (CumemMemoryKind kind, const Export *shared)
 {
   const char *keys[] = { "version", "kind", "device", "id", "allocation-size", "offset", "size", "read-only" };
   const char *lies[][2] = {
@@ -256,9 +256,9 @@ test_bad_description (CumemMemoryKind kind)
     }
 
   /* Against the live block, and then against the descriptor alone. */
-  check_lies (kind, &shared);
+  check_false_descriptions (kind, &shared);
   g_clear_object (&memory);
-  check_lies (kind, &shared);
+  check_false_descriptions (kind, &shared);
 
   memory = import_memory (&shared);
   test_assert_filled (memory, 0);
@@ -437,7 +437,8 @@ receive (GUnixConnection *connection)
   return self;
 }
 
-/* Answers in the memory that it is sent, sends that back, sends a copy of the question in memory of its own, and ends. */
+/* The other process: writes its reply into the memory that it receives, sends that back, sends a copy of the request in
+ * memory of its own, and exits. */
 static int
 run_peer (void)
 {

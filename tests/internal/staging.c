@@ -1,4 +1,4 @@
-/* Staged transfers beside each other, with more threads than a small machine has cores. */
+/* Concurrent staged transfers, with more threads than a small machine has cores. */
 
 #include "config.h"
 
@@ -62,14 +62,14 @@ run_callers (GThreadFunc func)
     g_thread_join (threads[i]);
 }
 
-/* More callers than there are lanes. */
+/* More callers than there are staging buffers. */
 static void
 test_many_callers (void)
 {
   run_callers (call);
 }
 
-/* More callers than there are blocks for short copies. */
+/* More callers than there are bounce buffers. */
 static void
 test_many_short_callers (void)
 {
@@ -102,9 +102,9 @@ load (gpointer data)
   return NULL;
 }
 
-/* Runs the function while loads hold every lane that loads may have, and more of them wait. */
+/* Runs the function while loads hold every staging buffer that loads may have, and more of them wait. */
 static void
-beside_stalled_loads (void (*func) (GFile *file))
+run_during_stalled_loads (void (*func) (GFile *file))
 {
   g_autoptr (TestFolder) folder = test_folder_new (NULL);
   g_autoptr (GBytes) bytes = test_random_bytes (FILE_SIZE);
@@ -142,10 +142,10 @@ copy (GFile *file)
 static void
 test_stalled_loads (void)
 {
-  beside_stalled_loads (copy);
+  run_during_stalled_loads (copy);
 }
 
-/* Large loads, which would each take many lanes, leave as many to copies as small ones do. */
+/* Large loads, which would each take many staging buffers, leave as many to copies as small ones do. */
 static void
 test_large_loads_leave_buffers (void)
 {
@@ -194,7 +194,7 @@ cancel_waiting (GFile *file)
 static void
 test_cancelled_wait (void)
 {
-  beside_stalled_loads (cancel_waiting);
+  run_during_stalled_loads (cancel_waiting);
 }
 
 static gpointer

@@ -1,4 +1,4 @@
-/* Long loops run in constant memory. With `-m slow` each takes a million turns. */
+/* Long loops run in constant memory. With `-m slow` each takes a million iterations. */
 
 #include "config.h"
 
@@ -24,39 +24,40 @@ get_heap_size (void)
   return info.uordblks + info.hblkhd;
 }
 
-/* Nothing synchronizes between the two measurements. A leak of 32 bytes a turn passes the heap's bound. */
+/* Nothing synchronizes between the two measurements. A leak of 32 bytes an iteration exceeds the heap's bound. */
 static void
-check_steady (void (*turn) (Loop *loop, guint index), CumemMemoryKind kind)
+check_constant_memory (void (*step) (Loop *loop, guint index), CumemMemoryKind kind)
 {
   Loop loop = { { test_stream_new (), test_stream_new () }, .kind = kind };
   CumemPool *pool = cumem_context_get_pool (test_context (), kind);
-  guint n_turns = 40000;
+  guint n_iterations = 40000;
   gsize heap = 0;
   gsize resident = 0;
 
   loop.device = test_memory_new_filled (CUMEM_MEMORY_KIND_DEVICE, SIZE, 0);
   loop.source = test_memory_new_filled (CUMEM_MEMORY_KIND_DEVICE, SIZE, 1);
   if (g_test_slow ())
-    n_turns = 1000000;
+    n_iterations = 1000000;
   else if (test_is_sanitized ())
-    n_turns /= 8;
+    n_iterations /= 8;
 
-  for (guint index = 0; index < n_turns + n_turns / 8; index++)
+  for (guint index = 0; index < n_iterations + n_iterations / 8; index++)
     {
-      if (index == n_turns / 8)
+      if (index == n_iterations / 8)
         {
           heap = get_heap_size ();
           resident = test_get_resident_size ();
         }
-      turn (&loop, index);
+      step (&loop, index);
     }
 
   if (test_is_sanitized ())
     g_test_message ("A sanitizer keeps freed memory, so only the pool is measured");
   else
     {
-      g_test_message ("In %u turns the heap went from %zu to %zu KiB, and resident memory from %zu to %zu KiB", n_turns,
-                      heap / KIB, get_heap_size () / KIB, resident / KIB, test_get_resident_size () / KIB);
+      g_test_message ("In %u iterations the heap went from %zu to %zu KiB, and resident memory from %zu to %zu KiB",
+                      n_iterations, heap / KIB, get_heap_size () / KIB, resident / KIB,
+                      test_get_resident_size () / KIB);
       g_assert_cmpuint (get_heap_size (), <, heap + MIB);
       g_assert_cmpuint (test_get_resident_size (), <, resident + 16 * MIB);
     }
@@ -113,19 +114,19 @@ upload_and_drop (Loop *loop, guint index)
 static void
 test_queued_operations (void)
 {
-  check_steady (queue_on_new_range, CUMEM_MEMORY_KIND_DEVICE);
+  check_constant_memory (queue_on_new_range, CUMEM_MEMORY_KIND_DEVICE);
 }
 
 static void
 test_allocate_fill_drop (gconstpointer kind)
 {
-  check_steady (allocate_fill_drop, GPOINTER_TO_UINT (kind));
+  check_constant_memory (allocate_fill_drop, GPOINTER_TO_UINT (kind));
 }
 
 static void
 test_copy_holds_last_reference (void)
 {
-  check_steady (upload_and_drop, CUMEM_MEMORY_KIND_PINNED);
+  check_constant_memory (upload_and_drop, CUMEM_MEMORY_KIND_PINNED);
 }
 
 int

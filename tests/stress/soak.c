@@ -89,7 +89,7 @@ measure (guint64 *values)
   values[THREADS] = test_count_threads ();
 }
 
-/* Each figure's least value after any of the last rounds: frees that are still under way only add to it. */
+/* Each measurement's minimum after any of the last rounds: frees that are still under way only add to it. */
 static guint
 run_half (GFile *file, guint64 *least)
 {

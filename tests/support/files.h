@@ -22,7 +22,7 @@ void test_assert_file (GFile *file, GBytes *expected);
 /* The same file as a back end that is not native would show it: it has no path, and is reached by streams alone. */
 GFile *test_remote_file_new (GFile *local);
 
-/* Checks that figures rise, on the thread that made it. */
+/* Checks that the progress values increase, and arrive on the thread that made it. */
 typedef struct
 {
   GThread *thread;

@@ -88,7 +88,7 @@ test_kind_name (CumemMemoryKind kind)
 static void
 add_case (const char *path, Case test, GTestDataFunc run)
 {
-  /* Kept for good, because GLib leaks the data of the cases that a run leaves out. */
+  /* Never freed, because GLib leaks the data of the cases that a run leaves out. */
   static GSList *cases;
 
   cases = g_slist_prepend (cases, g_memdup2 (&test, sizeof test));

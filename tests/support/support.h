@@ -90,7 +90,7 @@ void test_random_fill (gpointer data, gsize size, guint64 seed);
   }                                                                                                                    \
   G_STMT_END
 
-/* For what a background thread brings about: waits for the condition, for 20 seconds at most. */
+/* For a condition that a background thread makes true: waits for it, for 20 seconds at most. */
 #define test_eventually(condition)                                                                                     \
   G_STMT_START                                                                                                         \
   {                                                                                                                    \

@@ -48,7 +48,7 @@ choose_driver (const CumemStridedPlan *plan, const CumemScatter *scatter)
   gboolean to_host = cumem_span_is_on_host (&plan->destination);
   gboolean from_host = cumem_span_is_on_host (&plan->source);
   const CumemSpan *gpu_side = to_host ? &plan->source : &plan->destination;
-  const CumemSpan *on_peer = to_host ? &plan->destination : &plan->source;
+  const CumemSpan *other_side = to_host ? &plan->destination : &plan->source;
   gsize min_row_size = DRIVER_MIN_ROW_SIZE;
   gboolean is_aligned_upload = from_host && plan->run_size % DRIVER_ROW_ALIGNMENT == 0;
   gsize max_pageable_size = is_aligned_upload ? DRIVER_MAX_ALIGNED_UPLOAD_SIZE : DRIVER_MAX_PAGEABLE_SIZE;
@@ -57,12 +57,13 @@ choose_driver (const CumemStridedPlan *plan, const CumemScatter *scatter)
     return NULL;
 
   CumemGpu *gpu = gpu_side->block->gpu;
-  if (cumem_span_get_kind (on_peer) == CUMEM_MEMORY_KIND_HOST ? plan->size > max_pageable_size
-                                                              : cumem_span_get_device_address (on_peer, gpu) == 0)
+  if (cumem_span_get_kind (other_side) == CUMEM_MEMORY_KIND_HOST ? plan->size > max_pageable_size
+                                                                 : cumem_span_get_device_address (other_side, gpu) == 0)
     return NULL;
 
   if ((to_host && !scatter->destination_packed) || (from_host && !scatter->source_packed))
-    min_row_size = cumem_span_get_kind (on_peer) == CUMEM_MEMORY_KIND_HOST ? min_row_size : DRIVER_MIN_PINNED_ROW_SIZE;
+    min_row_size =
+        cumem_span_get_kind (other_side) == CUMEM_MEMORY_KIND_HOST ? min_row_size : DRIVER_MIN_PINNED_ROW_SIZE;
   if (plan->run_size < min_row_size && scatter->n_runs > DRIVER_FEW_ROWS)
     return NULL;
 

@@ -94,12 +94,12 @@ use_pool (CumemContext *context, CumemMemoryKind kind, CumemStream *stream, GErr
   g_autoptr (CumemMemory) memory = NULL;
 
   TRY (pool = cumem_pool_new (context, kind, error));
-  for (guint turn = 0; turn < 3; turn++)
+  for (guint iteration = 0; iteration < 3; iteration++)
     {
-      CumemAllocFlags flags = CUMEM_ALLOC_FLAGS_ZEROED | (turn == 2 ? CUMEM_ALLOC_FLAGS_DEDICATED : 0);
+      CumemAllocFlags flags = CUMEM_ALLOC_FLAGS_ZEROED | (iteration == 2 ? CUMEM_ALLOC_FLAGS_DEDICATED : 0);
 
       g_clear_object (&memory);
-      TRY (memory = cumem_pool_alloc (pool, SMALL, flags, turn == 0 ? stream : NULL, error));
+      TRY (memory = cumem_pool_alloc (pool, SMALL, flags, iteration == 0 ? stream : NULL, error));
       TRY (expect_pattern (memory, "", 1, error));
       TRY (cumem_memory_set_uint8 (memory, 1, stream, error));
     }
@@ -268,13 +268,13 @@ borrowing (CumemContext *context, CumemStream *stream, GError **error)
   g_autoptr (GBytes) bytes = g_bytes_new (noise, SMALL);
   g_autoptr (CumemMemory) device = NULL;
   g_autoptr (CumemRegisteredMemory) registered = NULL;
-  g_autoptr (CumemDeviceMemory) wrapper = NULL;
+  g_autoptr (CumemDeviceMemory) borrowed = NULL;
 
   TRY (device = test_memory_try_new (context, CUMEM_MEMORY_KIND_DEVICE, SMALL, error));
   TRY (registered = cumem_registered_memory_new_for_bytes (context, bytes, error));
-  TRY (wrapper = cumem_device_memory_new_for_address (context, cumem_memory_get_address (device), SMALL,
-                                                      CUMEM_ACCESS_READ_WRITE, NULL, error));
-  TRY (cumem_memory_copy_from (CUMEM_MEMORY (wrapper), CUMEM_MEMORY (registered), stream, error));
+  TRY (borrowed = cumem_device_memory_new_for_address (context, cumem_memory_get_address (device), SMALL,
+                                                       CUMEM_ACCESS_READ_WRITE, NULL, error));
+  TRY (cumem_memory_copy_from (CUMEM_MEMORY (borrowed), CUMEM_MEMORY (registered), stream, error));
   g_clear_object (&registered);
   g_clear_pointer (&bytes, g_bytes_unref);
   return expect (device, noise, error);

@@ -12,13 +12,13 @@ static gint64 n_operations = 20000;
 static gint64 seed = -1;
 
 static void
-test_model (gconstpointer n_players)
+test_model (gconstpointer n_workers)
 {
-  g_autoptr (Table) table = table_new ();
+  g_autoptr (Model) model = model_new ();
   guint32 used = seed >= 0 ? (guint32) seed : (guint32) g_test_rand_int ();
 
   g_test_timer_start ();
-  table_play (table, GPOINTER_TO_UINT (n_players), n_operations, used);
+  model_run (model, GPOINTER_TO_UINT (n_workers), n_operations, used);
   g_test_message ("%" G_GINT64_FORMAT " operations from seed %u in %.1f s", n_operations, used,
                   g_test_timer_elapsed ());
 }
@@ -49,7 +49,7 @@ main (int argc, char **argv)
   g_setenv ("CUMEM_EMULATOR", "delay-us=50", FALSE);
 
   g_test_add_data_func ("/model/one-thread", GUINT_TO_POINTER (1), test_model);
-  g_test_add_data_func ("/model/eight-threads", GUINT_TO_POINTER (MAX_PLAYERS), test_model);
+  g_test_add_data_func ("/model/eight-threads", GUINT_TO_POINTER (MAX_WORKERS), test_model);
 
   return g_test_run ();
 }
