@@ -1,8 +1,6 @@
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "cumem/driver/cumem-device-info.h"
 

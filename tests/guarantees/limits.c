@@ -4,7 +4,6 @@
 
 #include "tests/support/support.h"
 
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>

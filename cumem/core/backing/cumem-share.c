@@ -9,7 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cumem/core/backing/cumem-allocate.h"
 #include "cumem/core/backing/cumem-borrow.h"
 #include "cumem/core/order/cumem-history.h"
 #include "cumem/core/order/cumem-registry.h"

@@ -3,9 +3,9 @@
 #include "cumem/transfer/scatter/cumem-scatter.h"
 
 #include "cumem/core/pool/cumem-scratch.h"
+#include "cumem/driver/cumem-kernel-abi.h"
 #include "cumem/host/cumem-parallel.h"
 #include "cumem/transfer/copy/cumem-copy.h"
-#include "cumem/transfer/copy/cumem-kernels.h"
 #include "cumem/transfer/staging/cumem-staging.h"
 
 /* The most scratch that a copy without overlap takes on a GPU. A longer one goes a window at a time. */
