@@ -65,9 +65,9 @@ use_files_and_sharing (GFile *file)
 static void
 run_round (GFile *file)
 {
-  g_autoptr (Table) table = table_new ();
+  g_autoptr (Model) model = model_new ();
 
-  table_play (table, 4, 2000, g_test_rand_int ());
+  model_run (model, 4, 2000, g_test_rand_int ());
   use_files_and_sharing (file);
 }
 
