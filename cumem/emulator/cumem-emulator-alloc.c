@@ -132,7 +132,7 @@ emu_MemFreeHost (void *bytes)
   return free_region (&call, (guintptr) bytes, 1U << EMU_REGION_PINNED);
 }
 
-/* Asks the kernel to fault the page in, which changes no byte. One too old for that gets the benefit of the doubt. */
+/* Tests access by faulting the page in, which changes no byte. If the kernel is too old, the answer is yes. */
 static gboolean
 page_allows (guint64 address, gboolean read_only)
 {
@@ -218,7 +218,7 @@ check_migration_target (CUdevice id)
                                                                                         : CUDA_ERROR_INVALID_DEVICE;
 }
 
-/* Managed memory has one home here, so this and advice only check their arguments. */
+/* Managed memory never migrates here, so this and advice only check their arguments. */
 CUresult
 emu_MemPrefetchAsync (CUdeviceptr address, size_t size, CUdevice target, CUstream stream)
 {

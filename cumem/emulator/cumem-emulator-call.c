@@ -4,7 +4,7 @@
 #include "cumem/emulator/cumem-emulator-work.h"
 
 static CUresult
-get_verdict (const EmuCall *call)
+get_early_result (const EmuCall *call)
 {
   return call->flags & EMU_RELEASES ? CUDA_SUCCESS : call->fault;
 }
@@ -19,10 +19,10 @@ emu_call_use_device (EmuCall *call, EmuDevice *device)
   if (device->error != CUDA_SUCCESS)
     {
       call->fault = device->error;
-      emu_context_settle (device);
+      emu_context_wait_until_stopped (device);
     }
 
-  return get_verdict (call);
+  return get_early_result (call);
 }
 
 static CUresult
@@ -34,7 +34,7 @@ use_current_context (EmuCall *call)
     return emu_call_use_device (call, device);
 
   /* The injected fault may have been the very call that was to make the context current. */
-  if ((call->flags & EMU_RELEASES) && emu_faults_have_struck ())
+  if ((call->flags & EMU_RELEASES) && emu_faults_were_injected ())
     return CUDA_SUCCESS;
 
   return emu_thread ()->contexts->len > 0 ? CUDA_ERROR_CONTEXT_IS_DESTROYED : CUDA_ERROR_INVALID_CONTEXT;
@@ -50,7 +50,7 @@ emu_call_begin (EmuCall *call, guint flags)
   call->locked = TRUE;
   call->flags = flags;
   call->fault = emu_faults_count_call ();
-  EMU_TRY (get_verdict (call));
+  EMU_TRY (get_early_result (call));
 
   if (flags & EMU_IN_CONTEXT)
     EMU_TRY (use_current_context (call));

@@ -1,4 +1,4 @@
-/* Stream capture, as far as other code in the process can feel it. The graphs are empty. */
+/* Stream capture, as far as it affects other calls in the process. The graphs are empty. */
 #include "config.h"
 
 #include "cumem/emulator/cumem-emulator-work.h"

@@ -52,7 +52,7 @@ reset (EmuDevice *device)
 
   device->resetting = TRUE;
   emu_context_lose (device, CUDA_ERROR_CONTEXT_IS_DESTROYED);
-  emu_context_settle (device);
+  emu_context_wait_until_stopped (device);
   while (!g_queue_is_empty (&device->objects))
     emu_object_destroy (g_queue_peek_head (&device->objects));
 
@@ -76,7 +76,7 @@ emu_DevicePrimaryCtxRelease (CUdevice id)
   if (--device->retains == 0)
     {
       reset (device);
-      emu_device_collect (device);
+      emu_device_destroy_if_unused (device);
     }
 
   return call.fault;

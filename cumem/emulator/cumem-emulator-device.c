@@ -130,7 +130,7 @@ has_uuid (gpointer id, gpointer data, gpointer uuid)
 EmuDevice *
 emu_device_find_by_uuid (const CUuuid *uuid)
 {
-  /* A listed device exists from its first mention. */
+  /* Listed devices are created on first use, so create them all. */
   for (CUdevice id = 0; id < n_listed; id++)
     emu_device_find (id);
 
@@ -150,7 +150,7 @@ emu_device_find_by_location (const CUmemLocation *location)
 }
 
 void
-emu_device_collect (EmuDevice *device)
+emu_device_destroy_if_unused (EmuDevice *device)
 {
   if (device->removed && device->retains == 0 && !device->resetting)
     emu_object_destroy (&device->object);

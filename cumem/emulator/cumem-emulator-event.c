@@ -28,7 +28,7 @@ destroy_event (EmuObject *object)
 
 static const EmuClass event_class = { .counted = TRUE, .destroy = destroy_event };
 
-/* The event is good until the next wait. */
+/* The event pointer is valid until the next wait. */
 static CUresult
 use_event (EmuCall *call, CUevent handle, Event **event)
 {
@@ -158,7 +158,7 @@ emu_StreamWaitEvent (CUstream stream, CUevent handle, unsigned int flags)
   if (flags != 0)
     return CUDA_ERROR_INVALID_VALUE;
 
-  /* A capture stays in its one stream. */
+  /* Captures that span several streams are not emulated. */
   if (event->captured)
     return event->point.stream == call.stream ? CUDA_SUCCESS : CUDA_ERROR_STREAM_CAPTURE_ISOLATION;
   if (event->point.stream != NULL && emu_capture_check_stream (call.stream) != CUDA_SUCCESS)

@@ -3,12 +3,12 @@
 
 #include "cumem/emulator/cumem-emulator-work.h"
 
-/* A function of the user's may be waiting for the very thread that is to hear of the loss, so the wait for it
- * has to end. */
-#define GRACE_US (200 * G_TIME_SPAN_MILLISECOND)
+/* A user's callback may be waiting for the thread that is about to get the error, so that thread waits for
+ * callbacks only this long. */
+#define CALLBACK_TIMEOUT_US (200 * G_TIME_SPAN_MILLISECOND)
 
 static guint64 n_calls;
-static gboolean struck;
+static gboolean injected;
 
 void
 emu_context_lose (EmuDevice *device, CUresult error)
@@ -17,17 +17,17 @@ emu_context_lose (EmuDevice *device, CUresult error)
     return;
 
   device->error = error;
-  device->grace_end = g_get_monotonic_time () + GRACE_US;
+  device->callback_deadline = g_get_monotonic_time () + CALLBACK_TIMEOUT_US;
   emu_queue_discard (device, error);
 }
 
 void
-emu_context_settle (EmuDevice *device)
+emu_context_wait_until_stopped (EmuDevice *device)
 {
   while (device->error != CUDA_SUCCESS && device->n_queued > 0)
     {
-      if (g_get_monotonic_time () < device->grace_end)
-        emu_wait (EMU_SIGNAL_PROGRESS, device->grace_end);
+      if (g_get_monotonic_time () < device->callback_deadline)
+        emu_wait (EMU_SIGNAL_PROGRESS, device->callback_deadline);
       else if (device->n_running > 0)
         emu_wait (EMU_SIGNAL_PROGRESS, EMU_NEVER);
       else
@@ -52,7 +52,7 @@ lose_all_contexts (CUresult error)
     }
 
   for (GList *link = devices; link != NULL; link = link->next)
-    emu_context_settle (link->data);
+    emu_context_wait_until_stopped (link->data);
 
   g_list_free_full (devices, (GDestroyNotify) emu_device_unref);
 }
@@ -63,10 +63,10 @@ emu_faults_count_call (void)
   const CumemEmulatorSettings *settings = emu_settings ();
   CUresult fault = settings->fail_as_context_lost ? CUDA_ERROR_ILLEGAL_ADDRESS : CUDA_ERROR_OUT_OF_MEMORY;
 
-  if (++n_calls != settings->fail_at && !(struck && settings->fail_for_good))
+  if (++n_calls != settings->fail_at && !(injected && settings->fail_for_good))
     return CUDA_SUCCESS;
 
-  struck = TRUE;
+  injected = TRUE;
   if (settings->fail_as_context_lost || settings->fail_for_good)
     lose_all_contexts (fault);
 
@@ -79,7 +79,7 @@ emu_faults_configure (void)
   g_autoptr (GList) devices = emu_devices_list ();
 
   n_calls = 0;
-  struck = FALSE;
+  injected = FALSE;
 
   for (GList *link = devices; link != NULL; link = link->next)
     {
@@ -100,7 +100,7 @@ emu_faults_get_calls (void)
 }
 
 gboolean
-emu_faults_have_struck (void)
+emu_faults_were_injected (void)
 {
-  return struck;
+  return injected;
 }

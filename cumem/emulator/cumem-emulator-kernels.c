@@ -1,4 +1,5 @@
-/* Each twin does what its grid would do on a GPU and no more, so that a wrong launch shape shows in the bytes. */
+/* CPU versions of the kernels. Each does only what its grid would do on a GPU, so a wrong launch shape gives wrong
+ * bytes. */
 #include "config.h"
 
 #include "cumem/emulator/cumem-emulator-kernels.h"

@@ -1,4 +1,4 @@
-/* The CPU's imitations of Cumem's kernels, and what the emulator offers them. */
+/* CPU versions of Cumem's kernels, and how they reach memory. */
 #pragma once
 
 #include <glib.h>
@@ -16,5 +16,5 @@ typedef struct
 const CumemEmulatedKernel *cumem_emulator_find_kernel (const char *name);
 
 /* The CPU's pointer to a range that the GPU can reach from end to end, else NULL. Only for a running kernel,
- * and good until it returns. */
+ * and valid until it returns. */
 gpointer cumem_emulator_resolve (guint64 address, gsize size);

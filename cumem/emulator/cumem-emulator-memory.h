@@ -3,7 +3,7 @@
 
 #include "cumem/emulator/cumem-emulator-private.h"
 
-/* cumem-emulator-space.c: addresses that fault. */
+/* cumem-emulator-space.c: device addresses, which fault when the CPU touches them. */
 
 typedef struct
 {
@@ -44,8 +44,8 @@ guint8 *emu_space_get_bytes (const EmuSpace *space, guint64 address);
 gboolean emu_space_map (EmuSpace *space, guint64 address, const EmuPages *pages);
 void emu_space_unmap (EmuSpace *space, guint64 address, gsize size);
 /* Between these two, which nest, the CPU can touch device addresses. */
-void emu_spaces_open (void);
-void emu_spaces_close (void);
+void emu_spaces_allow_cpu (void);
+void emu_spaces_forbid_cpu (void);
 
 /* Whether the process has pages at all of these addresses. */
 gboolean emu_host_is_mapped (guint64 address, gsize size);
@@ -86,9 +86,9 @@ struct EmuRegion
   void (*release) (EmuRegion *region);
   GHashTable *access; /* pooled and mapped memory: device id -> CUmemAccess_flags; borrowed */
   gboolean read_only;
-  gboolean unborn; /* its stream has not reached the allocation */
-  gboolean doomed; /* its free is queued */
-  guint users;     /* running operations */
+  gboolean allocation_pending; /* its stream has not reached the allocation */
+  gboolean free_pending;       /* its free is queued */
+  guint users;                 /* running operations */
   gconstpointer last_user;
 };
 

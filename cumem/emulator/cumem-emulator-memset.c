@@ -28,7 +28,7 @@ run_fill (gpointer data)
   if (bytes == NULL)
     return FALSE;
 
-  /* A lone word is written at once, since the CPU may be watching it. */
+  /* A single word is stored atomically, since the CPU may be polling it. */
   if (fill->size == sizeof (guint32) && done == fill->size)
     __atomic_store_n ((guint32 *) bytes, *(const guint32 *) fill->value, __ATOMIC_RELEASE);
   else

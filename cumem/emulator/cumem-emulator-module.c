@@ -1,4 +1,4 @@
-/* Modules and launches. No PTX is interpreted: a kernel runs only if the emulator has an imitation of it. */
+/* Modules and launches. No PTX is interpreted: a kernel runs only if the emulator has a CPU version of it. */
 #include "config.h"
 
 #include <string.h>

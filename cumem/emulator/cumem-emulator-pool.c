@@ -1,4 +1,4 @@
-/* Stream-ordered pools. A pool keeps no blocks, only the claim on the device's memory that they stood for. */
+/* Stream-ordered pools. A pool keeps no blocks, only the count of device memory that is reserved for it. */
 #include "config.h"
 
 #include "cumem/emulator/cumem-emulator-memory.h"
@@ -10,16 +10,16 @@ typedef struct
   EmuObject object;
   EmuDevice *device;
   GHashTable *access;
-  guint64 spare; /* claimed from the device, and in no allocation */
+  guint64 spare; /* reserved on the device, and in no allocation */
   guint64 threshold;
-  GQueue doomed; /* of Block */
+  GQueue pending_frees; /* of Block */
 } Pool;
 
 typedef struct
 {
   EmuRegion region;
   Pool *pool;
-  guint64 claim;
+  guint64 reserved;
   gconstpointer freeing_stream;
   GList link;
 } Block;
@@ -135,20 +135,20 @@ emu_MemPoolTrimTo (CUmemoryPool handle, size_t keep)
   return CUDA_SUCCESS;
 }
 
-/* Makes that much spare: from the device, and failing that from frees that are queued on the same stream. */
+/* Makes `size` bytes spare. Takes them from the device or, if that is full, from frees that are queued on the same stream. */
 static CUresult
-claim (Pool *pool, guint64 size, const EmuStream *stream)
+reserve (Pool *pool, guint64 size, const EmuStream *stream)
 {
   guint64 available = pool->device->total - pool->device->used;
 
-  for (GList *link = pool->doomed.head; link != NULL && size > pool->spare + available; link = link->next)
+  for (GList *link = pool->pending_frees.head; link != NULL && size > pool->spare + available; link = link->next)
     {
       Block *block = link->data;
 
       if (block->freeing_stream == stream->object.handle)
         {
-          pool->spare += block->claim;
-          block->claim = 0;
+          pool->spare += block->reserved;
+          block->reserved = 0;
         }
     }
 
@@ -167,11 +167,11 @@ release_block (EmuRegion *region)
   Block *block = (Block *) region;
   Pool *pool = block->pool;
 
-  if (region->doomed)
-    g_queue_unlink (&pool->doomed, &block->link);
+  if (region->free_pending)
+    g_queue_unlink (&pool->pending_frees, &block->link);
 
   emu_heap_free (region->range.start, region->range.size);
-  pool->spare += block->claim;
+  pool->spare += block->reserved;
   trim (pool, pool->threshold);
   g_rc_box_release_full (pool, clear_pool);
 }
@@ -193,10 +193,10 @@ finish_alloc (gpointer data)
   EmuRegion *region = emu_region_find (operation->address, 1);
 
   if (region != NULL)
-    region->unborn = FALSE;
+    region->allocation_pending = FALSE;
 }
 
-/* Also sees to it that the operation which follows cannot be refused. */
+/* Also makes sure that queuing the next operation cannot fail. */
 static CUresult
 use_stream (EmuCall *call, CUstream stream)
 {
@@ -219,7 +219,7 @@ emu_MemAllocFromPoolAsync (CUdeviceptr *address, size_t size, CUmemoryPool handl
   if (size == 0)
     return CUDA_SUCCESS;
 
-  EMU_TRY (claim (pool, size, call.stream));
+  EMU_TRY (reserve (pool, size, call.stream));
   *address = emu_heap_alloc (size);
   if (*address == 0)
     {
@@ -230,10 +230,10 @@ emu_MemAllocFromPoolAsync (CUdeviceptr *address, size_t size, CUmemoryPool handl
   pool->spare -= size;
   block = g_new0 (Block, 1);
   block->pool = g_rc_box_acquire (pool);
-  block->claim = size;
+  block->reserved = size;
   block->link.data = block;
   block->region.access = pool->access;
-  block->region.unborn = TRUE;
+  block->region.allocation_pending = TRUE;
   emu_region_add (&block->region, EMU_REGION_POOLED, pool->device, (EmuRange){ *address, size }, release_block);
   return submit_for_address (call.stream, finish_alloc, *address);
 }
@@ -260,14 +260,14 @@ emu_MemFreeAsync (CUdeviceptr address, CUstream stream)
   if (region == NULL || (region->kind != EMU_REGION_POOLED && region->kind != EMU_REGION_DEVICE))
     return CUDA_ERROR_INVALID_VALUE;
 
-  region->doomed = TRUE;
+  region->free_pending = TRUE;
   emu_object_remove (&region->object);
   if (region->kind == EMU_REGION_POOLED)
     {
       Block *block = (Block *) region;
 
       block->freeing_stream = call.stream->object.handle;
-      g_queue_push_tail_link (&block->pool->doomed, &block->link);
+      g_queue_push_tail_link (&block->pool->pending_frees, &block->link);
     }
 
   EMU_TRY (submit_for_address (call.stream, finish_free, address));

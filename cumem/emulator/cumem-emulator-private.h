@@ -1,5 +1,5 @@
 /* What the emulator's files share. One lock guards all of its state, and every function here needs it unless
- * it says otherwise. A function that "waits" lets the lock go meanwhile. */
+ * it says otherwise. A function that "waits" releases the lock meanwhile. */
 #pragma once
 
 #include "cumem/emulator/cumem-emulator-settings.h"
@@ -98,14 +98,14 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (EmuCall, emu_call_end)
   g_auto (EmuCall) call = { 0 };                                                                                       \
   EMU_TRY (emu_call_begin (&call, (flags)))
 
-/* cumem-emulator-object.c: handles are numbers that are never used twice, so a bad one is only not found. */
+/* cumem-emulator-object.c: handles are never reused, so the lookup of a stale one just fails. */
 
 typedef struct EmuObject EmuObject;
 
 typedef struct
 {
   gboolean counted; /* in the statistics */
-  /* Ends an object that has been removed. May wait. */
+  /* Frees an object that has been removed. May wait. */
   void (*destroy) (EmuObject *object);
 } EmuClass;
 
@@ -145,11 +145,11 @@ struct EmuDevice
   GHashTable *peers; /* the ids of the devices whose plain allocations it reaches */
   gpointer legacy_stream;
 
-  CUresult error; /* that ended the context */
+  CUresult error; /* the error that made the context unusable */
   gboolean error_injected;
-  gint64 grace_end; /* until then, reporting the error waits for the user's functions */
+  gint64 callback_deadline; /* until then, reporting the error waits for the user's functions */
   guint n_queued;
-  guint n_running; /* operations, the user's functions aside */
+  guint n_running; /* operations, not counting the user's functions */
 };
 
 void emu_devices_configure (void);
@@ -160,8 +160,8 @@ EmuDevice *emu_device_find_by_uuid (const CUuuid *uuid);
 EmuDevice *emu_device_find_by_context (CUcontext context);
 EmuDevice *emu_device_find_by_location (const CUmemLocation *location);
 void emu_device_unref (EmuDevice *device);
-/* Lets it go if it is both removed and unused. */
-void emu_device_collect (EmuDevice *device);
+/* Destroys it if it has been removed and has no context in use. */
+void emu_device_destroy_if_unused (EmuDevice *device);
 CUresult emu_device_charge (EmuDevice *device, guint64 size);
 gboolean emu_device_can_reach (const EmuDevice *device, const EmuDevice *owner);
 gboolean emu_device_get_attribute (const EmuDevice *device, CUdevice_attribute attribute, int *value);
@@ -178,7 +178,7 @@ void emu_faults_configure (void);
 /* Counts a call, and returns the fault that it must report. May wait. */
 CUresult emu_faults_count_call (void);
 guint64 emu_faults_get_calls (void);
-gboolean emu_faults_have_struck (void);
+gboolean emu_faults_were_injected (void);
 void emu_context_lose (EmuDevice *device, CUresult error);
 /* Waits until nothing of a lost context touches memory. */
-void emu_context_settle (EmuDevice *device);
+void emu_context_wait_until_stopped (EmuDevice *device);

@@ -102,7 +102,7 @@ emu_queue_step (EmuStream *stream)
 
   stream->running = TRUE;
   if (operation->call != NULL)
-    emu_workers_call_out (operation);
+    emu_workers_run_callback (operation);
   if (operation->run != NULL && operation->error == CUDA_SUCCESS &&
       !emu_regions_run (device, operation->run, operation))
     emu_context_lose (device, CUDA_ERROR_ILLEGAL_ADDRESS);
@@ -123,9 +123,9 @@ emu_queue_step (EmuStream *stream)
     }
 }
 
-/* Brings the stream one step on, or waits for another thread to. */
+/* Runs the next operation that the stream depends on, or waits while another thread runs it. */
 static void
-hurry (EmuStream *stream)
+advance (EmuStream *stream)
 {
   EmuOperation *next = get_next (stream);
 
@@ -156,7 +156,7 @@ void
 emu_point_await (EmuPoint point)
 {
   while (!emu_point_has_passed (point))
-    hurry (point.stream);
+    advance (point.stream);
 
   emu_point_clear (&point);
 }
@@ -266,7 +266,7 @@ emu_queue_submit (EmuStream *stream, EmuOperation *operation)
     }
 
   while (stream->operations.length >= MAX_QUEUED)
-    hurry (stream);
+    advance (stream);
   if (stream->blocking)
     order_with_legacy (stream);
 

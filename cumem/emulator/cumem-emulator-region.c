@@ -75,7 +75,7 @@ emu_region_find_base (guint64 address)
 {
   EmuRegion *region = emu_region_find (address, 1);
 
-  return region != NULL && region->range.start == address && !region->doomed ? region : NULL;
+  return region != NULL && region->range.start == address && !region->free_pending ? region : NULL;
 }
 
 gboolean
@@ -133,14 +133,16 @@ hold (Run *run, EmuRegion *region)
   g_ptr_array_add (run->regions, region);
 }
 
-/* Checks a range for new work, or holds it for a run. Only the mappings of one reservation form a longer range. */
+/* Checks a range for new work or, with a run, keeps it from being freed. A range may span several regions only if
+ * they are mappings of one reservation. */
 static guint8 *
 walk (const EmuDevice *device, guint64 address, gsize size, guint use, Run *run)
 {
   EmuRegion *region = emu_region_find (address, 1);
   guint8 *bytes = region != NULL ? region->bytes + (address - region->range.start) : NULL;
 
-  while (region != NULL && is_reachable (region, device, use) && !(run != NULL ? region->unborn : region->doomed))
+  while (region != NULL && is_reachable (region, device, use) &&
+         !(run != NULL ? region->allocation_pending : region->free_pending))
     {
       guint64 end = region->range.start + region->range.size;
 
@@ -257,7 +259,7 @@ emu_PointerGetAttributes (unsigned int count, CUpointer_attribute *attributes, v
   EMU_ENTER (EMU_PLAIN);
   const EmuRegion *region = emu_region_find (address, 1);
 
-  if (region != NULL && (region->doomed || region->kind == EMU_REGION_ARRAY))
+  if (region != NULL && (region->free_pending || region->kind == EMU_REGION_ARRAY))
     region = NULL;
 
   for (guint i = 0; i < count; i++)

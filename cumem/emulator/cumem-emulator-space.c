@@ -14,7 +14,7 @@
 #define MAX_SIZE (G_MAXSIZE / 4)
 
 static GTree *spaces;
-static guint n_openers;
+static guint n_cpu_users;
 
 static int
 compare_ranges (gconstpointer first, gconstpointer second)
@@ -200,7 +200,7 @@ gboolean
 emu_space_map (EmuSpace *space, guint64 address, const EmuPages *pages)
 {
   if (map_at (emu_space_get_bytes (space, address), pages) && map_at (emu_pointer (address), pages) &&
-      (n_openers > 0 || mprotect (emu_pointer (address), pages->size, PROT_NONE) == 0))
+      (n_cpu_users > 0 || mprotect (emu_pointer (address), pages->size, PROT_NONE) == 0))
     return TRUE;
 
   emu_space_unmap (space, address, pages->size);
@@ -232,15 +232,15 @@ protect_spaces (int protection)
 }
 
 void
-emu_spaces_open (void)
+emu_spaces_allow_cpu (void)
 {
-  if (n_openers++ == 0)
+  if (n_cpu_users++ == 0)
     protect_spaces (READ_WRITE);
 }
 
 void
-emu_spaces_close (void)
+emu_spaces_forbid_cpu (void)
 {
-  if (--n_openers == 0)
+  if (--n_cpu_users == 0)
     protect_spaces (PROT_NONE);
 }

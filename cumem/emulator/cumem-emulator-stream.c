@@ -205,7 +205,7 @@ call_callback (gpointer data)
   user->callback (user->stream, user->operation.error, user->data);
 }
 
-/* It stands in for a kernel, so device memory is open to it. */
+/* A host function stands in for a kernel, so it may touch device memory. */
 static void
 call_function (gpointer data)
 {
@@ -215,13 +215,13 @@ call_function (gpointer data)
     return;
 
   emu_lock ();
-  emu_spaces_open ();
+  emu_spaces_allow_cpu ();
   emu_unlock ();
 
   user->function (user->data);
 
   emu_lock ();
-  emu_spaces_close ();
+  emu_spaces_forbid_cpu ();
   emu_unlock ();
 }
 

@@ -1,4 +1,4 @@
-/* The virtual memory API. Shareable memory is a sealed memfd that ends with a label. */
+/* The virtual memory API. Shareable memory is a sealed memfd that ends with a trailer. */
 #include "config.h"
 
 #include <fcntl.h>
@@ -16,7 +16,7 @@ typedef struct
 {
   char magic[sizeof MAGIC];
   CUuuid uuid;
-} Label;
+} Trailer;
 
 /* A GRcBox, which its handle and each mapping hold. */
 typedef struct
@@ -157,12 +157,12 @@ add_physical (Physical contents)
 static gboolean
 create_pages (EmuPages *pages, const EmuDevice *device, gsize size, gboolean shareable)
 {
-  Label label = { MAGIC, device->uuid };
+  Trailer trailer = { MAGIC, device->uuid };
 
   if (size > G_MAXSSIZE || !emu_pages_init (pages, size, shareable))
     return FALSE;
 
-  if (shareable && (pwrite (pages->fd, &label, sizeof label, (off_t) size) != sizeof label ||
+  if (shareable && (pwrite (pages->fd, &trailer, sizeof trailer, (off_t) size) != sizeof trailer ||
                     fcntl (pages->fd, F_ADD_SEALS, SEALS) != 0))
     {
       emu_pages_clear (pages);
@@ -278,7 +278,7 @@ emu_MemUnmap (CUdeviceptr address, size_t size)
 
   /* All at once, because other calls get in while each is destroyed. */
   for (guint i = 0; i < mappings->len; i++)
-    ((EmuRegion *) mappings->pdata[i])->doomed = TRUE;
+    ((EmuRegion *) mappings->pdata[i])->free_pending = TRUE;
   for (guint i = 0; i < mappings->len; i++)
     emu_object_destroy (mappings->pdata[i]);
 
@@ -325,17 +325,17 @@ emu_MemExportToShareableHandle (void *shareable, CUmemGenericAllocationHandle ha
 
 /* The seals promise that the file cannot shrink under its mappings. */
 static gboolean
-read_label (int fd, Label *label, gsize *size)
+read_trailer (int fd, Trailer *trailer, gsize *size)
 {
   int seals = fcntl (fd, F_GET_SEALS);
   struct stat status;
 
-  if (seals < 0 || (seals & SEALS) != SEALS || fstat (fd, &status) != 0 || status.st_size < (off_t) sizeof *label)
+  if (seals < 0 || (seals & SEALS) != SEALS || fstat (fd, &status) != 0 || status.st_size < (off_t) sizeof *trailer)
     return FALSE;
 
-  *size = (gsize) status.st_size - sizeof *label;
-  return is_granular (*size) && pread (fd, label, sizeof *label, (off_t) *size) == sizeof *label &&
-         memcmp (label->magic, MAGIC, sizeof MAGIC) == 0;
+  *size = (gsize) status.st_size - sizeof *trailer;
+  return is_granular (*size) && pread (fd, trailer, sizeof *trailer, (off_t) *size) == sizeof *trailer &&
+         memcmp (trailer->magic, MAGIC, sizeof MAGIC) == 0;
 }
 
 CUresult
@@ -344,15 +344,15 @@ emu_MemImportFromShareableHandle (CUmemGenericAllocationHandle *handle, void *sh
   EMU_ENTER (EMU_PLAIN);
   Physical physical = { .imported = TRUE };
   int fd = GPOINTER_TO_INT (shareable);
-  Label label;
+  Trailer trailer;
   gsize size;
 
   if (type != CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR)
     return CUDA_ERROR_NOT_SUPPORTED;
-  if (!read_label (fd, &label, &size))
+  if (!read_trailer (fd, &trailer, &size))
     return CUDA_ERROR_UNKNOWN;
 
-  physical.device = emu_device_find_by_uuid (&label.uuid);
+  physical.device = emu_device_find_by_uuid (&trailer.uuid);
   if (physical.device == NULL)
     return CUDA_ERROR_INVALID_DEVICE;
   if (!physical.device->features.virtual_memory)

@@ -13,7 +13,7 @@ struct EmuStream
   gboolean legacy;
 
   GQueue operations;
-  guint64 n_queued; /* ever */
+  guint64 n_queued; /* since the stream was created */
   guint64 n_done;
   gboolean running;
   GList busy_link;
@@ -23,7 +23,8 @@ struct EmuStream
   const EmuThread *capture_thread; /* only compared */
 };
 
-/* The moment at which a stream has done so many operations. Holds the stream; one without a stream has passed. */
+/* A position in a stream: the end of its first `count` operations. Holds a reference to the stream. A point
+ * without a stream has passed. */
 typedef struct
 {
   EmuStream *stream;
@@ -43,9 +44,9 @@ struct EmuOperation
   /* Runs last, with the lock, even if the context is lost. */
   void (*finish) (gpointer operation);
 
-  CUresult error;  /* that discarded it */
-  gint64 earliest; /* for a caller who waits for it */
-  gint64 due;      /* otherwise */
+  CUresult error;  /* why it was discarded, if it was */
+  gint64 earliest; /* when it may run if a caller waits for it */
+  gint64 due;      /* when it runs otherwise */
   GList link;
 };
 
@@ -73,10 +74,10 @@ void emu_point_await (EmuPoint point);
 
 /* Whether there is a worker, or one could be started. */
 gboolean emu_workers_start (void);
-/* Sees to it that a worker is awake at that time. */
+/* Makes sure that a worker is awake at that time. */
 void emu_workers_wake (gint64 due);
 /* Calls the user's code from a worker, while the others go on. Waits. */
-void emu_workers_call_out (EmuOperation *operation);
+void emu_workers_run_callback (EmuOperation *operation);
 
 /* cumem-emulator-stream.c */
 
@@ -88,7 +89,7 @@ CUresult emu_call_use_stream (EmuCall *call, CUstream handle);
 /* Waits for the call's stream. */
 CUresult emu_call_synchronize (EmuCall *call);
 
-/* cumem-emulator-capture.c: each check invalidates the captures that stand in the way. */
+/* cumem-emulator-capture.c: each check invalidates the captures that conflict with the call. */
 
 CUresult emu_capture_check_unsafe_call (void);
 CUresult emu_capture_check_context (const EmuDevice *device);

@@ -10,9 +10,9 @@
 #define MAX_AVAILABLE 2
 
 static guint n_workers;
-static guint n_called_out;
-/* A worker is sure to look at the queues by then. */
-static gint64 alarm_time = EMU_NEVER;
+static guint n_in_callback;
+/* The time by which some worker will check the queues. */
+static gint64 next_wakeup = EMU_NEVER;
 
 static void *
 work (void *unused)
@@ -21,24 +21,24 @@ work (void *unused)
   emu_thread ()->in_callback = TRUE;
   emu_lock ();
 
-  while (n_workers - n_called_out <= MAX_AVAILABLE)
+  while (n_workers - n_in_callback <= MAX_AVAILABLE)
     {
       gint64 due;
       EmuStream *stream = emu_queue_peek (&due);
 
       if (due <= g_get_monotonic_time ())
         {
-          alarm_time = EMU_NEVER;
+          next_wakeup = EMU_NEVER;
           emu_queue_step (stream);
         }
       else
         {
-          alarm_time = due;
+          next_wakeup = due;
           emu_wait (EMU_SIGNAL_WORK, due);
         }
     }
 
-  /* What this one leaves behind is for the others. */
+  /* Another worker takes over the remaining work. */
   n_workers--;
   emu_notify (EMU_SIGNAL_WORK);
   emu_unlock ();
@@ -77,26 +77,26 @@ emu_workers_start (void)
 void
 emu_workers_wake (gint64 due)
 {
-  if (n_workers == n_called_out)
+  if (n_workers == n_in_callback)
     add_worker ();
-  else if (due < alarm_time)
+  else if (due < next_wakeup)
     {
-      alarm_time = due;
+      next_wakeup = due;
       emu_notify (EMU_SIGNAL_WORK);
     }
 }
 
 void
-emu_workers_call_out (EmuOperation *operation)
+emu_workers_run_callback (EmuOperation *operation)
 {
   gint64 due;
 
-  n_called_out++;
+  n_in_callback++;
   if (emu_queue_peek (&due) != NULL)
     emu_workers_wake (due);
 
   emu_unlock ();
   operation->call (operation);
   emu_lock ();
-  n_called_out--;
+  n_in_callback--;
 }

@@ -83,7 +83,7 @@ cumem_emulator_remove_device (CUdevice id)
   if (device != NULL)
     {
       device->removed = TRUE;
-      emu_device_collect (device);
+      emu_device_destroy_if_unused (device);
     }
   emu_unlock ();
 }
@@ -93,7 +93,7 @@ cumem_emulator_get_stats (CumemEmulatorStats *stats)
 {
   emu_lock ();
   stats->calls = emu_faults_get_calls ();
-  stats->faulted = emu_faults_have_struck ();
+  stats->faulted = emu_faults_were_injected ();
   stats->objects = emu_object_count ();
   emu_unlock ();
 }

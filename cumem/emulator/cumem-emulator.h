@@ -1,4 +1,4 @@
-/* The driver's table on the CPU. */
+/* The emulator: the driver's table of entry points, implemented on the CPU. */
 #pragma once
 
 #include "cumem/driver/cumem-driver.h"
@@ -18,7 +18,7 @@ gboolean cumem_emulator_configure (const char *text, GError **error);
 typedef struct
 {
   guint64 calls;    /* that can be made to fail, since the last configuration */
-  gboolean faulted; /* whether the injected fault has struck */
+  gboolean faulted; /* whether the fault has been injected */
   gsize objects;    /* live allocations, registrations, mappings, pools, streams, events, modules and arrays */
 } CumemEmulatorStats;
 

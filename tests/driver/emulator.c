@@ -54,7 +54,7 @@ leave_device (CUdevice device)
   ok (DevicePrimaryCtxRelease (device));
 }
 
-/* The kernel reports what would be a fault in the program. */
+/* write() fails with EFAULT where a read by the CPU would crash. */
 static gboolean
 cpu_can_read (CUdeviceptr address)
 {
@@ -264,34 +264,34 @@ test_work_delays_overlap (void)
 }
 
 static void
-use_gpu (CUstream unused, CUresult status, void *turn)
+store_position (CUstream unused, CUresult status, void *position)
 {
   static int next;
 
-  g_atomic_int_set ((int *) turn, g_atomic_int_add (&next, 1) + 1);
+  g_atomic_int_set ((int *) position, g_atomic_int_add (&next, 1) + 1);
 }
 
 static void
 test_work_overtakes (void)
 {
-  int turns[200] = { 0 };
+  int positions[200] = { 0 };
   gboolean overtaken = FALSE;
   guint threads = test_count_threads ();
 
   configure ("delay-us=20000,seed=7");
-  for (gsize i = 0; i < G_N_ELEMENTS (turns); i++)
+  for (gsize i = 0; i < G_N_ELEMENTS (positions); i++)
     {
       CUstream brief = stream_new (CU_STREAM_NON_BLOCKING);
 
-      ok (StreamAddCallback (brief, use_gpu, &turns[i], 0));
+      ok (StreamAddCallback (brief, store_position, &positions[i], 0));
       ok (StreamDestroy (brief));
     }
   configure (NULL);
 
-  for (gsize i = 0; i < G_N_ELEMENTS (turns); i++)
+  for (gsize i = 0; i < G_N_ELEMENTS (positions); i++)
     {
-      holds (await_count (&turns[i], 1));
-      overtaken |= i > 0 && turns[i] < turns[i - 1];
+      holds (await_count (&positions[i], 1));
+      overtaken |= i > 0 && positions[i] < positions[i - 1];
     }
   holds (overtaken);
   g_assert_cmpuint (test_count_threads (), <, threads + 20);
@@ -300,12 +300,12 @@ test_work_overtakes (void)
 static void
 test_work_passes_blocked_stream (void)
 {
-  int turn = 0;
+  int position = 0;
 
   shut_gate (stream);
   g_usleep (G_TIME_SPAN_MILLISECOND);
-  ok (StreamAddCallback (other_stream, use_gpu, &turn, 0));
-  holds (await_count (&turn, 1));
+  ok (StreamAddCallback (other_stream, store_position, &position, 0));
+  holds (await_count (&position, 1));
   gives (StreamQuery (stream), NOT_READY);
 }
 

@@ -50,7 +50,7 @@ test_context_not_needed (void)
 {
   static int count;
   CUevent event = event_new (0);
-  CUstream doomed = stream_new (0);
+  CUstream destroyed = stream_new (0);
   CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_CONTEXT;
   CUcontext owner = NULL;
   void *value = &owner;
@@ -68,7 +68,7 @@ test_context_not_needed (void)
   ok (StreamSynchronize (stream));
   ok (StreamQuery (stream));
   ok (EventDestroy (event));
-  ok (StreamDestroy (doomed));
+  ok (StreamDestroy (destroyed));
   ok (CtxPushCurrent (context));
 }
 
@@ -134,13 +134,13 @@ test_stream_non_blocking (void)
 static void
 test_stream_destroy_does_not_wait (void)
 {
-  CUstream doomed = stream_new (CU_STREAM_NON_BLOCKING);
+  CUstream destroyed = stream_new (CU_STREAM_NON_BLOCKING);
   CUevent event = event_new (CU_EVENT_DISABLE_TIMING);
 
-  shut_gate (doomed);
-  ok (MemsetD8Async (gpu, 2, SIZE, doomed));
-  ok (EventRecord (event, doomed));
-  ok (StreamDestroy (doomed));
+  shut_gate (destroyed);
+  ok (MemsetD8Async (gpu, 2, SIZE, destroyed));
+  ok (EventRecord (event, destroyed));
+  ok (StreamDestroy (destroyed));
   gives (EventQuery (event), NOT_READY);
   ok (StreamWaitEvent (stream, event, 0));
   ok (EventDestroy (event));
@@ -289,37 +289,38 @@ typedef struct
   CUstreamCaptureMode mode;
   CUresult expected;
   CUresult (*call) (void);
-} Bystander;
+} OtherThread;
 
 static gpointer
-run_bystander (gpointer data)
+run_other_thread (gpointer data)
 {
-  Bystander *bystander = data;
+  OtherThread *other = data;
 
   ok (CtxPushCurrent (context));
-  ok (ThreadExchangeStreamCaptureMode (&bystander->mode));
-  equal (bystander->mode, CU_STREAM_CAPTURE_MODE_GLOBAL);
-  check_result (G_STRLOC, "The other thread's call", bystander->call (), bystander->expected);
+  ok (ThreadExchangeStreamCaptureMode (&other->mode));
+  equal (other->mode, CU_STREAM_CAPTURE_MODE_GLOBAL);
+  check_result (G_STRLOC, "The other thread's call", other->call (), other->expected);
   ok (CtxPopCurrent (NULL));
   return NULL;
 }
 
 static void
-check_bystander (CUstreamCaptureMode capture_mode, Bystander bystander)
+check_other_thread (CUstreamCaptureMode capture_mode, OtherThread other)
 {
   ok (StreamBeginCapture (stream, capture_mode));
-  on_new_thread (run_bystander, &bystander);
-  end_capture (stream, bystander.expected == CUDA_SUCCESS ? CUDA_SUCCESS : CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
+  on_new_thread (run_other_thread, &other);
+  end_capture (stream, other.expected == CUDA_SUCCESS ? CUDA_SUCCESS : CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
 }
 
 static void
 check_forbidden (CUresult (*call) (void))
 {
-  check_bystander (CU_STREAM_CAPTURE_MODE_GLOBAL,
-                   (Bystander){ CU_STREAM_CAPTURE_MODE_GLOBAL, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, call });
-  check_bystander (CU_STREAM_CAPTURE_MODE_GLOBAL, (Bystander){ CU_STREAM_CAPTURE_MODE_RELAXED, CUDA_SUCCESS, call });
-  check_bystander (CU_STREAM_CAPTURE_MODE_THREAD_LOCAL,
-                   (Bystander){ CU_STREAM_CAPTURE_MODE_GLOBAL, CUDA_SUCCESS, call });
+  check_other_thread (CU_STREAM_CAPTURE_MODE_GLOBAL,
+                      (OtherThread){ CU_STREAM_CAPTURE_MODE_GLOBAL, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, call });
+  check_other_thread (CU_STREAM_CAPTURE_MODE_GLOBAL,
+                      (OtherThread){ CU_STREAM_CAPTURE_MODE_RELAXED, CUDA_SUCCESS, call });
+  check_other_thread (CU_STREAM_CAPTURE_MODE_THREAD_LOCAL,
+                      (OtherThread){ CU_STREAM_CAPTURE_MODE_GLOBAL, CUDA_SUCCESS, call });
 }
 
 static CUresult
@@ -372,13 +373,15 @@ test_capture_forbids_waiting (void)
 static void
 test_capture_allows_queuing (void)
 {
-  check_bystander (CU_STREAM_CAPTURE_MODE_GLOBAL, (Bystander){ CU_STREAM_CAPTURE_MODE_GLOBAL, .call = queue_work });
+  check_other_thread (CU_STREAM_CAPTURE_MODE_GLOBAL,
+                      (OtherThread){ CU_STREAM_CAPTURE_MODE_GLOBAL, .call = queue_work });
 }
 
 static void
 test_capture_allows_pageable_copies (void)
 {
-  check_bystander (CU_STREAM_CAPTURE_MODE_GLOBAL, (Bystander){ CU_STREAM_CAPTURE_MODE_GLOBAL, .call = copy_pageable });
+  check_other_thread (CU_STREAM_CAPTURE_MODE_GLOBAL,
+                      (OtherThread){ CU_STREAM_CAPTURE_MODE_GLOBAL, .call = copy_pageable });
 }
 
 int
