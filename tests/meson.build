@@ -34,6 +34,7 @@ public_tests = {
 
 # These reach the inside through the static library.
 inner_tests = {
+  'driver-contexts': 'driver/contexts.c',
   'driver-copies': 'driver/copies.c',
   'cuda-header': 'driver/cuda-header.c',
   'emulator': 'driver/emulator.c',

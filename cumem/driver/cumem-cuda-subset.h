@@ -151,6 +151,9 @@ typedef struct CumemCudaModule *CUmodule;
 typedef struct CumemCudaPool *CUmemoryPool;
 typedef struct CumemCudaStream *CUstream;
 
+/* Only ever passed as NULL. */
+typedef struct CumemCudaAffinity CUexecAffinityParam;
+
 #define CU_STREAM_LEGACY ((CUstream) 1)
 #define CU_STREAM_PER_THREAD ((CUstream) 2)
 

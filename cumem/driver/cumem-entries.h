@@ -17,6 +17,9 @@
   X (DeviceCanAccessPeer, 4000, (int *, CUdevice, CUdevice)) \
   X (DevicePrimaryCtxRetain, 7000, (CUcontext *, CUdevice)) \
   X (DevicePrimaryCtxRelease, 11000, (CUdevice)) \
+  X (DevicePrimaryCtxGetState, 7000, (CUdevice, unsigned int *, int *)) \
+  X (CtxCreate, 11040, (CUcontext *, CUexecAffinityParam *, int, unsigned int, CUdevice)) \
+  X (CtxDestroy, 4000, (CUcontext)) \
   X (CtxGetCurrent, 4000, (CUcontext *)) \
   X (CtxPushCurrent, 4000, (CUcontext)) \
   X (CtxPopCurrent, 4000, (CUcontext *)) \

@@ -20,8 +20,9 @@ release_device (EmuRegion *region)
 }
 
 CUresult
-emu_alloc_on_device (EmuDevice *device, EmuRegionKind kind, gsize size, EmuRegion **region)
+emu_alloc_on_device (EmuContext *context, EmuRegionKind kind, gsize size, EmuRegion **region)
 {
+  EmuDevice *device = context->device;
   guint64 address;
 
   EMU_TRY (emu_device_charge (device, size));
@@ -33,7 +34,7 @@ emu_alloc_on_device (EmuDevice *device, EmuRegionKind kind, gsize size, EmuRegio
     }
 
   *region = g_new0 (EmuRegion, 1);
-  emu_region_add (*region, kind, device, (EmuRange){ address, size }, release_device);
+  emu_region_add (*region, kind, device, context, (EmuRange){ address, size }, release_device);
   return CUDA_SUCCESS;
 }
 
@@ -47,7 +48,7 @@ release_host (EmuRegion *region)
 
 /* From malloc, so that AddressSanitizer and Valgrind watch over it. */
 static CUresult
-alloc_on_host (EmuDevice *device, EmuRegionKind kind, gsize size, void **bytes)
+alloc_on_host (EmuContext *context, EmuRegionKind kind, gsize size, void **bytes)
 {
   if (size > emu_ram_size () - host_used ||
       posix_memalign (bytes, size < emu_page_size () ? EMU_ALIGNMENT : emu_page_size (), size) != 0)
@@ -55,7 +56,8 @@ alloc_on_host (EmuDevice *device, EmuRegionKind kind, gsize size, void **bytes)
 
   host_used += size;
   emu_poison (*bytes, size);
-  emu_region_add (g_new0 (EmuRegion, 1), kind, device, (EmuRange){ (guintptr) *bytes, size }, release_host);
+  emu_region_add (g_new0 (EmuRegion, 1), kind, context->device, context, (EmuRange){ (guintptr) *bytes, size },
+                  release_host);
   return CUDA_SUCCESS;
 }
 
@@ -68,7 +70,7 @@ emu_MemAlloc (CUdeviceptr *address, size_t size)
   if (size == 0)
     return CUDA_ERROR_INVALID_VALUE;
 
-  EMU_TRY (emu_alloc_on_device (call.device, EMU_REGION_DEVICE, size, &region));
+  EMU_TRY (emu_alloc_on_device (call.context, EMU_REGION_DEVICE, size, &region));
   *address = region->range.start;
   return CUDA_SUCCESS;
 }
@@ -79,12 +81,12 @@ emu_MemAllocManaged (CUdeviceptr *address, size_t size, unsigned int flags)
   EMU_ENTER (ALLOCATING);
   void *bytes;
 
-  if (!call.device->features.managed)
+  if (!call.context->device->features.managed)
     return CUDA_ERROR_NOT_SUPPORTED;
   if (size == 0 || (flags != CU_MEM_ATTACH_GLOBAL && flags != CU_MEM_ATTACH_HOST))
     return CUDA_ERROR_INVALID_VALUE;
 
-  EMU_TRY (alloc_on_host (call.device, EMU_REGION_MANAGED, size, &bytes));
+  EMU_TRY (alloc_on_host (call.context, EMU_REGION_MANAGED, size, &bytes));
   *address = (guintptr) bytes;
   return CUDA_SUCCESS;
 }
@@ -121,7 +123,7 @@ emu_MemHostAlloc (void **bytes, size_t size, unsigned int flags)
     return CUDA_ERROR_INVALID_VALUE;
 
   *bytes = NULL;
-  return size > 0 ? alloc_on_host (call.device, EMU_REGION_PINNED, size, bytes) : CUDA_SUCCESS;
+  return size > 0 ? alloc_on_host (call.context, EMU_REGION_PINNED, size, bytes) : CUDA_SUCCESS;
 }
 
 CUresult
@@ -156,7 +158,7 @@ emu_MemHostRegister (void *bytes, size_t size, unsigned int flags)
 
   if (flags & ~(guint) (CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP | CU_MEMHOSTREGISTER_READ_ONLY))
     return CUDA_ERROR_INVALID_VALUE;
-  if (read_only && !call.device->features.read_only_register)
+  if (read_only && !call.context->device->features.read_only_register)
     return CUDA_ERROR_NOT_SUPPORTED;
   if (size == 0 || !emu_host_is_mapped (address, size) || emu_space_find (address) != NULL)
     return CUDA_ERROR_INVALID_VALUE;
@@ -169,7 +171,7 @@ emu_MemHostRegister (void *bytes, size_t size, unsigned int flags)
 
   region = g_new0 (EmuRegion, 1);
   region->read_only = read_only;
-  emu_region_add (region, EMU_REGION_REGISTERED, call.device, (EmuRange){ address, size }, NULL);
+  emu_region_add (region, EMU_REGION_REGISTERED, call.context->device, call.context, (EmuRange){ address, size }, NULL);
   return CUDA_SUCCESS;
 }
 
@@ -203,7 +205,7 @@ check_managed (const EmuCall *call, CUdeviceptr address, gsize size)
   const EmuRegion *region = emu_region_find (address, 1);
 
   if (size == 0 || region == NULL || region->kind != EMU_REGION_MANAGED ||
-      !emu_regions_allow (call->device, address, size, EMU_USE_READ))
+      !emu_regions_allow (call->context, address, size, EMU_USE_READ))
     return CUDA_ERROR_INVALID_VALUE;
 
   return CUDA_SUCCESS;
@@ -227,7 +229,7 @@ emu_MemPrefetchAsync (CUdeviceptr address, size_t size, CUdevice target, CUstrea
   EMU_TRY (emu_call_use_stream (&call, stream));
   EMU_TRY (check_managed (&call, address, size));
   EMU_TRY (check_migration_target (target));
-  EMU_TRY (check_migration_target (call.device->id));
+  EMU_TRY (check_migration_target (call.context->device->id));
   return emu_queue_submit (call.stream, g_new0 (EmuOperation, 1));
 }
 

@@ -95,16 +95,17 @@ emu_Array3DCreate (CUarray *handle, const CUDA_ARRAY3D_DESCRIPTOR *shape)
   EmuRegion *region;
   Array *array;
 
-  if (element_size == 0 || channels == 3 || channels > 4 || !check_flags (shape) || !check_extents (call.device, shape))
+  if (element_size == 0 || channels == 3 || channels > 4 || !check_flags (shape) ||
+      !check_extents (call.context->device, shape))
     return CUDA_ERROR_INVALID_VALUE;
 
   EMU_TRY (
-      emu_alloc_on_device (call.device, EMU_REGION_ARRAY, layout.row_size * layout.height * layout.depth, &region));
+      emu_alloc_on_device (call.context, EMU_REGION_ARRAY, layout.row_size * layout.height * layout.depth, &region));
   layout.address = region->range.start;
   array = g_new0 (Array, 1);
   array->region = region;
   array->layout = layout;
-  *handle = emu_object_add (&array->object, &array_class, call.device);
+  *handle = emu_object_add (&array->object, &array_class, call.context);
   return CUDA_SUCCESS;
 }
 

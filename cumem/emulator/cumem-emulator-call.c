@@ -10,16 +10,16 @@ get_early_result (const EmuCall *call)
 }
 
 CUresult
-emu_call_use_device (EmuCall *call, EmuDevice *device)
+emu_call_use_context (EmuCall *call, EmuContext *context)
 {
-  g_rc_box_acquire (device);
-  g_clear_pointer (&call->device, emu_device_unref);
-  call->device = device;
+  g_rc_box_acquire (context);
+  g_clear_pointer (&call->context, emu_context_unref);
+  call->context = context;
 
-  if (device->error != CUDA_SUCCESS)
+  if (context->error != CUDA_SUCCESS)
     {
-      call->fault = device->error;
-      emu_context_wait_until_stopped (device);
+      call->fault = context->error;
+      emu_context_wait_until_stopped (context);
     }
 
   return get_early_result (call);
@@ -28,10 +28,10 @@ emu_call_use_device (EmuCall *call, EmuDevice *device)
 static CUresult
 use_current_context (EmuCall *call)
 {
-  EmuDevice *device = emu_context_current ();
+  EmuContext *context = emu_context_current ();
 
-  if (device != NULL)
-    return emu_call_use_device (call, device);
+  if (context != NULL)
+    return emu_call_use_context (call, context);
 
   /* The injected fault may have been the very call that was to make the context current. */
   if ((call->flags & EMU_RELEASES) && emu_faults_were_injected ())
@@ -62,7 +62,7 @@ void
 emu_call_end (EmuCall *call)
 {
   g_clear_pointer (&call->stream, emu_stream_unref);
-  g_clear_pointer (&call->device, emu_device_unref);
+  g_clear_pointer (&call->context, emu_context_unref);
   if (call->locked)
     emu_unlock ();
 }

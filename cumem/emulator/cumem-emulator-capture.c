@@ -45,15 +45,15 @@ forbids_thread (const EmuStream *capturing, gconstpointer data)
 }
 
 static gboolean
-is_on_device (const EmuStream *capturing, gconstpointer device)
+is_in_context (const EmuStream *capturing, gconstpointer context)
 {
-  return capturing->device == device;
+  return capturing->context == context;
 }
 
 static gboolean
-blocks_legacy (const EmuStream *capturing, gconstpointer device)
+blocks_legacy (const EmuStream *capturing, gconstpointer context)
 {
-  return capturing->device == device && capturing->blocking;
+  return capturing->context == context && capturing->blocking;
 }
 
 static gboolean
@@ -69,15 +69,15 @@ emu_capture_check_unsafe_call (void)
 }
 
 CUresult
-emu_capture_check_context (const EmuDevice *device)
+emu_capture_check_context (const EmuContext *context)
 {
-  return invalidate (is_on_device, device, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+  return invalidate (is_in_context, context, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
 }
 
 CUresult
-emu_capture_check_legacy (const EmuDevice *device)
+emu_capture_check_legacy (const EmuContext *context)
 {
-  return invalidate (blocks_legacy, device, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
+  return invalidate (blocks_legacy, context, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
 }
 
 CUresult
@@ -114,7 +114,7 @@ emu_StreamIsCapturing (CUstream handle, CUstreamCaptureStatus *status)
 
   EMU_TRY (emu_call_find_stream (&call, handle));
   for (GSList *link = capturing_streams; link != NULL; link = link->next)
-    if (call.stream->legacy && blocks_legacy (link->data, call.device))
+    if (call.stream->legacy && blocks_legacy (link->data, call.context))
       return CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
 
   *status = call.stream->capture;

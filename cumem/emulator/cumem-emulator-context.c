@@ -1,14 +1,58 @@
-/* Primary contexts, and each thread's stack of them. */
+/* Contexts, primary and created, and each thread's stack of them. */
 #include "config.h"
 
 #include "cumem/emulator/cumem-emulator-work.h"
 
-EmuDevice *
-emu_context_find (CUcontext context)
-{
-  EmuDevice *device = emu_device_find_by_context (context);
+static GList *contexts;
 
-  return device != NULL && device->retains > 0 ? device : NULL;
+static void
+clear_context (gpointer data)
+{
+  EmuContext *context = data;
+
+  g_hash_table_unref (context->peers);
+  emu_device_unref (context->device);
+}
+
+void
+emu_context_unref (EmuContext *context)
+{
+  g_rc_box_release_full (context, clear_context);
+}
+
+static void
+destroy_context (EmuObject *object)
+{
+  contexts = g_list_remove (contexts, object);
+  emu_context_unref ((EmuContext *) object);
+}
+
+static const EmuClass context_class = { .destroy = destroy_context };
+
+static EmuContext *
+create_context (EmuDevice *device)
+{
+  EmuContext *context = g_rc_box_new0 (EmuContext);
+
+  context->device = g_rc_box_acquire (device);
+  context->peers = g_hash_table_new (NULL, NULL);
+  emu_object_add (&context->object, &context_class, NULL);
+  contexts = g_list_prepend (contexts, context);
+  return context;
+}
+
+GList *
+emu_contexts_list (void)
+{
+  return g_list_copy (contexts);
+}
+
+EmuContext *
+emu_context_find (CUcontext handle)
+{
+  EmuContext *context = emu_object_find (handle, &context_class);
+
+  return context != NULL && context->retains > 0 ? context : NULL;
 }
 
 static CUcontext
@@ -19,66 +63,137 @@ peek (void)
   return stack->len > 0 ? stack->pdata[stack->len - 1] : NULL;
 }
 
-EmuDevice *
+EmuContext *
 emu_context_current (void)
 {
   return emu_context_find (peek ());
 }
 
+static CUcontext
+retain (EmuContext *context)
+{
+  if (context->retains++ == 0)
+    context->device->n_active_contexts++;
+
+  return context->object.handle;
+}
+
+/* Discards the context's work, and destroys what it owns. Waits. */
+static void
+reset (EmuContext *context)
+{
+  for (GList *link = contexts; link != NULL; link = link->next)
+    g_hash_table_remove (((EmuContext *) link->data)->peers, context->object.handle);
+  g_hash_table_remove_all (context->peers);
+
+  context->resetting = TRUE;
+  emu_context_lose (context, CUDA_ERROR_CONTEXT_IS_DESTROYED);
+  emu_context_wait_until_stopped (context);
+  while (!g_queue_is_empty (&context->objects))
+    emu_object_destroy (g_queue_peek_head (&context->objects));
+
+  context->error = CUDA_SUCCESS;
+  context->error_injected = FALSE;
+  context->resetting = FALSE;
+  emu_notify (EMU_SIGNAL_PROGRESS);
+}
+
+static void
+release (EmuContext *context)
+{
+  EmuDevice *device = context->device;
+
+  if (--context->retains > 0)
+    return;
+
+  reset (context);
+  if (context != device->primary)
+    emu_object_destroy (&context->object);
+  device->n_active_contexts--;
+  emu_device_destroy_if_unused (device);
+}
+
 CUresult
-emu_DevicePrimaryCtxRetain (CUcontext *context, CUdevice id)
+emu_DevicePrimaryCtxRetain (CUcontext *handle, CUdevice id)
 {
   EMU_ENTER (EMU_PLAIN);
   EmuDevice *device;
 
-  while ((device = emu_device_find (id)) != NULL && device->resetting)
+  while ((device = emu_device_find (id)) != NULL && device->primary != NULL && device->primary->resetting)
     emu_wait (EMU_SIGNAL_PROGRESS, EMU_NEVER);
   if (device == NULL)
     return CUDA_ERROR_INVALID_DEVICE;
 
-  device->retains++;
-  *context = device->object.handle;
+  if (device->primary == NULL)
+    device->primary = create_context (device);
+  *handle = retain (device->primary);
   return CUDA_SUCCESS;
 }
 
-static void
-reset (EmuDevice *device)
+static gboolean
+primary_is_active (const EmuDevice *device)
 {
-  g_autoptr (GList) devices = emu_devices_list ();
-
-  for (GList *link = devices; link != NULL; link = link->next)
-    g_hash_table_remove (((EmuDevice *) link->data)->peers, GINT_TO_POINTER (device->id));
-  g_hash_table_remove_all (device->peers);
-
-  device->resetting = TRUE;
-  emu_context_lose (device, CUDA_ERROR_CONTEXT_IS_DESTROYED);
-  emu_context_wait_until_stopped (device);
-  while (!g_queue_is_empty (&device->objects))
-    emu_object_destroy (g_queue_peek_head (&device->objects));
-
-  device->error = CUDA_SUCCESS;
-  device->error_injected = FALSE;
-  device->resetting = FALSE;
-  emu_notify (EMU_SIGNAL_PROGRESS);
+  return device->primary != NULL && device->primary->retains > 0;
 }
 
 CUresult
 emu_DevicePrimaryCtxRelease (CUdevice id)
 {
   EMU_ENTER (EMU_RELEASES);
+  const EmuDevice *device = emu_device_find (id);
+
+  if (device == NULL)
+    return CUDA_ERROR_INVALID_DEVICE;
+  if (!primary_is_active (device))
+    return CUDA_ERROR_INVALID_CONTEXT;
+
+  release (device->primary);
+  return call.fault;
+}
+
+CUresult
+emu_DevicePrimaryCtxGetState (CUdevice id, unsigned int *flags, int *active)
+{
+  EMU_ENTER (EMU_PLAIN);
+  const EmuDevice *device = emu_device_find (id);
+
+  if (device == NULL)
+    return CUDA_ERROR_INVALID_DEVICE;
+
+  *flags = 0;
+  *active = primary_is_active (device);
+  return CUDA_SUCCESS;
+}
+
+/* The flags choose how a thread waits and what a kernel's stack does, so they change nothing here. */
+CUresult
+emu_CtxCreate (CUcontext *handle, CUexecAffinityParam *affinities, int n_affinities, unsigned int flags, CUdevice id)
+{
+  EMU_ENTER (EMU_PLAIN);
   EmuDevice *device = emu_device_find (id);
 
   if (device == NULL)
     return CUDA_ERROR_INVALID_DEVICE;
-  if (device->retains == 0)
-    return CUDA_ERROR_INVALID_CONTEXT;
+  if (n_affinities != 0)
+    return CUDA_ERROR_NOT_SUPPORTED;
 
-  if (--device->retains == 0)
-    {
-      reset (device);
-      emu_device_destroy_if_unused (device);
-    }
+  *handle = retain (create_context (device));
+  g_ptr_array_add (emu_thread ()->contexts, *handle);
+  return CUDA_SUCCESS;
+}
 
+CUresult
+emu_CtxDestroy (CUcontext handle)
+{
+  EMU_ENTER (EMU_RELEASES);
+  EmuContext *context = emu_context_find (handle);
+
+  if (context == NULL || context == context->device->primary)
+    return handle == NULL ? CUDA_ERROR_INVALID_VALUE : CUDA_ERROR_INVALID_CONTEXT;
+
+  if (peek () == handle)
+    emu_CtxPopCurrent (NULL);
+  release (context);
   return call.fault;
 }
 
@@ -94,7 +209,7 @@ emu_CtxPushCurrent (CUcontext context)
 {
   EMU_ENTER (EMU_PLAIN);
 
-  if (emu_device_find_by_context (context) == NULL)
+  if (emu_object_find (context, &context_class) == NULL)
     return context == NULL ? CUDA_ERROR_INVALID_VALUE : CUDA_ERROR_INVALID_CONTEXT;
 
   g_ptr_array_add (emu_thread ()->contexts, context);
@@ -120,7 +235,7 @@ emu_CtxGetDevice (CUdevice *id)
 {
   EMU_ENTER (EMU_IN_CONTEXT);
 
-  *id = call.device->id;
+  *id = call.context->device->id;
   return CUDA_SUCCESS;
 }
 
@@ -129,26 +244,25 @@ emu_CtxSynchronize (void)
 {
   EMU_ENTER (EMU_IN_CONTEXT);
 
-  EMU_TRY (emu_capture_check_context (call.device));
-  emu_queue_drain (call.device, FALSE);
-  return emu_call_use_device (&call, call.device);
+  EMU_TRY (emu_capture_check_context (call.context));
+  emu_queue_drain (call.context, FALSE);
+  return emu_call_use_context (&call, call.context);
 }
 
 CUresult
 emu_CtxEnablePeerAccess (CUcontext context, unsigned int flags)
 {
   EMU_ENTER (EMU_IN_CONTEXT);
-  const EmuDevice *peer = emu_context_find (context);
+  const EmuContext *peer = emu_context_find (context);
 
   if (peer == NULL)
     return CUDA_ERROR_INVALID_CONTEXT;
   if (flags != 0)
     return CUDA_ERROR_INVALID_VALUE;
-  if (peer == call.device || !emu_device_can_reach (call.device, peer))
+  if (peer->device == call.context->device || !emu_device_can_reach (call.context->device, peer->device))
     return CUDA_ERROR_PEER_ACCESS_UNSUPPORTED;
 
-  return g_hash_table_add (call.device->peers, GINT_TO_POINTER (peer->id)) ? CUDA_SUCCESS
-                                                                           : CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED;
+  return g_hash_table_add (call.context->peers, context) ? CUDA_SUCCESS : CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED;
 }
 
 CUresult
@@ -157,8 +271,8 @@ emu_MemGetInfo (size_t *free_size, size_t *total_size)
   EMU_ENTER (EMU_IN_CONTEXT);
 
   if (free_size != NULL)
-    *free_size = call.device->total - call.device->used;
+    *free_size = call.context->device->total - call.context->device->used;
   if (total_size != NULL)
-    *total_size = call.device->total;
+    *total_size = call.context->device->total;
   return CUDA_SUCCESS;
 }

@@ -104,7 +104,7 @@ add_offset (guint64 *sum, const Side *side, gsize x, gsize y, gsize z)
 
 /* Like the driver, it judges a range by its first byte. */
 static gboolean
-classify (Side *side, const EmuDevice *device, const Box *box, guint use)
+classify (Side *side, const EmuContext *context, const Box *box, guint use)
 {
   const EmuRegion *region = emu_region_find (side->address, 1);
   guint64 span = 0;
@@ -118,7 +118,7 @@ classify (Side *side, const EmuDevice *device, const Box *box, guint use)
   if (side->pageable)
     return emu_space_find (side->address) == NULL && emu_host_is_mapped (side->address, span);
 
-  return emu_regions_allow (device, side->address, span, use | EMU_USE_COPY);
+  return emu_regions_allow (context, side->address, span, use | EMU_USE_COPY);
 }
 
 static CUresult
@@ -152,7 +152,7 @@ copy_plain (EmuCall *call, CUdeviceptr to_address, CUdeviceptr from_address, gsi
 
   if (size == 0)
     return CUDA_SUCCESS;
-  if (!classify (&to, call->device, &box, EMU_USE_WRITE) || !classify (&from, call->device, &box, EMU_USE_READ) ||
+  if (!classify (&to, call->context, &box, EMU_USE_WRITE) || !classify (&from, call->context, &box, EMU_USE_READ) ||
       (!allow_pageable && (to.pageable || from.pageable)))
     return CUDA_ERROR_INVALID_VALUE;
 
@@ -219,12 +219,12 @@ locate_in_memory (Side *side, const Place *place, const Box *box)
 }
 
 static CUresult
-locate (Side *side, const EmuDevice *device, const Place *place, const Box *box, guint use)
+locate (Side *side, const EmuContext *context, const Place *place, const Box *box, guint use)
 {
   EMU_TRY (place->type == CU_MEMORYTYPE_ARRAY ? locate_in_array (side, place, box)
                                               : locate_in_memory (side, place, box));
 
-  if (!add_offset (&side->address, side, place->x, place->y, place->z) || !classify (side, device, box, use))
+  if (!add_offset (&side->address, side, place->x, place->y, place->z) || !classify (side, context, box, use))
     return CUDA_ERROR_INVALID_VALUE;
   if (place->type == CU_MEMORYTYPE_DEVICE && side->pageable)
     return CUDA_ERROR_INVALID_VALUE;
@@ -245,8 +245,8 @@ copy_pitched (Box box, Place to_place, Place from_place, CUstream stream)
   if (box.width == 0 || box.height == 0 || box.depth == 0)
     return CUDA_SUCCESS;
 
-  EMU_TRY (locate (&to, call.device, &to_place, &box, EMU_USE_WRITE));
-  EMU_TRY (locate (&from, call.device, &from_place, &box, EMU_USE_READ));
+  EMU_TRY (locate (&to, call.context, &to_place, &box, EMU_USE_WRITE));
+  EMU_TRY (locate (&from, call.context, &from_place, &box, EMU_USE_READ));
   return submit_copy (&call, box, to, from);
 }
 

@@ -13,30 +13,11 @@ static CUdevice next_added = CUMEM_EMULATOR_MAX_DEVICES;
 static guint listed[CUMEM_EMULATOR_MAX_DEVICES];
 static int n_listed;
 
-static void
-clear_device (gpointer data)
-{
-  EmuDevice *device = data;
-
-  g_hash_table_unref (device->peers);
-}
-
 void
 emu_device_unref (EmuDevice *device)
 {
-  g_rc_box_release_full (device, clear_device);
+  g_rc_box_release (device);
 }
-
-static void
-destroy_device (EmuObject *object)
-{
-  EmuDevice *device = (EmuDevice *) object;
-
-  g_hash_table_remove (devices, GINT_TO_POINTER (device->id));
-  emu_device_unref (device);
-}
-
-static const EmuClass device_class = { .destroy = destroy_device };
 
 static EmuDevice *
 create_device (CUdevice id, guint32 number, guint64 memory_size)
@@ -50,11 +31,9 @@ create_device (CUdevice id, guint32 number, guint64 memory_size)
   device->id = id;
   device->total = memory_size != 0 ? memory_size : emu_ram_size ();
   device->features = emu_settings ()->features;
-  device->peers = g_hash_table_new (NULL, NULL);
   memcpy (device->uuid.bytes, UUID_PREFIX, sizeof device->uuid.bytes - sizeof suffix);
   memcpy (device->uuid.bytes + sizeof device->uuid.bytes - sizeof suffix, &suffix, sizeof suffix);
 
-  emu_object_add (&device->object, &device_class, NULL);
   g_hash_table_insert (devices, GINT_TO_POINTER (id), device);
   return device;
 }
@@ -92,12 +71,6 @@ emu_devices_configure (void)
   else
     for (guint number = 0; number < emu_settings ()->devices; number++)
       listed[n_listed++] = number;
-}
-
-GList *
-emu_devices_list (void)
-{
-  return g_hash_table_get_values (devices);
 }
 
 CUresult
@@ -138,12 +111,6 @@ emu_device_find_by_uuid (const CUuuid *uuid)
 }
 
 EmuDevice *
-emu_device_find_by_context (CUcontext context)
-{
-  return emu_object_find (context, &device_class);
-}
-
-EmuDevice *
 emu_device_find_by_location (const CUmemLocation *location)
 {
   return location->type == CU_MEM_LOCATION_TYPE_DEVICE ? emu_device_find (location->id) : NULL;
@@ -152,8 +119,13 @@ emu_device_find_by_location (const CUmemLocation *location)
 void
 emu_device_destroy_if_unused (EmuDevice *device)
 {
-  if (device->removed && device->retains == 0 && !device->resetting)
-    emu_object_destroy (&device->object);
+  if (!device->removed || device->n_active_contexts > 0)
+    return;
+
+  if (device->primary != NULL)
+    emu_object_destroy (&device->primary->object);
+  g_hash_table_remove (devices, GINT_TO_POINTER (device->id));
+  emu_device_unref (device);
 }
 
 CUresult
@@ -172,7 +144,7 @@ emu_device_can_reach (const EmuDevice *device, const EmuDevice *owner)
   return device == owner || (device->features.peer && owner->features.peer);
 }
 
-/* These calls work even if the device's context is lost. */
+/* These calls work even if the device's contexts are lost. */
 #define ENTER_DEVICE(id)                                                                                               \
   EMU_ENTER (EMU_PLAIN);                                                                                               \
   const EmuDevice *device = emu_device_find (id);                                                                      \

@@ -34,7 +34,7 @@ use_event (EmuCall *call, CUevent handle, Event **event)
 {
   *event = emu_object_find (handle, &event_class);
 
-  return *event != NULL ? emu_call_use_device (call, (*event)->object.context) : CUDA_ERROR_INVALID_HANDLE;
+  return *event != NULL ? emu_call_use_context (call, (*event)->object.context) : CUDA_ERROR_INVALID_HANDLE;
 }
 
 static CUresult
@@ -59,7 +59,7 @@ emu_EventCreate (CUevent *handle, unsigned int flags)
 
   event = g_new0 (Event, 1);
   event->timed = !(flags & CU_EVENT_DISABLE_TIMING);
-  *handle = emu_object_add (&event->object, &event_class, call.device);
+  *handle = emu_object_add (&event->object, &event_class, call.context);
   return CUDA_SUCCESS;
 }
 
@@ -90,7 +90,7 @@ emu_EventRecord (CUevent handle, CUstream stream)
 
   EMU_TRY (emu_call_use_stream (&call, stream));
   event = emu_object_find (handle, &event_class);
-  if (event == NULL || event->object.context != call.device)
+  if (event == NULL || event->object.context != call.context)
     return CUDA_ERROR_INVALID_HANDLE;
 
   record.stream = call.stream;
@@ -124,7 +124,7 @@ emu_EventSynchronize (CUevent handle)
 
   EMU_TRY (use_uncaptured_event (&call, handle, &event));
   emu_point_await (emu_point_copy (event->point));
-  return emu_call_use_device (&call, call.device);
+  return emu_call_use_context (&call, call.context);
 }
 
 CUresult

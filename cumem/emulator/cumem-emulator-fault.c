@@ -11,24 +11,24 @@ static guint64 n_calls;
 static gboolean injected;
 
 void
-emu_context_lose (EmuDevice *device, CUresult error)
+emu_context_lose (EmuContext *context, CUresult error)
 {
-  if (device->error != CUDA_SUCCESS)
+  if (context->error != CUDA_SUCCESS)
     return;
 
-  device->error = error;
-  device->callback_deadline = g_get_monotonic_time () + CALLBACK_TIMEOUT_US;
-  emu_queue_discard (device, error);
+  context->error = error;
+  context->callback_deadline = g_get_monotonic_time () + CALLBACK_TIMEOUT_US;
+  emu_queue_discard (context, error);
 }
 
 void
-emu_context_wait_until_stopped (EmuDevice *device)
+emu_context_wait_until_stopped (EmuContext *context)
 {
-  while (device->error != CUDA_SUCCESS && device->n_queued > 0)
+  while (context->error != CUDA_SUCCESS && context->n_queued > 0)
     {
-      if (g_get_monotonic_time () < device->callback_deadline)
-        emu_wait (EMU_SIGNAL_PROGRESS, device->callback_deadline);
-      else if (device->n_running > 0)
+      if (g_get_monotonic_time () < context->callback_deadline)
+        emu_wait (EMU_SIGNAL_PROGRESS, context->callback_deadline);
+      else if (context->n_running > 0)
         emu_wait (EMU_SIGNAL_PROGRESS, EMU_NEVER);
       else
         return;
@@ -38,23 +38,23 @@ emu_context_wait_until_stopped (EmuDevice *device)
 static void
 lose_all_contexts (CUresult error)
 {
-  GList *devices = emu_devices_list ();
+  GList *contexts = emu_contexts_list ();
 
-  for (GList *link = devices; link != NULL; link = link->next)
+  for (GList *link = contexts; link != NULL; link = link->next)
     {
-      EmuDevice *device = g_rc_box_acquire (link->data);
+      EmuContext *context = g_rc_box_acquire (link->data);
 
-      if (device->retains > 0 && device->error == CUDA_SUCCESS)
+      if (context->retains > 0 && context->error == CUDA_SUCCESS)
         {
-          emu_context_lose (device, error);
-          device->error_injected = TRUE;
+          emu_context_lose (context, error);
+          context->error_injected = TRUE;
         }
     }
 
-  for (GList *link = devices; link != NULL; link = link->next)
+  for (GList *link = contexts; link != NULL; link = link->next)
     emu_context_wait_until_stopped (link->data);
 
-  g_list_free_full (devices, (GDestroyNotify) emu_device_unref);
+  g_list_free_full (contexts, (GDestroyNotify) emu_context_unref);
 }
 
 CUresult
@@ -76,19 +76,19 @@ emu_faults_count_call (void)
 void
 emu_faults_configure (void)
 {
-  g_autoptr (GList) devices = emu_devices_list ();
+  g_autoptr (GList) contexts = emu_contexts_list ();
 
   n_calls = 0;
   injected = FALSE;
 
-  for (GList *link = devices; link != NULL; link = link->next)
+  for (GList *link = contexts; link != NULL; link = link->next)
     {
-      EmuDevice *device = link->data;
+      EmuContext *context = link->data;
 
-      if (device->error_injected && !device->resetting)
+      if (context->error_injected && !context->resetting)
         {
-          device->error = CUDA_SUCCESS;
-          device->error_injected = FALSE;
+          context->error = CUDA_SUCCESS;
+          context->error_injected = FALSE;
         }
     }
 }

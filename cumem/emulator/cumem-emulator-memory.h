@@ -82,6 +82,7 @@ struct EmuRegion
   guint8 *bytes;
   EmuRegionKind kind;
   EmuDevice *device;
+  CUcontext context; /* that owns it, or NULL */
   /* Gives the memory back, once nothing uses it. */
   void (*release) (EmuRegion *region);
   GHashTable *access; /* pooled and mapped memory: device id -> CUmemAccess_flags; borrowed */
@@ -92,8 +93,8 @@ struct EmuRegion
   gconstpointer last_user;
 };
 
-/* Takes a zeroed block from g_malloc() that starts with a region. */
-void emu_region_add (EmuRegion *region, EmuRegionKind kind, EmuDevice *device, EmuRange range,
+/* Takes a zeroed block from g_malloc() that starts with a region. Pooled and mapped memory has no context. */
+void emu_region_add (EmuRegion *region, EmuRegionKind kind, EmuDevice *device, EmuContext *context, EmuRange range,
                      void (*release) (EmuRegion *region));
 /* For a region whose object has been removed. Waits for running operations. */
 void emu_region_free (EmuRegion *region);
@@ -109,18 +110,18 @@ typedef enum
   EMU_USE_COPY = 1 << 1, /* copies cross between devices without peer access */
 } EmuUse;
 
-/* Whether new work on that device may use the range. */
-gboolean emu_regions_allow (const EmuDevice *device, guint64 address, gsize size, guint use);
+/* Whether new work in that context may use the range. */
+gboolean emu_regions_allow (const EmuContext *context, guint64 address, gsize size, guint use);
 CUresult emu_access_update (GHashTable *access, const EmuDevice *owner, const CUmemAccessDesc *grants, gsize n_grants);
 
 /* Calls the function without the lock. What it resolves cannot be freed until it returns. */
-gboolean emu_regions_run (EmuDevice *device, gboolean (*function) (gpointer data), gpointer data);
+gboolean emu_regions_run (EmuContext *context, gboolean (*function) (gpointer data), gpointer data);
 /* For that function: the CPU's pointer, or NULL for an illegal address. Takes the lock itself. */
 guint8 *emu_resolve (guint64 address, gsize size, guint use);
 
 /* cumem-emulator-alloc.c */
 
-CUresult emu_alloc_on_device (EmuDevice *device, EmuRegionKind kind, gsize size, EmuRegion **region);
+CUresult emu_alloc_on_device (EmuContext *context, EmuRegionKind kind, gsize size, EmuRegion **region);
 
 /* cumem-emulator-array.c */
 

@@ -57,7 +57,7 @@ queue_fill (CUdeviceptr address, gconstpointer value, gsize value_size, gsize co
   if (count == 0)
     return CUDA_SUCCESS;
   if (address % value_size != 0 || !g_size_checked_mul (&size, count, value_size) ||
-      !emu_regions_allow (call.device, address, size, EMU_USE_WRITE))
+      !emu_regions_allow (call.context, address, size, EMU_USE_WRITE))
     return CUDA_ERROR_INVALID_VALUE;
 
   fill = g_new0 (Fill, 1);

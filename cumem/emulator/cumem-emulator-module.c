@@ -28,7 +28,7 @@ typedef struct
   EmuOperation operation;
   const CumemEmulatedKernel *kernel;
   CUfunction function;
-  EmuDevice *device;
+  EmuContext *context;
   guint grid;
   guint block;
   max_align_t parameters[];
@@ -67,7 +67,7 @@ emu_ModuleLoadData (CUmodule *handle, const void *image)
   module = g_new0 (Module, 1);
   module->text = g_strdup (image);
   module->functions = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) emu_object_destroy);
-  *handle = emu_object_add (&module->object, &module_class, call.device);
+  *handle = emu_object_add (&module->object, &module_class, call.context);
   return CUDA_SUCCESS;
 }
 
@@ -121,7 +121,7 @@ finish_launch (gpointer data)
   const Launch *launch = data;
 
   if (launch->operation.error == CUDA_SUCCESS && emu_object_find (launch->function, &function_class) == NULL)
-    emu_context_lose (launch->device, CUDA_ERROR_ILLEGAL_ADDRESS);
+    emu_context_lose (launch->context, CUDA_ERROR_ILLEGAL_ADDRESS);
 }
 
 CUresult
@@ -135,7 +135,7 @@ emu_LaunchKernel (CUfunction handle, unsigned int grid_x, unsigned int grid_y, u
 
   EMU_TRY (emu_call_use_stream (&call, stream));
   function = emu_object_find (handle, &function_class);
-  if (function == NULL || function->module->object.context != call.device)
+  if (function == NULL || function->module->object.context != call.context)
     return CUDA_ERROR_INVALID_HANDLE;
   if (grid_y != 1 || grid_z != 1 || block_y != 1 || block_z != 1 || extra != NULL)
     return CUDA_ERROR_NOT_SUPPORTED;
@@ -146,7 +146,7 @@ emu_LaunchKernel (CUfunction handle, unsigned int grid_x, unsigned int grid_y, u
   launch->operation.run = run_launch;
   launch->operation.finish = finish_launch;
   launch->function = handle;
-  launch->device = call.device;
+  launch->context = call.context;
   launch->kernel = function->kernel;
   launch->grid = grid_x;
   launch->block = block_x;

@@ -12,7 +12,7 @@ static guint64 next_handle = FIRST_HANDLE;
 static gsize n_counted;
 
 gpointer
-emu_object_add (EmuObject *object, const EmuClass *class, EmuDevice *context)
+emu_object_add (EmuObject *object, const EmuClass *class, EmuContext *context)
 {
   if (objects == NULL)
     objects = g_hash_table_new (NULL, NULL);
@@ -58,7 +58,7 @@ emu_object_release (EmuCall *call, gconstpointer handle, const EmuClass *class)
 
   if (object != NULL && object->context != NULL)
     {
-      EMU_TRY (emu_call_use_device (call, object->context));
+      EMU_TRY (emu_call_use_context (call, object->context));
       object = emu_object_find (handle, class);
     }
   if (object == NULL)

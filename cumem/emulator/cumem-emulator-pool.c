@@ -234,7 +234,7 @@ emu_MemAllocFromPoolAsync (CUdeviceptr *address, size_t size, CUmemoryPool handl
   block->link.data = block;
   block->region.access = pool->access;
   block->region.allocation_pending = TRUE;
-  emu_region_add (&block->region, EMU_REGION_POOLED, pool->device, (EmuRange){ *address, size }, release_block);
+  emu_region_add (&block->region, EMU_REGION_POOLED, pool->device, NULL, (EmuRange){ *address, size }, release_block);
   return submit_for_address (call.stream, finish_alloc, *address);
 }
 

@@ -22,6 +22,7 @@ CUMEM_ALL_ENTRIES (EMU_DECLARE_ENTRY)
 #define EMU_NEVER G_MAXINT64
 #define EMU_MAX_PITCH G_MAXINT32
 
+typedef struct EmuContext EmuContext;
 typedef struct EmuDevice EmuDevice;
 typedef struct EmuStream EmuStream;
 
@@ -73,24 +74,24 @@ EmuThread *emu_thread (void);
 typedef enum
 {
   EMU_PLAIN = 0,
-  EMU_IN_CONTEXT = 1 << 0, /* needs a current context, which becomes the call's device */
+  EMU_IN_CONTEXT = 1 << 0, /* needs a current context, which becomes the call's context */
   EMU_UNSAFE = 1 << 1,     /* a stream capture may forbid it */
   EMU_RELEASES = 1 << 2,   /* goes on after a fault, and returns it at the end */
 } EmuCallFlags;
 
-/* Holds the lock, the device and the stream until the entry point returns. */
+/* Holds the lock, the context and the stream until the entry point returns. */
 typedef struct
 {
   gboolean locked;
   guint flags;
   CUresult fault;
-  EmuDevice *device;
+  EmuContext *context;
   EmuStream *stream;
 } EmuCall;
 
 /* These two may wait. */
 CUresult emu_call_begin (EmuCall *call, guint flags);
-CUresult emu_call_use_device (EmuCall *call, EmuDevice *device);
+CUresult emu_call_use_context (EmuCall *call, EmuContext *context);
 void emu_call_end (EmuCall *call);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (EmuCall, emu_call_end)
 
@@ -113,11 +114,11 @@ struct EmuObject
 {
   const EmuClass *class;
   gpointer handle;
-  EmuDevice *context; /* whose reset destroys it, or NULL */
+  EmuContext *context; /* which owns it and destroys it at its own end, or NULL */
   GList link;
 };
 
-gpointer emu_object_add (EmuObject *object, const EmuClass *class, EmuDevice *context);
+gpointer emu_object_add (EmuObject *object, const EmuClass *class, EmuContext *context);
 gpointer emu_object_find (gconstpointer handle, const EmuClass *class);
 void emu_object_remove (EmuObject *object);
 /* Removes it first. */
@@ -128,36 +129,23 @@ gsize emu_object_count (void);
 
 /* cumem-emulator-device.c */
 
-/* A device and its primary context, which is the only one. A GRcBox. */
+/* A GRcBox. */
 struct EmuDevice
 {
-  EmuObject object; /* the CUcontext */
   CUdevice id;
   CUuuid uuid;
   CumemEmulatorFeatures features;
   guint64 total;
   guint64 used;
   gboolean removed;
-
-  guint retains;
-  gboolean resetting;
-  GQueue objects;
-  GHashTable *peers; /* the ids of the devices whose plain allocations it reaches */
-  gpointer legacy_stream;
-
-  CUresult error; /* the error that made the context unusable */
-  gboolean error_injected;
-  gint64 callback_deadline; /* until then, reporting the error waits for the user's functions */
-  guint n_queued;
-  guint n_running; /* operations, not counting the user's functions */
+  EmuContext *primary; /* or NULL until it is first retained */
+  guint n_active_contexts;
 };
 
 void emu_devices_configure (void);
-GList *emu_devices_list (void);
 CUresult emu_device_add (guint64 memory_size, CUdevice *id);
 EmuDevice *emu_device_find (CUdevice id);
 EmuDevice *emu_device_find_by_uuid (const CUuuid *uuid);
-EmuDevice *emu_device_find_by_context (CUcontext context);
 EmuDevice *emu_device_find_by_location (const CUmemLocation *location);
 void emu_device_unref (EmuDevice *device);
 /* Destroys it if it has been removed and has no context in use. */
@@ -168,9 +156,29 @@ gboolean emu_device_get_attribute (const EmuDevice *device, CUdevice_attribute a
 
 /* cumem-emulator-context.c */
 
+/* A GRcBox. A primary context keeps its handle while nobody retains it; any other has one retain until its end. */
+struct EmuContext
+{
+  EmuObject object;
+  EmuDevice *device;
+  guint retains;
+  gboolean resetting;
+  GQueue objects;
+  GHashTable *peers; /* the handles of the contexts on other devices whose plain allocations it reaches */
+  gpointer legacy_stream;
+
+  CUresult error; /* the error that made the context unusable */
+  gboolean error_injected;
+  gint64 callback_deadline; /* until then, reporting the error waits for the user's functions */
+  guint n_queued;
+  guint n_running; /* operations, not counting the user's functions */
+};
+
+GList *emu_contexts_list (void);
 /* NULL unless it is a retained context. */
-EmuDevice *emu_context_find (CUcontext context);
-EmuDevice *emu_context_current (void);
+EmuContext *emu_context_find (CUcontext handle);
+EmuContext *emu_context_current (void);
+void emu_context_unref (EmuContext *context);
 
 /* cumem-emulator-fault.c */
 
@@ -179,6 +187,6 @@ void emu_faults_configure (void);
 CUresult emu_faults_count_call (void);
 guint64 emu_faults_get_calls (void);
 gboolean emu_faults_were_injected (void);
-void emu_context_lose (EmuDevice *device, CUresult error);
+void emu_context_lose (EmuContext *context, CUresult error);
 /* Waits until nothing of a lost context touches memory. */
-void emu_context_wait_until_stopped (EmuDevice *device);
+void emu_context_wait_until_stopped (EmuContext *context);

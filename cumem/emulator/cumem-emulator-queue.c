@@ -98,14 +98,14 @@ void
 emu_queue_step (EmuStream *stream)
 {
   EmuOperation *operation = get_next (stream);
-  EmuDevice *device = stream->device;
+  EmuContext *context = stream->context;
 
   stream->running = TRUE;
   if (operation->call != NULL)
     emu_workers_run_callback (operation);
   if (operation->run != NULL && operation->error == CUDA_SUCCESS &&
-      !emu_regions_run (device, operation->run, operation))
-    emu_context_lose (device, CUDA_ERROR_ILLEGAL_ADDRESS);
+      !emu_regions_run (context, operation->run, operation))
+    emu_context_lose (context, CUDA_ERROR_ILLEGAL_ADDRESS);
   if (operation->finish != NULL)
     operation->finish (operation);
   stream->running = FALSE;
@@ -113,7 +113,7 @@ emu_queue_step (EmuStream *stream)
   g_queue_unlink (&stream->operations, &operation->link);
   free_operation (operation);
   stream->n_done++;
-  device->n_queued--;
+  context->n_queued--;
   emu_notify (EMU_SIGNAL_PROGRESS);
 
   if (g_queue_is_empty (&stream->operations))
@@ -162,7 +162,7 @@ emu_point_await (EmuPoint point)
 }
 
 void
-emu_queue_drain (const EmuDevice *device, gboolean only_blocking)
+emu_queue_drain (const EmuContext *context, gboolean only_blocking)
 {
   g_autoptr (GArray) ends = g_array_new (FALSE, FALSE, sizeof (EmuPoint));
 
@@ -170,7 +170,7 @@ emu_queue_drain (const EmuDevice *device, gboolean only_blocking)
     {
       EmuStream *stream = link->data;
 
-      if (stream->device == device && (stream->blocking || !only_blocking))
+      if (stream->context == context && (stream->blocking || !only_blocking))
         {
           EmuPoint end = emu_point_at_end (stream);
 
@@ -193,13 +193,13 @@ discard (EmuOperation *operation, CUresult error)
 }
 
 void
-emu_queue_discard (const EmuDevice *device, CUresult error)
+emu_queue_discard (const EmuContext *context, CUresult error)
 {
   for (GList *link = busy_streams.head; link != NULL; link = link->next)
     {
       EmuStream *stream = link->data;
 
-      if (stream->device != device)
+      if (stream->context != context)
         continue;
 
       for (GList *item = stream->operations.head; item != NULL; item = item->next)
@@ -214,8 +214,8 @@ emu_queue_discard (const EmuDevice *device, CUresult error)
 static void
 append (EmuStream *stream, EmuOperation *operation)
 {
-  if (stream->device->error != CUDA_SUCCESS)
-    discard (operation, stream->device->error);
+  if (stream->context->error != CUDA_SUCCESS)
+    discard (operation, stream->context->error);
 
   if (g_queue_is_empty (&stream->operations))
     {
@@ -227,7 +227,7 @@ append (EmuStream *stream, EmuOperation *operation)
   operation->link.data = operation;
   g_queue_push_tail_link (&stream->operations, &operation->link);
   stream->n_queued++;
-  stream->device->n_queued++;
+  stream->context->n_queued++;
 }
 
 /* The legacy stream waits for the other blocking streams, and they for it. */
@@ -238,7 +238,7 @@ order_with_legacy (EmuStream *stream)
     {
       EmuStream *other = link->data;
 
-      if (other->device == stream->device && other->blocking && other->legacy != stream->legacy)
+      if (other->context == stream->context && other->blocking && other->legacy != stream->legacy)
         {
           EmuOperation *wait = g_new0 (EmuOperation, 1);
 

@@ -6,7 +6,7 @@
 
 typedef struct
 {
-  const EmuDevice *device;
+  const EmuContext *context;
   GPtrArray *regions;
 } Run;
 
@@ -34,15 +34,8 @@ destroy_region (EmuObject *object)
 
 static const EmuClass region_class = { .counted = TRUE, .destroy = destroy_region };
 
-/* Pooled and mapped memory belongs to a device but to no context. */
-static gboolean
-has_context (EmuRegionKind kind)
-{
-  return kind != EMU_REGION_POOLED && kind != EMU_REGION_MAPPED;
-}
-
 void
-emu_region_add (EmuRegion *region, EmuRegionKind kind, EmuDevice *device, EmuRange range,
+emu_region_add (EmuRegion *region, EmuRegionKind kind, EmuDevice *device, EmuContext *context, EmuRange range,
                 void (*release) (EmuRegion *region))
 {
   const EmuSpace *space = emu_space_find (range.start);
@@ -56,12 +49,13 @@ emu_region_add (EmuRegion *region, EmuRegionKind kind, EmuDevice *device, EmuRan
   region->bytes = space != NULL ? emu_space_get_bytes (space, range.start) : emu_pointer (range.start);
   region->kind = kind;
   region->device = g_rc_box_acquire (device);
+  region->context = context != NULL ? context->object.handle : NULL;
   region->release = release;
   emu_ranges_insert (&regions, &region->range, region);
 
   /* An array's region ends with the array. */
   if (kind != EMU_REGION_ARRAY)
-    emu_object_add (&region->object, &region_class, has_context (kind) ? device : NULL);
+    emu_object_add (&region->object, &region_class, context);
 }
 
 EmuRegion *
@@ -112,12 +106,14 @@ is_granted (const EmuRegion *region, const EmuDevice *device, guint use)
 }
 
 static gboolean
-is_reachable (const EmuRegion *region, const EmuDevice *device, guint use)
+is_reachable (const EmuRegion *region, const EmuContext *context, guint use)
 {
+  const EmuDevice *device = context->device;
+
   if (region->access != NULL)
     return is_granted (region, device, use) || ((use & EMU_USE_COPY) && is_granted (region, region->device, use));
   if (region->kind == EMU_REGION_DEVICE && region->device != device && !(use & EMU_USE_COPY))
-    return g_hash_table_contains (device->peers, GINT_TO_POINTER (region->device->id));
+    return g_hash_table_contains (context->peers, region->context);
 
   return !(region->read_only && (use & EMU_USE_WRITE));
 }
@@ -136,12 +132,12 @@ hold (Run *run, EmuRegion *region)
 /* Checks a range for new work or, with a run, keeps it from being freed. A range may span several regions only if
  * they are mappings of one reservation. */
 static guint8 *
-walk (const EmuDevice *device, guint64 address, gsize size, guint use, Run *run)
+walk (const EmuContext *context, guint64 address, gsize size, guint use, Run *run)
 {
   EmuRegion *region = emu_region_find (address, 1);
   guint8 *bytes = region != NULL ? region->bytes + (address - region->range.start) : NULL;
 
-  while (region != NULL && is_reachable (region, device, use) &&
+  while (region != NULL && is_reachable (region, context, use) &&
          !(run != NULL ? region->allocation_pending : region->free_pending))
     {
       guint64 end = region->range.start + region->range.size;
@@ -160,9 +156,9 @@ walk (const EmuDevice *device, guint64 address, gsize size, guint use, Run *run)
 }
 
 gboolean
-emu_regions_allow (const EmuDevice *device, guint64 address, gsize size, guint use)
+emu_regions_allow (const EmuContext *context, guint64 address, gsize size, guint use)
 {
-  return walk (device, address, size, use, NULL) != NULL;
+  return walk (context, address, size, use, NULL) != NULL;
 }
 
 guint8 *
@@ -171,7 +167,7 @@ emu_resolve (guint64 address, gsize size, guint use)
   guint8 *bytes;
 
   emu_lock ();
-  bytes = walk (current_run->device, address, size, use, current_run);
+  bytes = walk (current_run->context, address, size, use, current_run);
   emu_unlock ();
   return bytes;
 }
@@ -183,18 +179,18 @@ cumem_emulator_resolve (guint64 address, gsize size)
 }
 
 gboolean
-emu_regions_run (EmuDevice *device, gboolean (*function) (gpointer data), gpointer data)
+emu_regions_run (EmuContext *context, gboolean (*function) (gpointer data), gpointer data)
 {
   g_autoptr (GPtrArray) held = g_ptr_array_new ();
-  Run run = { device, held };
+  Run run = { context, held };
   gboolean legal;
 
   current_run = &run;
-  device->n_running++;
+  context->n_running++;
   emu_unlock ();
   legal = function (data);
   emu_lock ();
-  device->n_running--;
+  context->n_running--;
   current_run = NULL;
 
   for (guint i = 0; i < held->len; i++)
@@ -223,7 +219,7 @@ get_attribute (const EmuRegion *region, CUpointer_attribute attribute, CUdevicep
   switch (attribute)
     {
     case CU_POINTER_ATTRIBUTE_CONTEXT:
-      *(CUcontext *) value = known && has_context (region->kind) ? region->device->object.handle : NULL;
+      *(CUcontext *) value = known ? region->context : NULL;
       break;
     case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
       *(unsigned int *) value = !known ? 0 : host ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;

@@ -19,7 +19,7 @@ typedef struct
 static void
 clear_stream (gpointer data)
 {
-  emu_device_unref (((EmuStream *) data)->device);
+  emu_context_unref (((EmuStream *) data)->context);
 }
 
 void
@@ -40,26 +40,26 @@ static const EmuClass stream_class = { .counted = TRUE, .destroy = destroy_strea
 static const EmuClass default_stream_class = { .destroy = destroy_stream };
 
 static EmuStream *
-create_stream (EmuDevice *device, const EmuClass *class, gboolean blocking)
+create_stream (EmuContext *context, const EmuClass *class, gboolean blocking)
 {
   EmuStream *stream = g_rc_box_new0 (EmuStream);
 
-  stream->device = g_rc_box_acquire (device);
+  stream->context = g_rc_box_acquire (context);
   stream->blocking = blocking;
-  emu_object_add (&stream->object, class, device);
+  emu_object_add (&stream->object, class, context);
   return stream;
 }
 
 static EmuStream *
-get_legacy_stream (EmuDevice *device)
+get_legacy_stream (EmuContext *context)
 {
-  EmuStream *stream = emu_object_find (device->legacy_stream, &default_stream_class);
+  EmuStream *stream = emu_object_find (context->legacy_stream, &default_stream_class);
 
   if (stream == NULL)
     {
-      stream = create_stream (device, &default_stream_class, TRUE);
+      stream = create_stream (context, &default_stream_class, TRUE);
       stream->legacy = TRUE;
-      device->legacy_stream = stream->object.handle;
+      context->legacy_stream = stream->object.handle;
     }
 
   return stream;
@@ -75,7 +75,7 @@ destroy_per_thread (gconstpointer handle)
 }
 
 static EmuStream *
-get_per_thread_stream (EmuDevice *device)
+get_per_thread_stream (EmuContext *context)
 {
   GPtrArray *handles = emu_thread ()->streams;
   EmuStream *stream;
@@ -85,12 +85,12 @@ get_per_thread_stream (EmuDevice *device)
       stream = emu_object_find (handles->pdata[i], &default_stream_class);
       if (stream == NULL)
         g_ptr_array_remove_index_fast (handles, i);
-      else if (stream->device == device)
+      else if (stream->context == context)
         return stream;
     }
 
   emu_thread ()->destroy_stream = destroy_per_thread;
-  stream = create_stream (device, &default_stream_class, TRUE);
+  stream = create_stream (context, &default_stream_class, TRUE);
   g_ptr_array_add (handles, stream->object.handle);
   return stream;
 }
@@ -102,36 +102,36 @@ emu_call_find_stream (EmuCall *call, CUstream handle)
 
   if (handle == NULL || handle == CU_STREAM_LEGACY || handle == CU_STREAM_PER_THREAD)
     {
-      EmuDevice *device = emu_context_current ();
+      EmuContext *context = emu_context_current ();
 
-      if (device == NULL)
+      if (context == NULL)
         return CUDA_ERROR_INVALID_CONTEXT;
 
-      stream = handle == CU_STREAM_PER_THREAD ? get_per_thread_stream (device) : get_legacy_stream (device);
+      stream = handle == CU_STREAM_PER_THREAD ? get_per_thread_stream (context) : get_legacy_stream (context);
     }
   else if ((stream = emu_object_find (handle, &stream_class)) == NULL)
     return CUDA_ERROR_INVALID_HANDLE;
 
   call->stream = g_rc_box_acquire (stream);
-  return emu_call_use_device (call, stream->device);
+  return emu_call_use_context (call, stream->context);
 }
 
 CUresult
 emu_call_use_stream (EmuCall *call, CUstream handle)
 {
   EMU_TRY (emu_call_find_stream (call, handle));
-  return call->stream->legacy ? emu_capture_check_legacy (call->device) : CUDA_SUCCESS;
+  return call->stream->legacy ? emu_capture_check_legacy (call->context) : CUDA_SUCCESS;
 }
 
 CUresult
 emu_call_synchronize (EmuCall *call)
 {
   if (call->stream->legacy)
-    emu_queue_drain (call->device, TRUE);
+    emu_queue_drain (call->context, TRUE);
   else
     emu_point_await (emu_point_at_end (call->stream));
 
-  return emu_call_use_device (call, call->device);
+  return emu_call_use_context (call, call->context);
 }
 
 CUresult
@@ -143,7 +143,7 @@ emu_StreamCreateWithPriority (CUstream *handle, unsigned int flags, int priority
   if (flags != CU_STREAM_DEFAULT && flags != CU_STREAM_NON_BLOCKING)
     return CUDA_ERROR_INVALID_VALUE;
 
-  stream = create_stream (call.device, &stream_class, flags == CU_STREAM_DEFAULT);
+  stream = create_stream (call.context, &stream_class, flags == CU_STREAM_DEFAULT);
   stream->priority = CLAMP (priority, GREATEST_PRIORITY, LEAST_PRIORITY);
   *handle = stream->object.handle;
   return CUDA_SUCCESS;
@@ -158,12 +158,12 @@ emu_StreamDestroy (CUstream handle)
 }
 
 CUresult
-emu_StreamGetCtx (CUstream handle, CUcontext *context)
+emu_StreamGetCtx (CUstream handle, CUcontext *owner)
 {
   EMU_ENTER (EMU_PLAIN);
 
   EMU_TRY (emu_call_find_stream (&call, handle));
-  *context = call.device->object.handle;
+  *owner = call.context->object.handle;
   return CUDA_SUCCESS;
 }
 

@@ -242,7 +242,8 @@ emu_MemMap (CUdeviceptr address, size_t size, size_t offset, CUmemGenericAllocat
   mapping = g_new0 (Mapping, 1);
   mapping->physical = g_rc_box_acquire (physical);
   mapping->region.access = g_hash_table_new (NULL, NULL);
-  emu_region_add (&mapping->region, EMU_REGION_MAPPED, physical->device, (EmuRange){ address, size }, release_mapping);
+  emu_region_add (&mapping->region, EMU_REGION_MAPPED, physical->device, NULL, (EmuRange){ address, size },
+                  release_mapping);
   return CUDA_SUCCESS;
 }
 

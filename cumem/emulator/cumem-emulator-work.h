@@ -7,7 +7,7 @@
 struct EmuStream
 {
   EmuObject object;
-  EmuDevice *device;
+  EmuContext *context;
   int priority;
   gboolean blocking; /* ordered with the legacy stream */
   gboolean legacy;
@@ -55,9 +55,9 @@ struct EmuOperation
 void emu_queue_configure (void);
 /* Takes the operation. Waits if the stream is full. */
 CUresult emu_queue_submit (EmuStream *stream, EmuOperation *operation);
-void emu_queue_discard (const EmuDevice *device, CUresult error);
-/* Waits for the device's streams, or just for those that are ordered with the legacy stream. */
-void emu_queue_drain (const EmuDevice *device, gboolean only_blocking);
+void emu_queue_discard (const EmuContext *context, CUresult error);
+/* Waits for the context's streams, or just for those that are ordered with the legacy stream. */
+void emu_queue_drain (const EmuContext *context, gboolean only_blocking);
 /* The stream whose next operation is due first, and when. */
 EmuStream *emu_queue_peek (gint64 *due);
 /* Runs the stream's next operation. Waits. */
@@ -82,7 +82,7 @@ void emu_workers_run_callback (EmuOperation *operation);
 /* cumem-emulator-stream.c */
 
 void emu_stream_unref (EmuStream *stream);
-/* Makes it the call's stream, and its device the call's device. May wait. */
+/* Makes it the call's stream, and its context the call's context. May wait. */
 CUresult emu_call_find_stream (EmuCall *call, CUstream handle);
 /* The same for a call that queues or awaits work, which a capture may forbid. */
 CUresult emu_call_use_stream (EmuCall *call, CUstream handle);
@@ -92,8 +92,8 @@ CUresult emu_call_synchronize (EmuCall *call);
 /* cumem-emulator-capture.c: each check invalidates the captures that conflict with the call. */
 
 CUresult emu_capture_check_unsafe_call (void);
-CUresult emu_capture_check_context (const EmuDevice *device);
-CUresult emu_capture_check_legacy (const EmuDevice *device);
+CUresult emu_capture_check_context (const EmuContext *context);
+CUresult emu_capture_check_legacy (const EmuContext *context);
 /* For what cannot be captured. */
 CUresult emu_capture_check_stream (EmuStream *stream);
 void emu_capture_abandon (EmuStream *stream);

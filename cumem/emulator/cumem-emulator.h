@@ -7,7 +7,7 @@
 const CumemDriver *cumem_emulator_load (GError **error);
 
 /* Adds a device that DeviceGetCount does not count; a size of 0 is the default one. The device goes away
- * when it has been removed and its primary context has no retain left. */
+ * when it has been removed and none of its contexts is in use. */
 gboolean cumem_emulator_add_device (guint64 memory_size, CUdevice *device, GError **error);
 void cumem_emulator_remove_device (CUdevice id);
 

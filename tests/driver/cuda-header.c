@@ -34,7 +34,7 @@ typedef struct
   INTEGER (CUstreamCaptureStatus) INTEGER (CUdevice) INTEGER (cuuint64_t) INTEGER (CUdeviceptr) \
   INTEGER (CUmemGenericAllocationHandle) \
   LAYOUT (CUarray) LAYOUT (CUcontext) LAYOUT (CUevent) LAYOUT (CUfunction) LAYOUT (CUgraph) LAYOUT (CUmodule) \
-  LAYOUT (CUmemoryPool) LAYOUT (CUstream) \
+  LAYOUT (CUmemoryPool) LAYOUT (CUstream) LAYOUT (CUexecAffinityParam *) \
   VALUE (__builtin_types_compatible_p (CUhostFn, void (*) (void *))) \
   VALUE (__builtin_types_compatible_p (CUstreamCallback, void (*) (CUstream, CUresult, void *))) \
   LAYOUT (CUuuid) FIELD (CUuuid, bytes) \

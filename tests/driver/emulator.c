@@ -183,6 +183,33 @@ test_device_peers (void)
   leave_device (get_device ());
 }
 
+/* A created context is no primary one, keeps its device, and takes its streams and events with it. */
+static void
+test_device_created_context (void)
+{
+  gsize before = get_stats ().objects;
+  CUcontext created = NULL;
+  CUdevice device;
+  CUstream owned;
+  guint flags;
+  int active = TRUE;
+
+  test_ok (cumem_emulator_add_device (0, &device, &error));
+  ok (CtxCreate (&created, NULL, 0, 0, device));
+  cumem_emulator_remove_device (device);
+  ok (DevicePrimaryCtxGetState (device, &flags, &active));
+  equal (active, FALSE);
+  owned = stream_new (0);
+  ok (EventRecord (event_new (0), owned));
+
+  gives (CtxDestroy (context), INVALID_CONTEXT);
+  ok (CtxDestroy (created));
+  gives (CtxDestroy (created), INVALID_CONTEXT);
+  gives (StreamQuery (owned), INVALID_HANDLE);
+  gives (DevicePrimaryCtxGetState (device, &flags, &active), INVALID_DEVICE);
+  equal (get_stats ().objects, before);
+}
+
 static void
 test_device_features (void)
 {
@@ -471,6 +498,7 @@ main (int argc, char **argv)
   add ("/emulator/memory/many", test_memory_many);
   add ("/emulator/memory/pool-reuse", test_memory_pool_reuse);
   add ("/emulator/device/peers", test_device_peers);
+  add ("/emulator/device/created-context", test_device_created_context);
   add ("/emulator/device/features", test_device_features);
   add ("/emulator/device/visibility", test_device_visibility);
   add ("/emulator/device/bad-handles", test_device_bad_handles);
