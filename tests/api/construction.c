@@ -167,6 +167,33 @@ test_uninitialised_others (void)
     read_every_property (objects[i]);
 }
 
+#define assert_critical(call, condition)                                                                               \
+  G_STMT_START                                                                                                         \
+  {                                                                                                                    \
+    g_test_expect_message ("Cumem", G_LOG_LEVEL_CRITICAL, "*" condition "*");                                          \
+    g_assert_false (call);                                                                                             \
+    g_test_assert_expected_messages ();                                                                                \
+  }                                                                                                                    \
+  G_STMT_END
+
+static void
+test_preconditions (void)
+{
+  g_autoptr (CumemMemory) memory = test_memory_new (CUMEM_MEMORY_KIND_HOST, SIZE);
+  g_autoptr (GFile) file = g_file_new_for_path ("missing");
+  g_autoptr (GError) earlier = g_error_new_literal (G_IO_ERROR, G_IO_ERROR_BUSY, "earlier");
+  gpointer wrong_type = memory;
+
+  assert_critical (cumem_context_get_default (&earlier), "error == NULL");
+  assert_critical (cumem_device_memory_new (test_context (), SIZE, &earlier), "error == NULL");
+  assert_critical (cumem_memory_set_uint8 (memory, 0, NULL, &earlier), "error == NULL");
+  g_assert_error (earlier, G_IO_ERROR, G_IO_ERROR_BUSY);
+
+  assert_critical (cumem_memory_load_file (memory, file, 0, wrong_type, NULL, NULL, NULL), "G_IS_CANCELLABLE");
+  assert_critical (cumem_memory_begin_access (memory, CUMEM_ACCESS_READ, wrong_type, NULL), "CUMEM_IS_STREAM");
+  assert_critical (cumem_memory_load_file_finish (memory, wrong_type, NULL), "G_IS_ASYNC_RESULT");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -178,6 +205,7 @@ main (int argc, char **argv)
   g_test_add_func ("/objects/stream-and-pool", test_stream_and_pool);
   test_add_isolated ("/objects/context", test_initable_context);
   g_test_add_func ("/objects/uninitialised-others", test_uninitialised_others);
+  g_test_add_func ("/objects/preconditions", test_preconditions);
 
   return g_test_run ();
 }

@@ -136,6 +136,7 @@ cumem_dtype_from_typestr (const char *typestr, CumemDType *dtype, GError **error
 {
   g_return_val_if_fail (typestr != NULL, FALSE);
   g_return_val_if_fail (dtype != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   for (CumemDType candidate = 0; candidate < CUMEM_N_DTYPES; candidate++)
     if (matches (candidate, typestr))

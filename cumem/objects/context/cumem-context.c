@@ -237,6 +237,8 @@ cumem_context_get_cache (CumemContext *self, CumemMemoryKind kind)
 CumemContext *
 cumem_context_new (guint ordinal, GError **error)
 {
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
   return g_initable_new (CUMEM_TYPE_CONTEXT, NULL, error, "ordinal", ordinal, NULL);
 }
 
@@ -264,9 +266,12 @@ init_for_task (gpointer task)
 void
 cumem_context_new_async (guint ordinal, GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
 {
-  GTask *task = cumem_task_new (NULL, cumem_context_new_async, cancellable, callback, user_data);
   GError *error = NULL;
+  GTask *task;
 
+  g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
+
+  task = cumem_task_new (NULL, cumem_context_new_async, cancellable, callback, user_data);
   g_task_set_task_data (task, g_object_new (CUMEM_TYPE_CONTEXT, "ordinal", ordinal, NULL), g_object_unref);
   if (cumem_process_init (&error))
     cumem_workers_run (CUMEM_WORKER_JOBS, init_for_task, task);
@@ -288,6 +293,7 @@ CumemContext *
 cumem_context_new_finish (GAsyncResult *result, GError **error)
 {
   g_return_val_if_fail (G_IS_ASYNC_RESULT (result), NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   if (!cumem_task_finish (NULL, cumem_context_new_async, result, error))
     return NULL;
@@ -309,6 +315,8 @@ cumem_context_new_finish (GAsyncResult *result, GError **error)
 CumemContext *
 cumem_context_new_emulated (guint64 memory_size, GError **error)
 {
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
   return context_new_for_gpu (cumem_gpu_open_emulated (memory_size, error), 0);
 }
 
@@ -334,6 +342,7 @@ cumem_context_new_wrapped (guint64 cu_context, GObject *owner, GError **error)
   CumemGpu *gpu;
 
   g_return_val_if_fail (owner == NULL || G_IS_OBJECT (owner), NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   gpu = cumem_gpu_open_wrapped ((CUcontext) (guintptr) cu_context, cumem_owner_unref, cumem_owner_ref (owner), error);
   if (gpu == NULL)
@@ -359,6 +368,8 @@ cumem_context_get_default (GError **error)
   static GMutex lock;
   static CumemContext *context;
   g_autoptr (GMutexLocker) locker = NULL;
+
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   if (!cumem_process_check (error))
     return NULL;
@@ -447,6 +458,7 @@ cumem_context_get_memory_info (CumemContext *self, guint64 *free_bytes, guint64 
   size_t spare = 0, total = 0;
 
   g_return_val_if_fail (CUMEM_IS_CONTEXT (self), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   if (!enter (self, &scope, error) || !cumem_gpu_check (self->gpu, self->gpu->driver->MemGetInfo (&spare, &total),
                                                         N_ ("Cannot ask how much memory is free"), error))
@@ -529,6 +541,7 @@ gboolean
 cumem_context_push (CumemContext *self, GError **error)
 {
   g_return_val_if_fail (CUMEM_IS_CONTEXT (self), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   return cumem_context_check (self, error) && cumem_process_check (error) &&
          cumem_gpu_check (self->gpu, self->gpu->driver->CtxPushCurrent (self->gpu->context),
@@ -553,6 +566,7 @@ cumem_context_pop (CumemContext *self, GError **error)
   CUcontext current = NULL;
 
   g_return_val_if_fail (CUMEM_IS_CONTEXT (self), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   if (!cumem_context_check (self, error) || !cumem_process_check (error))
     return FALSE;
@@ -584,6 +598,7 @@ gboolean
 cumem_context_synchronize (CumemContext *self, GError **error)
 {
   g_return_val_if_fail (CUMEM_IS_CONTEXT (self), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   return cumem_context_check (self, error) && cumem_gpu_synchronize (self->gpu, error);
 }

@@ -169,9 +169,12 @@ cumem_device_list (GError **error)
   g_autoptr (GListStore) list = g_list_store_new (CUMEM_TYPE_DEVICE);
   g_autoptr (GError) failure = NULL;
   gboolean absent = FALSE;
-  const CumemDriver *driver = cumem_choose_driver (&absent, &failure);
+  const CumemDriver *driver;
   guint count = 0;
 
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
+  driver = cumem_choose_driver (&absent, &failure);
   if (driver == NULL && !absent)
     {
       g_propagate_error (error, g_steal_pointer (&failure));

@@ -136,6 +136,7 @@ cumem_event_query (CumemEvent *self, GError **error)
   CUresult result;
 
   g_return_val_if_fail (CUMEM_IS_EVENT (self), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   fence = cumem_event_get_fence (self, error);
   if (fence == NULL || !cumem_scope_enter (&scope, fence->gpu, error))
@@ -164,6 +165,7 @@ cumem_event_synchronize (CumemEvent *self, GError **error)
   CumemFence *fence;
 
   g_return_val_if_fail (CUMEM_IS_EVENT (self), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   fence = cumem_event_get_fence (self, error);
   return fence != NULL && cumem_fence_wait (fence, error);
@@ -189,6 +191,7 @@ cumem_event_synchronize_async (CumemEvent *self, GCancellable *cancellable, GAsy
   GTask *task;
 
   g_return_if_fail (CUMEM_IS_EVENT (self));
+  g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
 
   task = cumem_task_new (self, cumem_event_synchronize_async, cancellable, callback, user_data);
   fence = cumem_event_get_fence (self, &error);
@@ -213,6 +216,8 @@ gboolean
 cumem_event_synchronize_finish (CumemEvent *self, GAsyncResult *result, GError **error)
 {
   g_return_val_if_fail (CUMEM_IS_EVENT (self), FALSE);
+  g_return_val_if_fail (G_IS_ASYNC_RESULT (result), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   return cumem_task_finish (self, cumem_event_synchronize_async, result, error);
 }
@@ -239,6 +244,7 @@ cumem_event_get_elapsed (CumemEvent *self, CumemEvent *start, GError **error)
 
   g_return_val_if_fail (CUMEM_IS_EVENT (self), 0);
   g_return_val_if_fail (CUMEM_IS_EVENT (start), 0);
+  g_return_val_if_fail (error == NULL || *error == NULL, 0);
 
   if (cumem_event_get_fence (self, error) == NULL || cumem_event_get_fence (start, error) == NULL)
     return 0;

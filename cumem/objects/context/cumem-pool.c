@@ -278,6 +278,7 @@ CumemPool *
 cumem_pool_new (CumemContext *context, CumemMemoryKind kind, GError **error)
 {
   g_return_val_if_fail (CUMEM_IS_CONTEXT (context), NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   if (!cumem_check_argument ((guint) kind < CUMEM_N_KINDS, CUMEM_TYPE_MEMORY_KIND, kind, error))
     return NULL;
@@ -302,6 +303,7 @@ gboolean
 cumem_pool_trim (CumemPool *self, GError **error)
 {
   g_return_val_if_fail (CUMEM_IS_POOL (self), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   /* Nobody else could give the scratch memory of this kind back. */
   return cumem_pool_get_cache (self, error) != NULL && cumem_cache_trim (self->cache, error) &&

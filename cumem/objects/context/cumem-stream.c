@@ -191,6 +191,7 @@ CumemStream *
 cumem_stream_new_full (CumemContext *context, gint priority, GError **error)
 {
   g_return_val_if_fail (CUMEM_IS_CONTEXT (context), NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   return g_initable_new (CUMEM_TYPE_STREAM, NULL, error, "context", context, "priority", priority, NULL);
 }
@@ -218,6 +219,7 @@ cumem_stream_new_wrapped (CumemContext *context, guint64 handle, GObject *owner,
 
   g_return_val_if_fail (CUMEM_IS_CONTEXT (context), NULL);
   g_return_val_if_fail (owner == NULL || G_IS_OBJECT (owner), NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   if (!cumem_context_check (context, error))
     return NULL;
@@ -314,6 +316,7 @@ cumem_stream_query (CumemStream *self, GError **error)
   CUresult result;
 
   g_return_val_if_fail (CUMEM_IS_STREAM (self), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   queue = enter (self, &scope, error);
   if (queue == NULL)
@@ -343,6 +346,7 @@ cumem_stream_synchronize (CumemStream *self, GError **error)
   CumemQueue *queue;
 
   g_return_val_if_fail (CUMEM_IS_STREAM (self), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   queue = enter (self, &scope, error);
   return queue != NULL && cumem_gpu_drain_stream (queue->gpu, queue->handle, error);
@@ -368,6 +372,7 @@ cumem_stream_synchronize_async (CumemStream *self, GCancellable *cancellable, GA
   GTask *task;
 
   g_return_if_fail (CUMEM_IS_STREAM (self));
+  g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
 
   task = cumem_task_new (self, cumem_stream_synchronize_async, cancellable, callback, user_data);
   if (cumem_stream_get_queue (self, &queue, &error))
@@ -391,6 +396,8 @@ gboolean
 cumem_stream_synchronize_finish (CumemStream *self, GAsyncResult *result, GError **error)
 {
   g_return_val_if_fail (CUMEM_IS_STREAM (self), FALSE);
+  g_return_val_if_fail (G_IS_ASYNC_RESULT (result), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   return cumem_task_finish (self, cumem_stream_synchronize_async, result, error);
 }
@@ -415,6 +422,7 @@ cumem_stream_record (CumemStream *self, GError **error)
   CumemFence *fence;
 
   g_return_val_if_fail (CUMEM_IS_STREAM (self), NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   queue = enter (self, &scope, error);
   fence = queue != NULL ? cumem_fence_new_recorded (queue, TRUE, error) : NULL;
@@ -443,6 +451,7 @@ cumem_stream_wait (CumemStream *self, CumemEvent *event, GError **error)
 
   g_return_val_if_fail (CUMEM_IS_STREAM (self), FALSE);
   g_return_val_if_fail (CUMEM_IS_EVENT (event), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   queue = enter (self, &scope, error);
   fence = queue != NULL ? cumem_event_get_fence (event, error) : NULL;
@@ -476,6 +485,7 @@ cumem_stream_call (CumemStream *self, CumemStreamFunc func, gpointer user_data, 
 
   g_return_val_if_fail (CUMEM_IS_STREAM (self), FALSE);
   g_return_val_if_fail (func != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   if (cumem_stream_get_queue (self, &queue, error) && cumem_queue_check (queue, error))
     return cumem_queue_call (queue, func, user_data, destroy, error);

@@ -251,6 +251,7 @@ cumem_tensor_get_dlpack_device (CumemTensor *self, gint *device_type, gint *devi
 {
   g_return_val_if_fail (CUMEM_IS_TENSOR (self), FALSE);
   g_return_val_if_fail (device_type != NULL && device_id != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   if (!cumem_tensor_check (self, error))
     return FALSE;
@@ -320,6 +321,7 @@ cumem_tensor_to_dlpack_address (CumemTensor *self, CumemDlpackFlags flags, gint 
 
   g_return_val_if_fail (CUMEM_IS_TENSOR (self), 0);
   g_return_val_if_fail (foreign == NULL || CUMEM_IS_STREAM (foreign), 0);
+  g_return_val_if_fail (error == NULL || *error == NULL, 0);
 
   if (!cumem_tensor_check (self, error) || !check_request (flags, consumer_stream, error) ||
       !check_device (self->memory, device, error) || !decide_copy (self, flags, device, &copy, error))
@@ -401,6 +403,7 @@ cumem_tensor_new_from_dlpack (CumemContext *context, gpointer managed, CumemDlpa
 
   g_return_val_if_fail (context == NULL || CUMEM_IS_CONTEXT (context), NULL);
   g_return_val_if_fail (foreign == NULL || CUMEM_IS_STREAM (foreign), NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   if (managed == NULL)
     {

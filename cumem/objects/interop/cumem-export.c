@@ -207,6 +207,7 @@ CumemExport *
 cumem_export_new_for_cpu (CumemTensor *tensor, GError **error)
 {
   g_return_val_if_fail (CUMEM_IS_TENSOR (tensor), NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   if (!cumem_tensor_check (tensor, error))
     return NULL;
@@ -241,6 +242,7 @@ cumem_export_new_for_cuda (CumemTensor *tensor, CumemStream *foreign, GError **e
 
   g_return_val_if_fail (CUMEM_IS_TENSOR (tensor), NULL);
   g_return_val_if_fail (foreign == NULL || CUMEM_IS_STREAM (foreign), NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   if (!cumem_tensor_check (tensor, error))
     return NULL;

@@ -59,6 +59,7 @@ cumem_memory_export_fd (CumemMemory *self, GVariant **description, GError **erro
 
   g_return_val_if_fail (CUMEM_IS_MEMORY (self), -1);
   g_return_val_if_fail (description != NULL, -1);
+  g_return_val_if_fail (error == NULL || *error == NULL, -1);
 
   *description = NULL;
   if (!cumem_memory_acquire (self, CUMEM_ACCESS_READ, &span, error))
@@ -107,6 +108,7 @@ cumem_context_import_fd (CumemContext *self, gint fd, GVariant *description, GEr
 
   g_return_val_if_fail (CUMEM_IS_CONTEXT (self), NULL);
   g_return_val_if_fail (description != NULL, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   held = g_variant_ref_sink (description);
   if (!cumem_process_check (error) || !cumem_context_check (self, error) ||

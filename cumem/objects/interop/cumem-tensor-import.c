@@ -215,6 +215,7 @@ import_address (CumemContext *context, CumemImport *import, guint64 address, con
   g_return_val_if_fail (strides != NULL || n_strides == 0, NULL);
   g_return_val_if_fail (owner == NULL || G_IS_OBJECT (owner), NULL);
   g_return_val_if_fail (foreign == NULL || CUMEM_IS_STREAM (foreign), NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   if (!cumem_dtype_check (import->dtype, error) ||
       !cumem_layout_init (&import->layout, cumem_dtype_get_size (import->dtype), shape, rank, strides, n_strides,

@@ -372,6 +372,7 @@ cumem_buffer_get_memory (CumemBuffer *self, GError **error)
   g_autoptr (GMutexLocker) locker = NULL;
 
   g_return_val_if_fail (CUMEM_IS_BUFFER (self), NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   locker = lock (self);
   if (!check_open (self, error))
@@ -403,6 +404,7 @@ cumem_buffer_reserve (CumemBuffer *self, gsize capacity, GError **error)
   CumemQueue *queue = NULL;
 
   g_return_val_if_fail (CUMEM_IS_BUFFER (self), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   locker = lock (self);
   return prepare (self, &queue, error) && cumem_buffer_store_reserve (&self->store, capacity, queue, error);
@@ -428,6 +430,7 @@ cumem_buffer_resize (CumemBuffer *self, gsize size, GError **error)
   CumemQueue *queue = NULL;
 
   g_return_val_if_fail (CUMEM_IS_BUFFER (self), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   locker = lock (self);
   return prepare (self, &queue, error) && cumem_buffer_store_resize (&self->store, size, queue, error);
@@ -456,6 +459,7 @@ cumem_buffer_append (CumemBuffer *self, CumemMemory *source, GError **error)
 
   g_return_val_if_fail (CUMEM_IS_BUFFER (self), FALSE);
   g_return_val_if_fail (CUMEM_IS_MEMORY (source), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   if (!cumem_memory_acquire (source, CUMEM_ACCESS_READ, &span, error))
     return FALSE;
@@ -486,6 +490,7 @@ cumem_buffer_append_data (CumemBuffer *self, gconstpointer data, gsize size, GEr
 
   g_return_val_if_fail (CUMEM_IS_BUFFER (self), FALSE);
   g_return_val_if_fail (data != NULL || size == 0, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   locker = lock (self);
   return prepare (self, &queue, error) && cumem_buffer_store_append_data (&self->store, data, size, queue, error);

@@ -164,6 +164,7 @@ cumem_managed_memory_prefetch (CumemManagedMemory *self, CumemLocation location,
 
   g_return_val_if_fail (CUMEM_IS_MANAGED_MEMORY (self), FALSE);
   g_return_val_if_fail (stream == NULL || CUMEM_IS_STREAM (stream), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   if (!prepare (self, location, &span, &job.target, error) || !cumem_stream_get_queue (stream, &queue, error))
     return FALSE;
@@ -201,6 +202,7 @@ cumem_managed_memory_advise (CumemManagedMemory *self, CumemAdvice advice, Cumem
   CumemGpu *gpu;
 
   g_return_val_if_fail (CUMEM_IS_MANAGED_MEMORY (self), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   if (!cumem_check_argument ((guint) advice < G_N_ELEMENTS (hints), CUMEM_TYPE_ADVICE, advice, error) ||
       !prepare (self, location, &span, &target, error))

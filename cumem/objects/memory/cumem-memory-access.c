@@ -39,9 +39,6 @@ open_bracket (CumemMemory *self, CumemAccess access, CumemStream *stream, gboole
   g_auto (CumemSpan) span = { 0 };
   CumemQueue *queue;
 
-  g_return_val_if_fail (CUMEM_IS_MEMORY (self), NULL);
-  g_return_val_if_fail (stream == NULL || CUMEM_IS_STREAM (stream), NULL);
-
   if (!cumem_access_check (access, error) || !cumem_memory_acquire (self, access, &span, error) ||
       !cumem_stream_get_queue (stream, &queue, error) || (is_map && !prepare_map (&span, error)))
     return NULL;
@@ -128,6 +125,7 @@ cumem_memory_map (CumemMemory *self, CumemAccess access, GError **error)
   guint64 address = 0;
 
   g_return_val_if_fail (CUMEM_IS_MEMORY (self), NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   if (!open_kept (self, access, NULL, TRUE, &address, error))
     return NULL;
@@ -189,6 +187,8 @@ cumem_memory_begin_access (CumemMemory *self, CumemAccess access, CumemStream *s
   guint64 address = 0;
 
   g_return_val_if_fail (CUMEM_IS_MEMORY (self), FALSE);
+  g_return_val_if_fail (stream == NULL || CUMEM_IS_STREAM (stream), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   return open_kept (self, access, stream, FALSE, &address, error);
 }
@@ -213,6 +213,7 @@ cumem_memory_end_access (CumemMemory *self, CumemAccess access, CumemStream *str
 {
   g_return_val_if_fail (CUMEM_IS_MEMORY (self), FALSE);
   g_return_val_if_fail (stream == NULL || CUMEM_IS_STREAM (stream), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   return close_kept (self, access, stream, FALSE, error);
 }
@@ -240,8 +241,13 @@ cumem_memory_end_access (CumemMemory *self, CumemAccess access, CumemStream *str
 CumemAccessGuard *
 cumem_access_guard_new (CumemMemory *memory, CumemAccess access, CumemStream *stream, GError **error)
 {
-  CumemAccessGuard guard = { NULL, open_bracket (memory, access, stream, FALSE, error) };
+  CumemAccessGuard guard;
 
+  g_return_val_if_fail (CUMEM_IS_MEMORY (memory), NULL);
+  g_return_val_if_fail (stream == NULL || CUMEM_IS_STREAM (stream), NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
+  guard.bracket = open_bracket (memory, access, stream, FALSE, error);
   if (guard.bracket == NULL)
     return NULL;
 
@@ -301,6 +307,7 @@ cumem_memory_synchronize (CumemMemory *self, GError **error)
   g_auto (CumemFenceSet) fences = { 0 };
 
   g_return_val_if_fail (CUMEM_IS_MEMORY (self), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   if (!collect_work (self, &fences, error))
     return FALSE;
@@ -330,6 +337,7 @@ cumem_memory_synchronize_async (CumemMemory *self, GCancellable *cancellable, GA
   GTask *task;
 
   g_return_if_fail (CUMEM_IS_MEMORY (self));
+  g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
 
   task = cumem_task_new (self, cumem_memory_synchronize_async, cancellable, callback, user_data);
   if (collect_work (self, &fences, &error))
@@ -353,6 +361,8 @@ gboolean
 cumem_memory_synchronize_finish (CumemMemory *self, GAsyncResult *result, GError **error)
 {
   g_return_val_if_fail (CUMEM_IS_MEMORY (self), FALSE);
+  g_return_val_if_fail (G_IS_ASYNC_RESULT (result), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   return cumem_task_finish (self, cumem_memory_synchronize_async, result, error);
 }

@@ -79,6 +79,7 @@ cumem_memory_write (CumemMemory *self, gsize offset, gconstpointer data, gsize s
 
   g_return_val_if_fail (CUMEM_IS_MEMORY (self), FALSE);
   g_return_val_if_fail (data != NULL || size == 0, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   return prepare_write (&transfer, self, offset, data, size, error) &&
          cumem_memory_transfer_run (&transfer, NULL, error);
@@ -106,6 +107,7 @@ cumem_memory_read (CumemMemory *self, gsize offset, gpointer data, gsize size, G
 
   g_return_val_if_fail (CUMEM_IS_MEMORY (self), FALSE);
   g_return_val_if_fail (data != NULL || size == 0, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   if (!cumem_memory_acquire_range (self, CUMEM_ACCESS_READ, offset, size, &transfer.source, error))
     return FALSE;
@@ -159,6 +161,7 @@ cumem_memory_write_bytes_async (CumemMemory *self, gsize offset, GBytes *bytes, 
 
   g_return_if_fail (CUMEM_IS_MEMORY (self));
   g_return_if_fail (bytes != NULL);
+  g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
 
   task = cumem_task_new (self, cumem_memory_write_bytes_async, cancellable, callback, user_data);
   if (prepare_write (&transfer, self, offset, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), &error))
@@ -182,6 +185,8 @@ gboolean
 cumem_memory_write_bytes_finish (CumemMemory *self, GAsyncResult *result, GError **error)
 {
   g_return_val_if_fail (CUMEM_IS_MEMORY (self), FALSE);
+  g_return_val_if_fail (G_IS_ASYNC_RESULT (result), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   return cumem_task_finish (self, cumem_memory_write_bytes_async, result, error);
 }
@@ -207,6 +212,7 @@ cumem_memory_read_bytes (CumemMemory *self, gsize offset, gsize size, GError **e
   g_auto (CumemMemoryTransfer) transfer = { 0 };
 
   g_return_val_if_fail (CUMEM_IS_MEMORY (self), NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   bytes = prepare_read_bytes (&transfer, self, offset, size, error);
   return bytes != NULL && cumem_memory_transfer_run (&transfer, NULL, error) ? g_steal_pointer (&bytes) : NULL;
@@ -235,6 +241,7 @@ cumem_memory_read_bytes_async (CumemMemory *self, gsize offset, gsize size, GCan
   GTask *task;
 
   g_return_if_fail (CUMEM_IS_MEMORY (self));
+  g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
 
   task = cumem_task_new (self, cumem_memory_read_bytes_async, cancellable, callback, user_data);
   bytes = prepare_read_bytes (&transfer, self, offset, size, &error);
@@ -259,6 +266,8 @@ GBytes *
 cumem_memory_read_bytes_finish (CumemMemory *self, GAsyncResult *result, GError **error)
 {
   g_return_val_if_fail (CUMEM_IS_MEMORY (self), NULL);
+  g_return_val_if_fail (G_IS_ASYNC_RESULT (result), NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   if (!cumem_task_finish (self, cumem_memory_read_bytes_async, result, error))
     return NULL;

@@ -53,6 +53,7 @@ cumem_memory_copy_from (CumemMemory *self, CumemMemory *source, CumemStream *str
   g_return_val_if_fail (CUMEM_IS_MEMORY (self), FALSE);
   g_return_val_if_fail (CUMEM_IS_MEMORY (source), FALSE);
   g_return_val_if_fail (stream == NULL || CUMEM_IS_STREAM (stream), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   if (!prepare (&transfer, self, source, error))
     return FALSE;
@@ -87,6 +88,7 @@ cumem_memory_copy_from_async (CumemMemory *self, CumemMemory *source, GCancellab
 
   g_return_if_fail (CUMEM_IS_MEMORY (self));
   g_return_if_fail (CUMEM_IS_MEMORY (source));
+  g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
 
   task = cumem_task_new (self, cumem_memory_copy_from_async, cancellable, callback, user_data);
   if (CUMEM_MEMORY_GET_IFACE (self)->copy_from != cumem_memory_real_copy_from)
@@ -112,6 +114,8 @@ gboolean
 cumem_memory_copy_from_finish (CumemMemory *self, GAsyncResult *result, GError **error)
 {
   g_return_val_if_fail (CUMEM_IS_MEMORY (self), FALSE);
+  g_return_val_if_fail (G_IS_ASYNC_RESULT (result), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   return cumem_task_finish (self, cumem_memory_copy_from_async, result, error);
 }

@@ -165,6 +165,8 @@ cumem_memory_load_file (CumemMemory *self, GFile *file, goffset file_offset, GCa
 
   g_return_val_if_fail (CUMEM_IS_MEMORY (self), FALSE);
   g_return_val_if_fail (G_IS_FILE (file), FALSE);
+  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   return transfer_now (self, &transfer, error);
 }
@@ -198,6 +200,7 @@ cumem_memory_load_file_async (CumemMemory *self, GFile *file, goffset file_offse
 
   g_return_if_fail (CUMEM_IS_MEMORY (self));
   g_return_if_fail (G_IS_FILE (file));
+  g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
 
   transfer_later (self, &transfer, progress_destroy,
                   cumem_task_new (self, cumem_memory_load_file_async, cancellable, callback, user_data));
@@ -217,6 +220,10 @@ cumem_memory_load_file_async (CumemMemory *self, GFile *file, goffset file_offse
 gboolean
 cumem_memory_load_file_finish (CumemMemory *self, GAsyncResult *result, GError **error)
 {
+  g_return_val_if_fail (CUMEM_IS_MEMORY (self), FALSE);
+  g_return_val_if_fail (G_IS_ASYNC_RESULT (result), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   return cumem_task_finish (self, cumem_memory_load_file_async, result, error);
 }
 
@@ -251,6 +258,8 @@ cumem_memory_save_file (CumemMemory *self, GFile *file, GCancellable *cancellabl
 
   g_return_val_if_fail (CUMEM_IS_MEMORY (self), FALSE);
   g_return_val_if_fail (G_IS_FILE (file), FALSE);
+  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   return transfer_now (self, &transfer, error);
 }
@@ -284,6 +293,7 @@ cumem_memory_save_file_async (CumemMemory *self, GFile *file, GCancellable *canc
 
   g_return_if_fail (CUMEM_IS_MEMORY (self));
   g_return_if_fail (G_IS_FILE (file));
+  g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
 
   transfer_later (self, &transfer, progress_destroy,
                   cumem_task_new (self, cumem_memory_save_file_async, cancellable, callback, user_data));
@@ -303,6 +313,10 @@ cumem_memory_save_file_async (CumemMemory *self, GFile *file, GCancellable *canc
 gboolean
 cumem_memory_save_file_finish (CumemMemory *self, GAsyncResult *result, GError **error)
 {
+  g_return_val_if_fail (CUMEM_IS_MEMORY (self), FALSE);
+  g_return_val_if_fail (G_IS_ASYNC_RESULT (result), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   return cumem_task_finish (self, cumem_memory_save_file_async, result, error);
 }
 
@@ -330,6 +344,8 @@ cumem_device_memory_new_from_file (CumemContext *context, GFile *file, GCancella
 
   g_return_val_if_fail (CUMEM_IS_CONTEXT (context), NULL);
   g_return_val_if_fail (G_IS_FILE (file), NULL);
+  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   transfer.source = source = cumem_file_reader_open (file, cancellable, error);
   if (source == NULL)

@@ -74,6 +74,7 @@ cumem_memory_allocate (CumemContext *context, CumemCache *cache, CumemMemoryKind
   CumemQueue *queue;
 
   g_return_val_if_fail (CUMEM_IS_CONTEXT (context), NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   if (!cumem_context_check (context, error) || !cumem_stream_get_queue (stream, &queue, error) ||
       !check_allocation (cumem_context_get_gpu (context), kind, flags, error))
@@ -141,6 +142,7 @@ cumem_memory_borrow (CumemContext *context, CumemMemoryKind kind, guint64 addres
   CumemBlock *block;
 
   g_return_val_if_fail (CUMEM_IS_CONTEXT (context), NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   if (!cumem_context_check (context, error) || !cumem_access_check (access, error))
     return NULL;

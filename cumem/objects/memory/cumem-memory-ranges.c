@@ -57,6 +57,7 @@ cumem_memory_copy_ranges (CumemMemory *self, CumemMemory *source, const CumemRan
   g_return_val_if_fail (CUMEM_IS_MEMORY (source), FALSE);
   g_return_val_if_fail (ranges != NULL || n_ranges == 0, FALSE);
   g_return_val_if_fail (stream == NULL || CUMEM_IS_STREAM (stream), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   return copy_ranges (self, source, ranges, n_ranges, stream, error);
 }
@@ -85,6 +86,7 @@ cumem_memory_copy_ranges_bytes (CumemMemory *self, CumemMemory *source, GBytes *
   g_return_val_if_fail (CUMEM_IS_MEMORY (source), FALSE);
   g_return_val_if_fail (ranges != NULL, FALSE);
   g_return_val_if_fail (stream == NULL || CUMEM_IS_STREAM (stream), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   gsize size;
   gconstpointer data = g_bytes_get_data (ranges, &size);

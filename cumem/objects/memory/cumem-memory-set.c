@@ -60,6 +60,7 @@ cumem_memory_set (CumemMemory *self, GBytes *pattern, CumemStream *stream, GErro
   g_return_val_if_fail (CUMEM_IS_MEMORY (self), FALSE);
   g_return_val_if_fail (pattern != NULL, FALSE);
   g_return_val_if_fail (stream == NULL || CUMEM_IS_STREAM (stream), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   if (!prepare (&transfer, self, pattern, error))
     return FALSE;
@@ -94,6 +95,7 @@ cumem_memory_set_async (CumemMemory *self, GBytes *pattern, GCancellable *cancel
 
   g_return_if_fail (CUMEM_IS_MEMORY (self));
   g_return_if_fail (pattern != NULL);
+  g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
 
   task = cumem_task_new (self, cumem_memory_set_async, cancellable, callback, user_data);
   if (CUMEM_MEMORY_GET_IFACE (self)->set != cumem_memory_real_set)
@@ -119,6 +121,8 @@ gboolean
 cumem_memory_set_finish (CumemMemory *self, GAsyncResult *result, GError **error)
 {
   g_return_val_if_fail (CUMEM_IS_MEMORY (self), FALSE);
+  g_return_val_if_fail (G_IS_ASYNC_RESULT (result), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   return cumem_task_finish (self, cumem_memory_set_async, result, error);
 }

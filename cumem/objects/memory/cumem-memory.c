@@ -194,6 +194,7 @@ cumem_memory_view (CumemMemory *self, gsize offset, gsize size, GError **error)
   CumemMemoryBase *base, *view;
 
   g_return_val_if_fail (CUMEM_IS_MEMORY (self), NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   base = cumem_memory_base_find (self, error);
   if (base == NULL || !cumem_memory_acquire_range ((CumemMemory *) base, CUMEM_ACCESS_READ, offset, size, &span, error))

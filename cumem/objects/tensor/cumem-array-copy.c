@@ -99,6 +99,7 @@ copy (CumemArray *self, CumemTensor *tensor, CumemAccess access, CumemStream *st
   g_return_val_if_fail (CUMEM_IS_ARRAY (self), FALSE);
   g_return_val_if_fail (CUMEM_IS_TENSOR (tensor), FALSE);
   g_return_val_if_fail (stream == NULL || CUMEM_IS_STREAM (stream), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   return cumem_array_acquire (self, &array, error) && cumem_tensor_acquire (tensor, access, &layout, error) &&
          cumem_tensor_check_dtype (tensor, self->dtype, error) && match_axes (&layout, &array, error) &&
@@ -182,6 +183,7 @@ cumem_array_set (CumemArray *self, GBytes *pattern, CumemStream *stream, GError 
   g_return_val_if_fail (CUMEM_IS_ARRAY (self), FALSE);
   g_return_val_if_fail (pattern != NULL, FALSE);
   g_return_val_if_fail (stream == NULL || CUMEM_IS_STREAM (stream), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   return cumem_array_acquire (self, &array, error) && check_pattern (&array, g_bytes_get_size (pattern), error) &&
          run (&(Work){ .array = &array, .pattern = pattern }, stream, error);

@@ -265,6 +265,7 @@ cumem_array_new (CumemContext *context, CumemDType dtype, guint channels, gsize 
   CumemLayout layout;
 
   g_return_val_if_fail (CUMEM_IS_CONTEXT (context), NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   if (!cumem_context_check (context, error) || !describe_texel (&descriptor, dtype, channels, error) ||
       !describe_extent (&descriptor, width, height, depth, flags, error) ||

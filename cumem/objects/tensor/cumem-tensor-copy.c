@@ -94,6 +94,7 @@ cumem_tensor_copy_from (CumemTensor *self, CumemTensor *source, CumemStream *str
   g_return_val_if_fail (CUMEM_IS_TENSOR (self), FALSE);
   g_return_val_if_fail (CUMEM_IS_TENSOR (source), FALSE);
   g_return_val_if_fail (stream == NULL || CUMEM_IS_STREAM (stream), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   return cumem_tensor_acquire (self, CUMEM_ACCESS_WRITE, &to, error) &&
          cumem_tensor_acquire (source, CUMEM_ACCESS_READ, &from, error) &&
@@ -145,6 +146,7 @@ cumem_tensor_set (CumemTensor *self, GBytes *pattern, CumemStream *stream, GErro
   g_return_val_if_fail (CUMEM_IS_TENSOR (self), FALSE);
   g_return_val_if_fail (pattern != NULL, FALSE);
   g_return_val_if_fail (stream == NULL || CUMEM_IS_STREAM (stream), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   return cumem_tensor_acquire (self, CUMEM_ACCESS_WRITE, &layout, error) &&
          fit_pattern (&layout, g_bytes_get_size (pattern), error) &&

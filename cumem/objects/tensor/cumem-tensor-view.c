@@ -59,6 +59,7 @@ CumemTensor *
 cumem_tensor_slice (CumemTensor *self, guint axis, gint64 start, gint64 stop, gint64 step, GError **error)
 {
   g_return_val_if_fail (CUMEM_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   if (!check_axis (self, axis, error))
     return NULL;
@@ -104,6 +105,7 @@ CumemTensor *
 cumem_tensor_select (CumemTensor *self, guint axis, gint64 index, GError **error)
 {
   g_return_val_if_fail (CUMEM_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   if (!check_axis (self, axis, error))
     return NULL;
@@ -144,6 +146,7 @@ CumemTensor *
 cumem_tensor_transpose (CumemTensor *self, guint axis, guint other_axis, GError **error)
 {
   g_return_val_if_fail (CUMEM_IS_TENSOR (self), NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   if (!check_axis (self, axis, error) || !check_axis (self, other_axis, error))
     return NULL;

@@ -260,6 +260,7 @@ cumem_tensor_new_strided (CumemMemory *memory, CumemDType dtype, const gint64 *s
   g_return_val_if_fail (CUMEM_IS_MEMORY (memory), NULL);
   g_return_val_if_fail (shape != NULL || rank == 0, NULL);
   g_return_val_if_fail (strides != NULL || n_strides == 0, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   if (!cumem_dtype_check (dtype, error) ||
       !cumem_layout_init (&layout, cumem_dtype_get_size (dtype), shape, rank, strides, n_strides, error))
@@ -296,6 +297,7 @@ cumem_tensor_new_pitched (CumemContext *context, CumemDType dtype, const gint64 
 
   g_return_val_if_fail (CUMEM_IS_CONTEXT (context), NULL);
   g_return_val_if_fail (shape != NULL || rank == 0, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   if (rank < 2)
     {
