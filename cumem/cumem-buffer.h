@@ -13,7 +13,7 @@ G_BEGIN_DECLS
 /**
  * CumemBuffer:
  *
- * A run of memory that grows.
+ * Contiguous memory that grows.
  *
  * Since: 0.1
  */

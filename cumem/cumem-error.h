@@ -13,7 +13,7 @@ G_BEGIN_DECLS
  * @title: Errors
  * @short_description: The error domain and its codes
  *
- * Every failure is a #GError. Its message is translated, and says what was asked and what stood in the way. Programs
+ * Every failure is a #GError. Its message is translated, and says what was asked and why it failed. Programs
  * decide by the code.
  *
  * Besides the errors that it names, any call that reaches the driver can fail with %CUMEM_ERROR_FORKED,
@@ -41,12 +41,13 @@ G_BEGIN_DECLS
  * @CUMEM_ERROR_NO_DRIVER: the NVIDIA driver is missing, too old or only the Toolkit's stub
  * @CUMEM_ERROR_NO_DEVICE: there is no such GPU
  * @CUMEM_ERROR_NOT_SUPPORTED: the driver, the device or this kind of memory cannot do that
- * @CUMEM_ERROR_OUT_OF_MEMORY: the memory cannot be had, even after emptying the caches
- * @CUMEM_ERROR_INVALID_ARGUMENT: an argument or an environment setting makes no sense
+ * @CUMEM_ERROR_OUT_OF_MEMORY: the memory cannot be allocated, even after emptying the caches
+ * @CUMEM_ERROR_INVALID_ARGUMENT: an argument or an environment setting is invalid
  * @CUMEM_ERROR_OUT_OF_RANGE: a range reaches outside its memory
  * @CUMEM_ERROR_SIZE_MISMATCH: two sizes or shapes that must fit each other do not
  * @CUMEM_ERROR_READ_ONLY: the memory cannot be written
- * @CUMEM_ERROR_BUSY: an open bracket conflicts with the call
+ * @CUMEM_ERROR_BUSY: the call conflicts with an open bracket, that is, a cumem_memory_map() or
+ *   cumem_memory_begin_access() that has not been ended
  * @CUMEM_ERROR_CLOSED: the object was closed, or never initialised
  * @CUMEM_ERROR_ALREADY_REGISTERED: a part of the range is already page-locked
  * @CUMEM_ERROR_FORKED: this process is the child of one that had used the driver

@@ -13,7 +13,7 @@ G_BEGIN_DECLS
  * @CUMEM_LOCATION_HOST: the CPU
  * @CUMEM_LOCATION_DEVICE: the GPU of the memory's context
  *
- * A side of the bus.
+ * Where the pages of managed memory are: on the host or on the device.
  *
  * Since: 0.1
  */
@@ -26,11 +26,11 @@ typedef enum
 /**
  * CumemAdvice:
  * @CUMEM_ADVICE_SET_READ_MOSTLY: each side keeps a copy until one writes; the location is ignored
- * @CUMEM_ADVICE_UNSET_READ_MOSTLY: takes that back
+ * @CUMEM_ADVICE_UNSET_READ_MOSTLY: undoes that advice
  * @CUMEM_ADVICE_SET_PREFERRED_LOCATION: the pages stay at the location where they can
- * @CUMEM_ADVICE_UNSET_PREFERRED_LOCATION: takes that back
+ * @CUMEM_ADVICE_UNSET_PREFERRED_LOCATION: undoes that advice
  * @CUMEM_ADVICE_SET_ACCESSED_BY: the location keeps the pages mapped wherever they are
- * @CUMEM_ADVICE_UNSET_ACCESSED_BY: takes that back
+ * @CUMEM_ADVICE_UNSET_ACCESSED_BY: undoes that advice
  *
  * Hints on how managed memory will be used. They change its speed, never its contents.
  *

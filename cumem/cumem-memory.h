@@ -24,7 +24,7 @@ G_DECLARE_INTERFACE (CumemMemory, cumem_memory, CUMEM, MEMORY, GObject)
 /**
  * CumemMemoryInterface:
  * @parent_iface: the parent interface
- * @get_storage: returns the built-in memory that holds the bytes, the same one for life
+ * @get_storage: returns the built-in memory that holds the bytes, always the same one
  * @copy_from: overrides cumem_memory_copy_from(); chain up by calling it on the storage
  * @set: overrides cumem_memory_set(), and with it the typed fills; chain up likewise
  *

@@ -4,5 +4,5 @@
 
 #define CUMEM_N_DTYPES (CUMEM_DTYPE_FLOAT8_E5M2 + 1)
 
-/* INVALID_ARGUMENT for a number that is no CumemDType. */
+/* INVALID_ARGUMENT for a number that is not a CumemDType. */
 gboolean cumem_dtype_check (CumemDType dtype, GError **error);

@@ -10,7 +10,8 @@
 /* Sets CLOSED for an object that g_object_new() made and nobody initialised, and returns FALSE. */
 gboolean cumem_object_fail_uninitialised (gpointer object, GError **error);
 
-/* Sets INVALID_ARGUMENT for a number that is no value of the enumeration or flags, which scripts can pass. */
+/* Sets INVALID_ARGUMENT for a number that is not a value of the enumeration or flags; bindings can pass such
+ * numbers. */
 gboolean cumem_check_argument (gboolean valid, GType type, guint value, GError **error);
 
 /* For an optional owner: its reference, and the function that drops it. */

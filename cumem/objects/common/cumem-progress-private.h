@@ -1,4 +1,4 @@
-/* Carries the progress of a transfer from any thread to a main context, which sees only the latest figure. */
+/* Forwards a transfer's progress from any thread to a main context, which sees only the latest value. */
 #pragma once
 
 #include <gio/gio.h>
@@ -12,5 +12,5 @@ CumemProgress *cumem_progress_new (GMainContext *context, goffset total, GFilePr
 /* A GFileProgressCallback, for any thread. */
 void cumem_progress_report (goffset done, goffset total, gpointer self);
 
-/* On the main context, after the last report: delivers that one if it is still due, and frees. */
+/* On the main context, after the last report: delivers it if it is still pending, and frees `self`. */
 void cumem_progress_finish (CumemProgress *self);

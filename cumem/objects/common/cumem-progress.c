@@ -33,7 +33,8 @@ dispatch (GSource *source, GSourceFunc callback, gpointer data)
   return G_SOURCE_CONTINUE;
 }
 
-/* Not before, because the callback may run a main loop of its own, in which the transfer completes. */
+/* The callback's data is freed only here, since the callback may run a nested main loop in which the transfer
+ * completes. */
 static void
 finalize (GSource *source)
 {

@@ -1,4 +1,4 @@
-/* Joins work that ends on any thread to a GTask. */
+/* Completes a GTask when work ends, whichever thread it ends on. */
 #pragma once
 
 #include <gio/gio.h>
@@ -12,10 +12,11 @@ GTask *cumem_task_new (gpointer source, gpointer tag, GCancellable *cancellable,
  * with its data, on its own main context, so no finalizer runs on a background thread. */
 void cumem_task_complete (gpointer task, GError *error);
 
-/* Takes a reference to the task, which completes when the fences are over or at once when it is cancelled. */
+/* Takes a reference to the task, which completes when the fences are done, or at once when it is cancelled. */
 void cumem_task_await (GTask *task, const CumemFenceSet *fences);
 
-/* The same for the work that is on the queue now. Only a pure wait may end early when it is cancelled. */
+/* The same for the work that is on the queue now. With `ends_early`, cancelling completes the task at once; pass it
+ * only for a wait that has no work of its own. */
 void cumem_task_await_queue (GTask *task, CumemQueue *queue, gboolean ends_early);
 
 /* The body of a _finish function. */

@@ -103,7 +103,7 @@ on_cancelled (GCancellable *cancellable, gpointer data)
 }
 
 static gboolean
-on_wait_over (gpointer data)
+on_wait_done (gpointer data)
 {
   Wait *wait = data;
   GTask *task = wait->task;
@@ -125,7 +125,7 @@ on_fences_done (gpointer data)
   Wait *wait = data;
 
   if (claim (wait))
-    call_on_context (g_task_get_context (wait->task), on_wait_over, wait);
+    call_on_context (g_task_get_context (wait->task), on_wait_done, wait);
   else
     wait_free (wait);
 }

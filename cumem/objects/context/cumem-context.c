@@ -16,7 +16,7 @@
 /**
  * SECTION:cumem-context
  * @title: CumemContext
- * @short_description: A GPU in use
+ * @short_description: A CUDA context on one GPU
  *
  * A #CumemContext makes memory and streams, and lives as long as any of them. Most programs want
  * cumem_context_get_default(), which shares GPU 0's primary context with PyTorch, CuPy and the CUDA runtime.
@@ -35,7 +35,7 @@
 /**
  * CumemContext:
  *
- * A GPU in use.
+ * A CUDA context on one GPU.
  *
  * Since: 0.1
  */
@@ -58,7 +58,7 @@ enum
 };
 
 static gboolean
-adopt (CumemContext *self, CumemGpu *gpu)
+take_gpu (CumemContext *self, CumemGpu *gpu)
 {
   if (gpu == NULL)
     return FALSE;
@@ -76,7 +76,7 @@ initable_init (GInitable *initable, GCancellable *cancellable, GError **error)
 {
   CumemContext *self = (CumemContext *) initable;
 
-  return self->gpu != NULL || adopt (self, cumem_gpu_open_ordinal (self->ordinal, error));
+  return self->gpu != NULL || take_gpu (self, cumem_gpu_open_ordinal (self->ordinal, error));
 }
 
 static void
@@ -193,7 +193,7 @@ context_new_for_gpu (CumemGpu *gpu, guint ordinal)
     return NULL;
 
   self = g_object_new (CUMEM_TYPE_CONTEXT, "ordinal", ordinal, NULL);
-  adopt (self, gpu);
+  take_gpu (self, gpu);
   return self;
 }
 
@@ -256,10 +256,10 @@ init_for_task (gpointer task)
  * cumem_context_new_async:
  * @ordinal: which GPU, from 0
  * @cancellable: (nullable): a #GCancellable
- * @callback: (scope async): called on the thread-default main context when the call is over
+ * @callback: (scope async): called on the thread-default main context when the call has finished
  * @user_data: data for @callback
  *
- * Does cumem_context_new(), which can take a second, in the background.
+ * The asynchronous version of cumem_context_new(), which can take a second.
  *
  * Since: 0.1
  */
@@ -281,10 +281,10 @@ cumem_context_new_async (guint ordinal, GCancellable *cancellable, GAsyncReadyCa
 
 /**
  * cumem_context_new_finish:
- * @result: what the callback was given
+ * @result: the #GAsyncResult passed to the callback
  * @error: return location for a #GError
  *
- * Ends cumem_context_new_async(), with the errors of cumem_context_new() or %G_IO_ERROR_CANCELLED.
+ * Finishes cumem_context_new_async(), with the errors of cumem_context_new() or %G_IO_ERROR_CANCELLED.
  *
  * Returns: (transfer full): the context
  * Since: 0.1
@@ -418,7 +418,7 @@ cumem_context_get_device (CumemContext *self)
  * cumem_context_get_handle:
  * @self: a context
  *
- * Gives the driver's name for the context. That of an emulated context means nothing to the real driver.
+ * Gives the driver's handle for the context. The handle of an emulated context means nothing to the real driver.
  *
  * Returns: the `CUcontext`
  * Since: 0.1
@@ -444,9 +444,10 @@ enter (CumemContext *self, CumemScope *scope, GError **error)
  * @total_bytes: (out) (optional): how much it has
  * @error: return location for a #GError
  *
- * Asks the driver how full the device is, with all processes and all that pools have cached.
+ * Asks the driver how much of the device's memory is free. Memory of other processes, and memory that pools have
+ * cached, counts as used.
  *
- * Fails only with the context.
+ * Fails only with the general errors of #CumemError, such as %CUMEM_ERROR_CONTEXT_LOST.
  *
  * Returns: %TRUE on success
  * Since: 0.1
@@ -455,17 +456,17 @@ gboolean
 cumem_context_get_memory_info (CumemContext *self, guint64 *free_bytes, guint64 *total_bytes, GError **error)
 {
   g_auto (CumemScope) scope = { 0 };
-  size_t spare = 0, total = 0;
+  size_t available = 0, total = 0;
 
   g_return_val_if_fail (CUMEM_IS_CONTEXT (self), FALSE);
   g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
-  if (!enter (self, &scope, error) || !cumem_gpu_check (self->gpu, self->gpu->driver->MemGetInfo (&spare, &total),
+  if (!enter (self, &scope, error) || !cumem_gpu_check (self->gpu, self->gpu->driver->MemGetInfo (&available, &total),
                                                         N_ ("Cannot ask how much memory is free"), error))
     return FALSE;
 
   if (free_bytes != NULL)
-    *free_bytes = spare;
+    *free_bytes = available;
   if (total_bytes != NULL)
     *total_bytes = total;
   return TRUE;
@@ -476,7 +477,7 @@ cumem_context_get_memory_info (CumemContext *self, guint64 *free_bytes, guint64 
  * @self: a context
  * @kind: a kind of memory
  *
- * Gives the pool that cumem_device_memory_new() and its kin allocate from.
+ * Gives the pool that cumem_device_memory_new() and the other constructors allocate from.
  *
  * Returns: (transfer none) (nullable): the pool, or %NULL for %CUMEM_MEMORY_KIND_REGISTERED
  * Since: 0.1
@@ -505,7 +506,7 @@ cumem_context_get_pool (CumemContext *self, CumemMemoryKind kind)
  * Tells what kind of memory an address is in. Memory that others have page-locked is %CUMEM_MEMORY_KIND_PINNED
  * however they did it.
  *
- * Returns: the kind, which is %CUMEM_MEMORY_KIND_HOST for all that the driver does not know
+ * Returns: the kind, which is %CUMEM_MEMORY_KIND_HOST for any address that the driver does not know
  * Since: 0.1
  */
 CumemMemoryKind
@@ -532,7 +533,7 @@ cumem_context_query_kind (CumemContext *self, guint64 address)
  * Makes the context the calling thread's current one, for the caller's own driver calls, until
  * cumem_context_pop(). Cumem's own functions do not need it.
  *
- * Fails only with the context.
+ * Fails only with the general errors of #CumemError, such as %CUMEM_ERROR_CONTEXT_LOST.
  *
  * Returns: %TRUE on success
  * Since: 0.1

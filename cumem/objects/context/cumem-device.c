@@ -1,6 +1,5 @@
 #include "config.h"
 
-#include "cumem/base/cumem-process.h"
 #include "cumem/core/gpu/cumem-gpu-open.h"
 #include "cumem/cumem-enum-types.h"
 #include "cumem/objects/common/cumem-object-private.h"
@@ -9,7 +8,7 @@
 /**
  * SECTION:cumem-device
  * @title: CumemDevice
- * @short_description: A GPU as listed
+ * @short_description: The properties of a GPU
  *
  * A #CumemDevice describes a GPU. Listing devices makes no CUDA context and takes no GPU memory; pass a device's
  * ordinal to cumem_context_new() to use it. A device never changes, so all its functions are thread-safe.
@@ -29,7 +28,7 @@
 /**
  * CumemDevice:
  *
- * A GPU as listed.
+ * The properties of a GPU.
  *
  * Since: 0.1
  */
@@ -203,7 +202,8 @@ cumem_device_list (GError **error)
  * cumem_device_get_ordinal:
  * @self: a device
  *
- * Gives the device's place in the list; 0 for that of cumem_context_new_emulated(), which is in none.
+ * Gives the device's index in cumem_device_list(). The device of cumem_context_new_emulated() is not listed, and gives
+ * 0.
  *
  * Returns: what cumem_context_new() takes
  * Since: 0.1
@@ -237,7 +237,7 @@ cumem_device_get_name (CumemDevice *self)
  * cumem_device_get_uuid:
  * @self: a device
  *
- * Gives the name that, unlike the ordinal, is the same in every process.
+ * Gives the identifier that, unlike the ordinal, is the same in every process.
  *
  * Returns: "GPU-" and the UUID, as `nvidia-smi` prints it
  * Since: 0.1

@@ -13,8 +13,8 @@
  * @title: CumemEvent
  * @short_description: A point in a stream
  *
- * cumem_stream_record() marks how far a stream has been filled. The event is reached when all work before that
- * point has ended. Cumem orders its own operations by itself, so events are for timing, for the main loop and for
+ * cumem_stream_record() marks the end of the work queued on a stream so far. The event is reached when all work before
+ * that point has ended. Cumem orders its own operations by itself, so events are for timing, for the main loop and for
  * work that Cumem does not see. An event never changes, and all its functions are thread-safe.
  *
  * |[<!-- language="C" -->
@@ -103,7 +103,7 @@ cumem_event_get_context (CumemEvent *self)
  * cumem_event_get_handle:
  * @self: an event
  *
- * Gives the driver's name for the event, for others to wait on. They must not record it again.
+ * Gives the driver's handle for the event, for others to wait on. They must not record it again.
  *
  * Returns: the `CUevent`
  * Since: 0.1
@@ -175,7 +175,7 @@ cumem_event_synchronize (CumemEvent *self, GError **error)
  * cumem_event_synchronize_async:
  * @self: an event
  * @cancellable: (nullable): a #GCancellable
- * @callback: (scope async): called on the thread-default main context when the call is over
+ * @callback: (scope async): called on the thread-default main context when the call has finished
  * @user_data: data for @callback
  *
  * Calls back when the event has been reached. Cancelling ends the wait, not the work.
@@ -204,10 +204,10 @@ cumem_event_synchronize_async (CumemEvent *self, GCancellable *cancellable, GAsy
 /**
  * cumem_event_synchronize_finish:
  * @self: an event
- * @result: what the callback was given
+ * @result: the #GAsyncResult passed to the callback
  * @error: return location for a #GError
  *
- * Ends cumem_event_synchronize_async(), with the errors of cumem_event_synchronize() or %G_IO_ERROR_CANCELLED.
+ * Finishes cumem_event_synchronize_async(), with the errors of cumem_event_synchronize() or %G_IO_ERROR_CANCELLED.
  *
  * Returns: %TRUE if the event has been reached
  * Since: 0.1

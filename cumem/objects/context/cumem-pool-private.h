@@ -6,7 +6,8 @@
 /* Fails for a pool that was never initialised. (transfer none) */
 CumemCache *cumem_pool_get_cache (CumemPool *self, GError **error);
 
-/* The face of one of the context's own caches. It does not hold the context until it is let go. */
+/* The public object for one of the context's own caches. It holds no reference to the context until the context calls
+ * cumem_pool_detach(). */
 CumemPool *cumem_pool_new_for_context (CumemContext *context, CumemMemoryKind kind);
 void cumem_pool_detach (CumemPool *self);
 

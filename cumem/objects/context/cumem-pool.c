@@ -15,13 +15,14 @@
  * @short_description: Allocates one kind of memory, and caches it
  *
  * A #CumemPool hands out device, pinned, managed or host memory, so code that takes a pool need not know the kind.
- * Each context has one of each, see cumem_context_get_pool(); make your own for a limit or statistics apart.
+ * Each context has one of each, see cumem_context_get_pool(); make your own for a separate limit or separate
+ * statistics.
  *
  * Dropped memory goes to the pool's cache and may be handed out again at once: its queued work stays ahead of the
  * new owner's. Sizes are rounded up, above 4 KiB by at most 1/8 and never by more than 2 MiB, and the statistics
- * count the rounded sizes. What would pass the limit only by rounding is neither rounded nor cached. A device pool
- * stands on one of the driver's stream-ordered pools, which may keep a further 256 MiB, or #CumemPool:max-cached if
- * that is less. Memory outlives its pool. All functions are thread-safe.
+ * count the rounded sizes. An allocation that would exceed the limit only by rounding is neither rounded nor cached. A
+ * device pool is backed by one of the driver's stream-ordered pools, which may keep a further 256 MiB, or
+ * #CumemPool:max-cached if that is less. Memory outlives its pool. All functions are thread-safe.
  *
  * |[<!-- language="C" -->
  * g_autoptr (CumemPool) pool = cumem_pool_new (context, CUMEM_MEMORY_KIND_DEVICE, &error);
@@ -45,7 +46,7 @@ struct _CumemPool
   CumemMemoryKind kind;
   CumemCache *cache;
   gboolean holds_context, owns_cache;
-  CumemCacheStats early; /* the bounds that were set before there was a cache */
+  CumemCacheStats early; /* the limits that were set before initialisation */
   gboolean has_early_max_cached;
 };
 
@@ -128,7 +129,7 @@ cumem_pool_get_property (GObject *object, guint id, GValue *value, GParamSpec *p
 {
   CumemPool *self = CUMEM_POOL (object);
   CumemCacheStats stats = get_stats (self);
-  const guint64 figures[N_PROPS] = {
+  const guint64 sizes[N_PROPS] = {
     [PROP_LIMIT] = stats.limit, [PROP_MAX_CACHED] = stats.max_cached,
     [PROP_USED] = stats.used,   [PROP_CACHED] = stats.cached,
     [PROP_PEAK] = stats.peak,
@@ -139,7 +140,7 @@ cumem_pool_get_property (GObject *object, guint id, GValue *value, GParamSpec *p
   else if (id == PROP_KIND)
     g_value_set_enum (value, self->kind);
   else
-    g_value_set_uint64 (value, figures[id]);
+    g_value_set_uint64 (value, sizes[id]);
 }
 
 static void
@@ -294,7 +295,7 @@ cumem_pool_new (CumemContext *context, CumemMemoryKind kind, GError **error)
  * exported to another library, that means synchronizing the context. The scratch memory of that kind which Cumem
  * keeps for its own copies goes too. The staging memory, at most 128 MiB of pinned memory, stays with the context.
  *
- * Fails only with the context.
+ * Fails only with the general errors of #CumemError, such as %CUMEM_ERROR_CONTEXT_LOST.
  *
  * Returns: %TRUE on success
  * Since: 0.1
@@ -305,7 +306,7 @@ cumem_pool_trim (CumemPool *self, GError **error)
   g_return_val_if_fail (CUMEM_IS_POOL (self), FALSE);
   g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
-  /* Nobody else could give the scratch memory of this kind back. */
+  /* No other public call frees the scratch memory of this kind. */
   return cumem_pool_get_cache (self, error) != NULL && cumem_cache_trim (self->cache, error) &&
          cumem_scratch_trim (cumem_context_get_gpu (self->context), self->kind, error);
 }
@@ -387,7 +388,7 @@ cumem_pool_set_limit (CumemPool *self, guint64 limit)
  * @self: a pool
  * @max_cached: the size in bytes; 0 turns the cache off
  *
- * Sets #CumemPool:max-cached, and lets go of what is over it.
+ * Sets #CumemPool:max-cached, and frees the cached memory above it.
  *
  * Since: 0.1
  */

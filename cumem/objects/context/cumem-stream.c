@@ -53,7 +53,7 @@ enum
 
 /* Takes the queue, whose priority the driver may have clamped. */
 static gboolean
-adopt (CumemStream *self, CumemQueue *queue, GError **error)
+take_queue (CumemStream *self, CumemQueue *queue, GError **error)
 {
   g_autoptr (CumemQueue) held = queue;
   g_auto (CumemScope) scope = { 0 };
@@ -74,7 +74,7 @@ initable_init (GInitable *initable, GCancellable *cancellable, GError **error)
 
   return self->queue != NULL ||
          (cumem_context_check (self->context, error) &&
-          adopt (self, cumem_queue_new (cumem_context_get_gpu (self->context), self->priority, error), error));
+          take_queue (self, cumem_queue_new (cumem_context_get_gpu (self->context), self->priority, error), error));
 }
 
 static void
@@ -165,7 +165,7 @@ cumem_stream_get_queue (CumemStream *self, CumemQueue **queue, GError **error)
  *
  * Makes a stream that does not wait for the legacy default stream.
  *
- * Fails only with the context.
+ * Fails only with the general errors of #CumemError, such as %CUMEM_ERROR_CONTEXT_LOST.
  *
  * Returns: (transfer full): the stream
  * Since: 0.1
@@ -182,7 +182,7 @@ cumem_stream_new (CumemContext *context, GError **error)
  * @priority: 0 is normal, and kernels of a lower number start first; clamped to what the device has
  * @error: return location for a #GError
  *
- * Does cumem_stream_new(), with its errors, at a priority.
+ * Like cumem_stream_new(), but with a priority.
  *
  * Returns: (transfer full): the stream
  * Since: 0.1
@@ -230,7 +230,7 @@ cumem_stream_new_wrapped (CumemContext *context, guint64 handle, GObject *owner,
     cumem_owner_unref (owner);
 
   self = g_object_new (CUMEM_TYPE_STREAM, "context", context, NULL);
-  return adopt (self, queue, error) ? g_steal_pointer (&self) : NULL;
+  return take_queue (self, queue, error) ? g_steal_pointer (&self) : NULL;
 }
 
 /**
@@ -254,7 +254,7 @@ cumem_stream_get_context (CumemStream *self)
  * cumem_stream_get_handle:
  * @self: a stream
  *
- * Gives the driver's name for the stream, on which to launch kernels.
+ * Gives the driver's handle for the stream, on which to launch kernels.
  *
  * Returns: the `CUstream`
  * Since: 0.1
@@ -356,7 +356,7 @@ cumem_stream_synchronize (CumemStream *self, GError **error)
  * cumem_stream_synchronize_async:
  * @self: a stream
  * @cancellable: (nullable): a #GCancellable
- * @callback: (scope async): called on the thread-default main context when the call is over
+ * @callback: (scope async): called on the thread-default main context when the call has finished
  * @user_data: data for @callback
  *
  * Calls back when the work that has been queued so far has ended. Cancelling ends the wait, not the work.
@@ -384,10 +384,10 @@ cumem_stream_synchronize_async (CumemStream *self, GCancellable *cancellable, GA
 /**
  * cumem_stream_synchronize_finish:
  * @self: a stream
- * @result: what the callback was given
+ * @result: the #GAsyncResult passed to the callback
  * @error: return location for a #GError
  *
- * Ends cumem_stream_synchronize_async(), with the errors of cumem_stream_synchronize() or %G_IO_ERROR_CANCELLED.
+ * Finishes cumem_stream_synchronize_async(), with the errors of cumem_stream_synchronize() or %G_IO_ERROR_CANCELLED.
  *
  * Returns: %TRUE if the work has ended
  * Since: 0.1
@@ -407,9 +407,9 @@ cumem_stream_synchronize_finish (CumemStream *self, GAsyncResult *result, GError
  * @self: a stream
  * @error: return location for a #GError
  *
- * Marks the point that the stream has been filled to.
+ * Records an event after the work that has been queued so far.
  *
- * Fails only with the stream or its context.
+ * Fails only with the general errors of #CumemError, such as %CUMEM_ERROR_CONTEXT_LOST.
  *
  * Returns: (transfer full): a new event
  * Since: 0.1
@@ -437,7 +437,7 @@ cumem_stream_record (CumemStream *self, GError **error)
  *
  * Puts the stream's later work after the event. The caller does not wait, unless just one of the two is emulated.
  *
- * Fails only with the stream or a context.
+ * Fails only with the general errors of #CumemError, such as %CUMEM_ERROR_CONTEXT_LOST.
  *
  * Returns: %TRUE on success
  * Since: 0.1
@@ -466,14 +466,14 @@ cumem_stream_wait (CumemStream *self, CumemEvent *event, GError **error)
  * @destroy: (nullable): frees @user_data, exactly once, also if @func never runs
  * @error: return location for a #GError
  *
- * Calls a function in stream order, on a thread of the driver. The stream, and perhaps others, stand still until it
+ * Calls a function in stream order, on a thread of the driver. The stream, and perhaps others, are blocked until it
  * returns, so it should be short and wait for nothing. It cannot call CUDA or Cumem, but may drop objects. It never
  * runs once the context is lost.
  *
  * On the emulator it can touch device memory, and so stand in for a kernel; bracket it with
  * cumem_memory_begin_access() as you would the kernel. Scripts should use cumem_stream_synchronize_async() instead.
  *
- * Fails only with the stream or its context.
+ * Fails only with the general errors of #CumemError, such as %CUMEM_ERROR_CONTEXT_LOST.
  *
  * Returns: %TRUE if the call is queued
  * Since: 0.1

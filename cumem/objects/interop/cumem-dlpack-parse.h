@@ -4,7 +4,8 @@
 #include "cumem/objects/interop/cumem-dlpack-abi.h"
 #include "cumem/objects/interop/cumem-tensor-import-private.h"
 
-/* Both fail with NOT_SUPPORTED for what is valid DLPack but not Cumem's, else with INVALID_ARGUMENT or OUT_OF_RANGE. */
+/* Both fail with NOT_SUPPORTED for valid DLPack that Cumem does not support, else with INVALID_ARGUMENT or
+ * OUT_OF_RANGE. */
 gboolean cumem_dlpack_parse_legacy (const CumemDlLegacy *managed, CumemImport *import, GError **error);
 gboolean cumem_dlpack_parse_versioned (const CumemDlVersioned *managed, CumemImport *import, GError **error);
 

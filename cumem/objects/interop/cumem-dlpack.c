@@ -15,7 +15,7 @@
  * @title: DLPack
  * @short_description: Tensors to and from other libraries, without a copy
  *
- * DLPack is how PyTorch, CuPy, JAX and NumPy pass tensors. Cumem speaks version 1 and the legacy structure, and its
+ * DLPack is how PyTorch, CuPy, JAX and NumPy pass tensors. Cumem supports version 1 and the legacy structure, and its
  * headers declare neither: the pointers here are to the `DLManagedTensorVersioned` or `DLManagedTensor` of your own
  * `dlpack.h`.
  *
@@ -33,7 +33,7 @@
 #define ALL_FLAGS (CUMEM_DLPACK_FLAGS_LEGACY | CUMEM_DLPACK_FLAGS_COPY | CUMEM_DLPACK_FLAGS_NO_COPY)
 #define UNORDERED_STREAM (-1)
 
-/* What a consumer is handed. */
+/* The structure that a consumer receives, with room for its shape and strides. */
 typedef struct
 {
   union
@@ -62,7 +62,8 @@ is_gpu (Device device)
   return !cumem_kind_is_on_host (cumem_dlpack_get_kind (device.type));
 }
 
-/* PyTorch takes no device types but these two, so pinned memory is the CPU's and managed memory the GPU's. */
+/* PyTorch accepts only kDLCPU and kDLCUDA, so pinned memory is exported as the first and managed memory as the
+ * second. */
 static Device
 get_device (CumemMemory *memory)
 {
@@ -73,7 +74,7 @@ get_device (CumemMemory *memory)
   return (Device){ CUMEM_DL_DEVICE_CUDA, (gint) cumem_device_get_ordinal (cumem_context_get_device (context)) };
 }
 
-/* Whether the memory, where it is, may be called that device's. */
+/* Whether the memory can be exported as that device without a copy. */
 static gboolean
 is_on (CumemMemory *memory, Device device)
 {
@@ -121,7 +122,7 @@ check_request (CumemDlpackFlags flags, gint64 consumer_stream, GError **error)
 
 /* DLPack counts strides in elements, and a GPU faults on an element that is not aligned. */
 static gboolean
-is_expressible (CumemTensor *tensor, Device device)
+is_aligned (CumemTensor *tensor, Device device)
 {
   const CumemLayout *layout = &tensor->layout;
 
@@ -150,7 +151,7 @@ decide_copy (CumemTensor *tensor, CumemDlpackFlags flags, Device device, gboolea
     return TRUE;
 
   /* The legacy structure could not tell the consumer that its writes are lost, or forbidden. */
-  *copy = !is_expressible (tensor, device);
+  *copy = !is_aligned (tensor, device);
   if (*copy && (legacy || (flags & CUMEM_DLPACK_FLAGS_NO_COPY)))
     g_set_error (
         error, CUMEM_ERROR, CUMEM_ERROR_NOT_SUPPORTED,
@@ -302,7 +303,7 @@ cumem_tensor_to_dlpack (CumemTensor *self, CumemDlpackFlags flags, CumemStream *
  * since the consumer may work in another one.
  *
  * It copies if @flags say so, or if the memory is not on that device. A versioned export also copies a tensor whose
- * strides, or whose address on a GPU, are no multiple of the element's size.
+ * strides, or whose address on a GPU, are not a multiple of the element's size.
  *
  * Fails with %CUMEM_ERROR_NOT_SUPPORTED for another device or a copy that it may not make, with
  * %CUMEM_ERROR_READ_ONLY for a legacy export of read-only memory, with %CUMEM_ERROR_INVALID_ARGUMENT for bad flags or

@@ -3,7 +3,7 @@
 #include "cumem/core/order/cumem-block.h"
 #include "cumem/cumem-export.h"
 
-/* Who is handed the address. */
+/* The library that receives the exported address. */
 typedef struct
 {
   gboolean on_gpu;   /* otherwise the CPU, for which the caller waits */
@@ -20,6 +20,6 @@ CumemQueue *cumem_export_get_foreign_queue (CumemGpu *gpu, CumemStream *foreign,
 CumemExport *cumem_export_new (CumemTensor *tensor, const CumemConsumer *consumer, CumemStream *foreign,
                                GError **error);
 
-/* If the span lies in what the CPU was handed for emulated device memory, moves it to the device's addresses and
- * returns their context. (transfer full) */
+/* If the span lies in the CPU mapping of exported emulated device memory, translates it to device addresses and returns
+ * their context. (transfer full) */
 CumemContext *cumem_export_resolve_alias (CumemSpan *span);

@@ -14,7 +14,7 @@
 /**
  * SECTION:cumem-export
  * @title: CumemExport
- * @short_description: Lends a tensor's address to another library
+ * @short_description: Exports a tensor's address to another library
  *
  * While a #CumemExport is open, the bytes of its tensor stay alive. For CUDA code, Cumem's work on them is ordered both
  * ways with one stream of that library. Afterwards they are not reused until the context has been synchronized. This is
@@ -32,7 +32,7 @@
 /**
  * CumemExport:
  *
- * A tensor's bytes while another library knows their address.
+ * Keeps a tensor's bytes alive while another library has their address.
  *
  * Since: 0.1
  */
@@ -40,7 +40,7 @@ struct _CumemExport
 {
   GObject parent_instance;
 
-  int open; /* atomic; whoever clears it lets the context and the block go */
+  int open; /* atomic; whoever clears it releases the context and the block */
   CumemContext *context;
   CumemSpan span;
   guint64 start; /* of the span, as the consumer sees it */
@@ -51,7 +51,7 @@ struct _CumemExport
   GList alias_link;
 };
 
-/* The open exports whose `start` is an alias. */
+/* The open exports whose `start` is the CPU mapping (alias) of emulated device memory. */
 static GQueue aliased = G_QUEUE_INIT;
 G_LOCK_DEFINE_STATIC (aliased);
 
@@ -194,8 +194,8 @@ cumem_export_new (CumemTensor *tensor, const CumemConsumer *consumer, CumemStrea
  * @tensor: a tensor in any memory but device memory
  * @error: return location for a #GError
  *
- * Waits for the work queued on the tensor and lends its address to code on the CPU. Unlike cumem_memory_map() it keeps
- * no other call out, so that code has to wait for later queued work itself, with cumem_memory_synchronize().
+ * Waits for the work queued on the tensor and exports its address to code on the CPU. Unlike cumem_memory_map() it does
+ * not exclude other calls, so that code has to wait for later queued work itself, with cumem_memory_synchronize().
  *
  * Fails with %CUMEM_ERROR_NOT_SUPPORTED for device memory, emulated or not, with %CUMEM_ERROR_BUSY inside a
  * conflicting cumem_memory_begin_access(), and with %CUMEM_ERROR_CLOSED.
@@ -227,7 +227,7 @@ cumem_export_new_for_cpu (CumemTensor *tensor, GError **error)
  * @foreign: (nullable): where the other library works, or %NULL for the legacy default stream
  * @error: return location for a #GError
  *
- * Lends the tensor's address to CUDA code. It does not wait: @foreign does, for the work queued so far.
+ * Exports the tensor's address to CUDA code. It does not wait: @foreign does, for the work queued so far.
  *
  * Fails with %CUMEM_ERROR_NOT_SUPPORTED for other kinds of memory and for emulated memory, whose addresses no GPU
  * knows, and with %CUMEM_ERROR_CLOSED.
@@ -238,7 +238,7 @@ cumem_export_new_for_cpu (CumemTensor *tensor, GError **error)
 CumemExport *
 cumem_export_new_for_cuda (CumemTensor *tensor, CumemStream *foreign, GError **error)
 {
-  const char *fault = NULL;
+  const char *reason = NULL;
 
   g_return_val_if_fail (CUMEM_IS_TENSOR (tensor), NULL);
   g_return_val_if_fail (foreign == NULL || CUMEM_IS_STREAM (foreign), NULL);
@@ -247,13 +247,13 @@ cumem_export_new_for_cuda (CumemTensor *tensor, CumemStream *foreign, GError **e
   if (!cumem_tensor_check (tensor, error))
     return NULL;
   if (cumem_context_is_emulated (cumem_memory_get_context (tensor->memory)))
-    fault = _ (
+    reason = _ (
         "Cannot hand emulated memory to CUDA code, since no GPU knows its address; export it to the CPU with DLPack");
   else if (cumem_kind_is_on_host (cumem_memory_get_kind (tensor->memory)))
-    fault = _ ("Cannot hand host memory to CUDA code as a device array; copy it to device memory");
-  if (fault != NULL)
+    reason = _ ("Cannot hand host memory to CUDA code as a device array; copy it to device memory");
+  if (reason != NULL)
     {
-      g_set_error_literal (error, CUMEM_ERROR, CUMEM_ERROR_NOT_SUPPORTED, fault);
+      g_set_error_literal (error, CUMEM_ERROR, CUMEM_ERROR_NOT_SUPPORTED, reason);
       return NULL;
     }
 
@@ -315,7 +315,7 @@ cumem_export_is_read_only (CumemExport *self)
  * cumem_export_close:
  * @self: an export
  *
- * Ends the export now, as dropping its last reference does. It may be repeated.
+ * Ends the export now, as dropping its last reference does. Calling it again does nothing.
  *
  * Since: 0.1
  */

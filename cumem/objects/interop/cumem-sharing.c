@@ -93,7 +93,7 @@ cumem_memory_export_fd (CumemMemory *self, GVariant **description, GError **erro
  * that is queued on it.
  *
  * Neither argument is trusted. A description that is damaged, larger than 4096 bytes, of another device or not that
- * of @fd, and a descriptor of another sort, give %CUMEM_ERROR_INVALID_ARGUMENT. An unknown format version, or a
+ * of @fd, and a descriptor of another type, give %CUMEM_ERROR_INVALID_ARGUMENT. An unknown format version, or a
  * device without %CUMEM_DEVICE_FEATURES_SHARING, gives %CUMEM_ERROR_NOT_SUPPORTED. This function is thread-safe.
  *
  * Returns: (transfer full): a #CumemDeviceMemory or a #CumemPinnedMemory, or %NULL on error

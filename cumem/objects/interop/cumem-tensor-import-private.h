@@ -1,4 +1,4 @@
-/* Tensors on the bytes of another library. */
+/* Imports another library's memory as a tensor. */
 #pragma once
 
 #include "cumem/objects/tensor/cumem-tensor-private.h"
@@ -7,11 +7,11 @@
 typedef struct
 {
   CumemDType dtype;
-  CumemLayout layout; /* placed, with no block */
+  CumemLayout layout; /* with its address set, but no block yet */
   CumemAccess access;
-  CumemMemoryKind kind;    /* by the producer's word */
-  guint ordinal;           /* of its GPU, by the producer's word; 0 if it names none */
-  guint64 producer_stream; /* whose work so far comes first, or 0 */
+  CumemMemoryKind kind;    /* as the producer reports it */
+  guint ordinal;           /* of its GPU, as the producer reports it; 0 if it names none */
+  guint64 producer_stream; /* the stream whose queued work comes before Cumem's, or 0 */
 } CumemImport;
 
 /* The context and the stream are nullable. Takes the owner even on failure. */

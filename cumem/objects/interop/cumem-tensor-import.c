@@ -19,7 +19,8 @@ typedef struct
 {
   GDestroyNotify release; /* nullable */
   gpointer owner;
-  /* An older block that the bytes lie in, and that outlives the import's order with the foreign stream. */
+  /* The existing block that contains the bytes, if any. It outlives the import, so its ordering with the foreign stream
+   * must be ended here. */
   CumemBlock *root;
   CumemQueue *foreign; /* the root holds it */
 } Borrowed;
@@ -48,7 +49,7 @@ get_attribute (CumemGpu *gpu, guint64 address, CUpointer_attribute attribute, vo
 
 /* Imports from one GPU share a context while any of them lives, and so its staging buffers and kernels. (transfer full) */
 static CumemContext *
-share_context (guint ordinal, GError **error)
+get_shared_context (guint ordinal, GError **error)
 {
   static GMutex lock;
   static GHashTable *contexts; /* a GWeakRef for each ordinal that has had one */
@@ -82,7 +83,7 @@ find_context (const CumemImport *import, GError **error)
 
   /* The default context would take up memory on GPU 0, which may be another process's to use. */
   if (import->ordinal > 0)
-    return share_context (import->ordinal, error);
+    return get_shared_context (import->ordinal, error);
 
   CumemContext *context = cumem_context_get_default (error);
   if (context == NULL)
@@ -95,10 +96,10 @@ find_context (const CumemImport *import, GError **error)
       !get_attribute (gpu, span->address, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, &ordinal, error))
     return NULL;
   return ordinal == gpu->device_info.device || ordinal < 0 ? g_object_ref (context)
-                                                           : share_context ((guint) ordinal, error);
+                                                           : get_shared_context ((guint) ordinal, error);
 }
 
-/* Replaces the producer's word by the driver's. */
+/* Replaces the kind that the producer reported with the one that the driver reports. */
 static gboolean
 correct_kind (CumemGpu *gpu, const CumemSpan *span, CumemMemoryKind *kind, GError **error)
 {
@@ -109,7 +110,7 @@ correct_kind (CumemGpu *gpu, const CumemSpan *span, CumemMemoryKind *kind, GErro
   if (!get_attribute (gpu, span->address, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, &type, error))
     return FALSE;
 
-  /* The driver calls managed memory the device's; borrowing tells the two apart. */
+  /* The driver reports managed memory as device memory; cumem_block_borrow() tells the two apart. */
   CumemMemoryKind known = type == 0                    ? CUMEM_MEMORY_KIND_HOST
                           : type == CU_MEMORYTYPE_HOST ? CUMEM_MEMORY_KIND_PINNED
                                                        : CUMEM_MEMORY_KIND_DEVICE;
@@ -133,9 +134,9 @@ use_gpu (CumemOperation *op, gpointer gpu, GError **error)
   return cumem_operation_use_gpu (op, gpu, error) != NULL;
 }
 
-/* Enters the producer's work so far in the history, as if it were a write of Cumem's. */
+/* Records the producer's queued work in the history, as if Cumem had queued a write. */
 static gboolean
-follow_producer (CumemGpu *gpu, const CumemSpan *span, guint64 handle, GError **error)
+order_after_producer (CumemGpu *gpu, const CumemSpan *span, guint64 handle, GError **error)
 {
   /* NOLINTNEXTLINE(performance-no-int-to-ptr): handles cross the API as integers. */
   g_autoptr (CumemQueue) queue = cumem_queue_new_wrapped (gpu, (CUstream) (guintptr) handle, NULL, NULL, error);
@@ -154,7 +155,7 @@ begin_import (const CumemSpan *span, Borrowed *borrowed, guint64 producer_stream
 {
   borrowed->foreign = cumem_export_get_foreign_queue (span->block->gpu, foreign, error);
   if (borrowed->foreign == NULL ||
-      (producer_stream != 0 && !follow_producer (span->block->gpu, span, producer_stream, error)) ||
+      (producer_stream != 0 && !order_after_producer (span->block->gpu, span, producer_stream, error)) ||
       !cumem_block_begin_foreign (span->block, borrowed->foreign, error))
     return FALSE;
 
@@ -163,7 +164,7 @@ begin_import (const CumemSpan *span, Borrowed *borrowed, guint64 producer_stream
   return TRUE;
 }
 
-/* Fills in the span, whose block takes the loan, and returns its context. (transfer full) */
+/* Fills in the span, whose block takes ownership of `borrowed`, and returns its context. (transfer full) */
 static CumemContext *
 borrow (CumemContext *given, const CumemImport *import, Borrowed *borrowed, CumemSpan *span, GError **error)
 {
@@ -241,7 +242,7 @@ import_address (CumemContext *context, CumemImport *import, guint64 address, con
  * @error: return location for a #GError
  *
  * Borrows an array in host memory, such as a mapped video frame or a Python buffer. The tensor's memory reaches from
- * its lowest element to its highest. The last holder of those bytes waits for the queued work and lets @owner go.
+ * its lowest element to its highest. The last holder of those bytes waits for the queued work and releases @owner.
  *
  * Fails as cumem_tensor_new_strided() and cumem_host_memory_new_for_address() do.
  *

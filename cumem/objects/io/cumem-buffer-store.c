@@ -9,33 +9,34 @@
 #include "cumem/transfer/copy/cumem-copy.h"
 #include "cumem/transfer/copy/cumem-fill.h"
 
-/* From here on a granule, commonly 2 MiB, wastes no more than a pool's rounding may. */
+/* From this size on, rounding up to the allocation granularity (commonly 2 MiB) wastes no more than a pool's
+ * rounding. */
 #define IN_PLACE_SIZE ((gsize) 16 << 20)
 
 /* Growth in place copies nothing, so it only has to keep the number of pieces logarithmic. Spare room of 1/16 keeps a
- * large vector within 1.1 times its contents. */
+ * large buffer within 1.1 times its contents. */
 #define IN_PLACE_SPARE_DIVISOR 16
 
 typedef struct
 {
   CumemSpan destination;
   const CumemSpan *source; /* NULL for zeros */
-} Put;
+} Write;
 
 static gboolean
-run_put (CumemOperation *op, gpointer data, GError **error)
+run_write (CumemOperation *op, gpointer data, GError **error)
 {
   static const guint8 zero = 0;
-  const Put *put = data;
+  const Write *write = data;
 
-  return put->source != NULL ? cumem_copy (op, &put->destination, put->source, error)
-                             : cumem_fill (op, &put->destination, &zero, sizeof zero, error);
+  return write->source != NULL ? cumem_copy (op, &write->destination, write->source, error)
+                               : cumem_fill (op, &write->destination, &zero, sizeof zero, error);
 }
 
 static gboolean
-put_bytes (CumemSpan destination, const CumemSpan *source, CumemQueue *queue, GError **error)
+copy_or_zero (CumemSpan destination, const CumemSpan *source, CumemQueue *queue, GError **error)
 {
-  Put put = { destination, source };
+  Write write = { destination, source };
   CumemOperation op;
 
   if (destination.size == 0)
@@ -46,7 +47,7 @@ put_bytes (CumemSpan destination, const CumemSpan *source, CumemQueue *queue, GE
   if (source != NULL)
     cumem_operation_add (&op, source, CUMEM_ACCESS_READ);
 
-  return cumem_operation_run (&op, run_put, &put, error);
+  return cumem_operation_run (&op, run_write, &write, error);
 }
 
 static gboolean
@@ -59,7 +60,7 @@ should_grow_in_place (const CumemBufferStore *self, gsize capacity)
 static gboolean
 move_to_new_block (CumemBufferStore *self, gsize capacity, CumemQueue *queue, GError **error)
 {
-  /* The addresses of a whole device may not be there to have, and then any block will do. */
+  /* Reserving addresses for the whole device's memory can fail; then use an ordinary block. */
   g_autoptr (CumemBlock) block =
       should_grow_in_place (self, capacity) ? cumem_growable_block_new (self->gpu, NULL) : NULL;
   gboolean in_place = block != NULL;
@@ -71,7 +72,7 @@ move_to_new_block (CumemBufferStore *self, gsize capacity, CumemQueue *queue, GE
     return FALSE;
 
   contents = (CumemSpan){ block, block->address, self->contents.size };
-  if (!put_bytes (contents, &self->contents, queue, error))
+  if (!copy_or_zero (contents, &self->contents, queue, error))
     return FALSE;
 
   cumem_span_clear (&self->contents);
@@ -93,7 +94,7 @@ cumem_buffer_store_reserve (CumemBufferStore *self, gsize capacity, CumemQueue *
   return move_to_new_block (self, capacity, queue, error);
 }
 
-/* With spare room, so that appends are amortised; near the end of the memory, with as much of it as can be had. */
+/* With spare room, so that appends are amortised; when memory is short, with as much spare room as can be allocated. */
 static gboolean
 make_room (CumemBufferStore *self, gsize size, CumemQueue *queue, GError **error)
 {
@@ -121,7 +122,7 @@ make_room (CumemBufferStore *self, gsize size, CumemQueue *queue, GError **error
 
 /* The span after the contents, which holds no reference. */
 static gboolean
-make_tail (CumemBufferStore *self, gsize size, CumemQueue *queue, CumemSpan *tail, GError **error)
+reserve_tail (CumemBufferStore *self, gsize size, CumemQueue *queue, CumemSpan *tail, GError **error)
 {
   gsize total;
 
@@ -144,7 +145,7 @@ extend (CumemBufferStore *self, gsize size, const CumemSpan *source, CumemQueue 
 {
   CumemSpan tail;
 
-  if (!make_tail (self, size, queue, &tail, error) || !put_bytes (tail, source, queue, error))
+  if (!reserve_tail (self, size, queue, &tail, error) || !copy_or_zero (tail, source, queue, error))
     return FALSE;
 
   self->contents.size += size;
@@ -173,7 +174,7 @@ cumem_buffer_store_append_data (CumemBufferStore *self, gconstpointer data, gsiz
 {
   CumemSpan tail;
 
-  if (!make_tail (self, size, queue, &tail, error) || !cumem_pointer_write (&tail, data, queue, error))
+  if (!reserve_tail (self, size, queue, &tail, error) || !cumem_pointer_write (&tail, data, queue, error))
     return FALSE;
 
   self->contents.size += size;

@@ -1,9 +1,9 @@
-/* Bytes that grow at their end: the inside of a CumemBuffer. One thread at a time. */
+/* The growable storage of a CumemBuffer. One thread at a time. */
 #pragma once
 
 #include "cumem/core/pool/cumem-cache.h"
 
-/* With a cache, its GPU and its kind, and the rest zero, it is empty. */
+/* To make an empty store, set `cache`, `gpu` and `kind`, and zero the rest. */
 typedef struct
 {
   CumemCache *cache;
@@ -12,14 +12,14 @@ typedef struct
 
   CumemSpan contents; /* holds its block, if there is one */
   gsize capacity;
-  gboolean in_place; /* the block is a growing one */
+  gboolean in_place; /* the block is from cumem_growable_block_new() */
 } CumemBufferStore;
 
-/* The work goes to the queue, or is over on return for NULL. A failure leaves the contents as they were. */
+/* The work goes to the queue, or for NULL has finished on return. A failure leaves the contents as they were. */
 gboolean cumem_buffer_store_reserve (CumemBufferStore *self, gsize capacity, CumemQueue *queue, GError **error);
 gboolean cumem_buffer_store_resize (CumemBufferStore *self, gsize size, CumemQueue *queue, GError **error);
 gboolean cumem_buffer_store_append (CumemBufferStore *self, const CumemSpan *source, CumemQueue *queue, GError **error);
-/* The caller's bytes are free again on return. */
+/* The caller may reuse its bytes on return. */
 gboolean cumem_buffer_store_append_data (CumemBufferStore *self, gconstpointer data, gsize size, CumemQueue *queue,
                                          GError **error);
 

@@ -57,7 +57,8 @@ static GParamSpec *properties[N_PROPS];
 
 G_DEFINE_FINAL_TYPE (CumemBuffer, cumem_buffer, G_TYPE_OBJECT)
 
-/* In a forked child the lock may be held by a thread that is gone, and no call gets as far as a change. */
+/* In a forked child the lock may be held by a thread that is gone, so it is not taken; calls fail there before they
+ * change anything. */
 static GMutexLocker *
 lock (CumemBuffer *self)
 {
@@ -267,9 +268,10 @@ cumem_buffer_get_stream (CumemBuffer *self)
   return self->stream;
 }
 
-/* For the caller's own work on the new stream. Cumem's is ordered by the bytes' history, so a failure loses nothing. */
+/* Makes the new stream wait for earlier writes, for the sake of the caller's own work on it. Cumem's work is ordered by
+ * the block's history anyway, so a failure can be ignored. */
 static void
-follow_earlier_work (CumemBuffer *self)
+order_after_earlier_work (CumemBuffer *self)
 {
   CumemQueue *queue = NULL;
   CumemOperation op;
@@ -307,7 +309,7 @@ cumem_buffer_set_stream (CumemBuffer *self, CumemStream *stream)
 
   old = self->stream;
   self->stream = stream != NULL ? g_object_ref (stream) : NULL;
-  follow_earlier_work (self);
+  order_after_earlier_work (self);
   g_clear_pointer (&locker, g_mutex_locker_free);
 
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_STREAM]);
@@ -358,7 +360,7 @@ cumem_buffer_get_capacity (CumemBuffer *self)
  * @self: a buffer
  * @error: return location for a #GError
  *
- * Makes a view of today's contents. It stays valid whatever becomes of @self, and shares its bytes with @self until
+ * Makes a view of the current contents. It stays valid whatever becomes of @self, and shares its bytes with @self until
  * growth moves those to another block; from then on it keeps the old ones.
  *
  * Fails with %CUMEM_ERROR_CLOSED. This function is thread-safe.
@@ -471,7 +473,7 @@ cumem_buffer_append (CumemBuffer *self, CumemMemory *source, GError **error)
 /**
  * cumem_buffer_append_data: (skip)
  * @self: a buffer
- * @data: the bytes, which are the caller's again on return
+ * @data: the bytes, which the caller may reuse on return
  * @size: how many there are
  * @error: return location for a #GError
  *
@@ -541,7 +543,7 @@ cumem_buffer_clear (CumemBuffer *self)
  * cumem_buffer_close:
  * @self: a buffer
  *
- * Gives the memory up now, for programs whose collector does not see it. Views live on. It may be repeated, and
+ * Releases the memory now, without waiting for a garbage collector. Views stay valid. It may be called again, and
  * later calls give %CUMEM_ERROR_CLOSED. This function is thread-safe.
  *
  * Since: 0.1

@@ -15,7 +15,7 @@
  * cumem_memory_read() does.
  *
  * A blocking read also comes after the work on #CumemInputStream:stream. An async read, like Cumem's other async
- * calls, uses no stream, and parks no thread while it waits. As with every GIO stream, one call runs at a time, from
+ * calls, uses no stream, and blocks no thread while it waits. As with every GIO stream, one call runs at a time, from
  * any thread.
  *
  * |[<!-- language="C" -->
@@ -68,7 +68,7 @@ input_skip (GInputStream *self, gsize count, GCancellable *cancellable, GError *
   return cumem_stream_cursor_skip (get_cursor (self), count);
 }
 
-/* GIO's own would read the bytes. */
+/* GIO's default implementation would read the bytes. */
 static void
 input_skip_async (GInputStream *self, gsize count, int priority, GCancellable *cancellable,
                   GAsyncReadyCallback callback, gpointer user_data)
@@ -89,7 +89,7 @@ input_finish (GInputStream *self, GAsyncResult *result, GError **error)
   return g_task_propagate_int (G_TASK (result), error);
 }
 
-/* There is nothing to do, for which GIO's own would take a thread. */
+/* There is nothing to do, and GIO's default implementation would use a thread for that. */
 static void
 input_close_async (GInputStream *self, int priority, GCancellable *cancellable, GAsyncReadyCallback callback,
                    gpointer user_data)
@@ -204,7 +204,7 @@ cumem_input_stream_init (CumemInputStream *self)
  * @memory: the memory to read
  * @stream: (nullable): the stream to read on, or %NULL
  *
- * Makes a GIO stream that stands at the start of @memory. This function is thread-safe.
+ * Makes a GIO stream positioned at the start of @memory. This function is thread-safe.
  *
  * Returns: (transfer full): a #CumemInputStream
  * Since: 0.1

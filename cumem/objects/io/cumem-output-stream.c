@@ -36,7 +36,7 @@ struct _CumemOutputStream
   GOutputStream parent_instance;
 
   CumemStreamCursor cursor;
-  CumemBuffer *buffer;    /* takes the cursor's place */
+  CumemBuffer *buffer;    /* if set, writes append to it and the cursor is unused */
   CumemStream *unflushed; /* where writes were last queued */
 };
 
@@ -58,7 +58,8 @@ append (CumemOutputStream *self, gconstpointer data, gsize count, GCancellable *
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return -1;
 
-  /* A buffer's new stream follows its old one, but a blocking append does not. */
+  /* A buffer's new stream waits for its old one, but a blocking append does not, so keep the last stream for the
+   * flush. */
   stream = cumem_buffer_dup_stream (self->buffer);
   if (stream != NULL)
     g_set_object (&self->unflushed, stream);
@@ -164,7 +165,7 @@ output_flush_async (GOutputStream *stream, int priority, GCancellable *cancellab
     g_task_return_boolean (task, TRUE);
 }
 
-/* GIO has flushed already, and its own would take a thread to do nothing more. */
+/* GIO has flushed already, and its default implementation would use a thread to do nothing more. */
 static void
 output_close_async (GOutputStream *stream, int priority, GCancellable *cancellable, GAsyncReadyCallback callback,
                     gpointer user_data)
@@ -323,7 +324,7 @@ cumem_output_stream_init (CumemOutputStream *self)
  * @memory: the memory to write
  * @stream: (nullable): where to queue the writes, or %NULL to wait for each
  *
- * Makes a GIO stream that stands at the start of @memory. This function is thread-safe.
+ * Makes a GIO stream positioned at the start of @memory. This function is thread-safe.
  *
  * Returns: (transfer full): a #CumemOutputStream
  * Since: 0.1

@@ -7,7 +7,7 @@ typedef struct
 {
   CumemMemory *memory; /* NULL in an object that was made without one */
   CumemStream *stream; /* nullable */
-  gsize position;      /* atomic, for GIO runs some async calls on a thread */
+  gsize position;      /* atomic, because GIO runs some async calls on a thread */
 } CumemStreamCursor;
 
 enum
@@ -27,8 +27,8 @@ gboolean cumem_stream_cursor_seek (CumemStreamCursor *self, goffset offset, GSee
 gssize cumem_stream_cursor_skip (CumemStreamCursor *self, gsize count);
 void cumem_stream_cursor_forbid_truncation (GSeekableIface *iface);
 
-/* Each goes no further than the memory's end, moves on, and returns the number of bytes, or -1. A write at the end is
- * G_IO_ERROR_NO_SPACE. */
+/* Each goes no further than the memory's end, advances the position, and returns the number of bytes, or -1. A write at
+ * the end is G_IO_ERROR_NO_SPACE. */
 gssize cumem_stream_cursor_read (CumemStreamCursor *self, gpointer data, gsize count, GCancellable *cancellable,
                                  GError **error);
 gssize cumem_stream_cursor_write (CumemStreamCursor *self, gconstpointer data, gsize count, GCancellable *cancellable,

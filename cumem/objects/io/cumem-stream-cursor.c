@@ -15,7 +15,7 @@ typedef struct
   CumemStreamCursor *cursor;
   gsize count;
   GTask *task;
-} Move;
+} AsyncTransfer;
 
 GParamSpec *
 cumem_stream_cursor_param_spec (const char *name, GType type)
@@ -150,20 +150,20 @@ acquire_next (CumemStreamCursor *self, CumemAccess access, gsize count, CumemSpa
   return FALSE;
 }
 
-/* The copy between the next bytes and the caller's. */
+/* Sets up the copy between the bytes at the cursor and the caller's buffer. */
 static gboolean
-describe_next (CumemStreamCursor *self, CumemAccess access, gpointer data, gsize count, CumemMemoryTransfer *call,
-               GError **error)
+prepare_transfer (CumemStreamCursor *self, CumemAccess access, gpointer data, gsize count,
+                  CumemMemoryTransfer *transfer, GError **error)
 {
   gboolean writes = access == CUMEM_ACCESS_WRITE;
-  CumemSpan *span = writes ? &call->destination : &call->source;
+  CumemSpan *span = writes ? &transfer->destination : &transfer->source;
 
   if (!acquire_next (self, access, count, span, error))
     return FALSE;
 
-  *(writes ? &call->source : &call->destination) = cumem_span_for_pointer (data, span->size);
-  call->from_pointer = writes;
-  call->to_pointer = !writes;
+  *(writes ? &transfer->source : &transfer->destination) = cumem_span_for_pointer (data, span->size);
+  transfer->from_pointer = writes;
+  transfer->to_pointer = !writes;
   return TRUE;
 }
 
@@ -171,15 +171,15 @@ gssize
 cumem_stream_cursor_read (CumemStreamCursor *self, gpointer data, gsize count, GCancellable *cancellable,
                           GError **error)
 {
-  g_auto (CumemMemoryTransfer) call = { 0 };
+  g_auto (CumemMemoryTransfer) transfer = { 0 };
 
   if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
-      !describe_next (self, CUMEM_ACCESS_READ, data, count, &call, error) ||
+      !prepare_transfer (self, CUMEM_ACCESS_READ, data, count, &transfer, error) ||
       (self->stream != NULL && !cumem_stream_synchronize (self->stream, error)) ||
-      !cumem_memory_transfer_run (&call, NULL, error))
+      !cumem_memory_transfer_run (&transfer, NULL, error))
     return -1;
 
-  return advance (self, call.source.size);
+  return advance (self, transfer.source.size);
 }
 
 gssize
@@ -198,14 +198,14 @@ cumem_stream_cursor_write (CumemStreamCursor *self, gconstpointer data, gsize co
 }
 
 static void
-on_moved (GObject *source, GAsyncResult *result, gpointer data)
+on_transferred (GObject *source, GAsyncResult *result, gpointer data)
 {
-  g_autofree Move *move = data;
-  g_autoptr (GTask) task = move->task;
+  g_autofree AsyncTransfer *async = data;
+  g_autoptr (GTask) task = async->task;
   GError *error = NULL;
 
   if (g_task_propagate_boolean (G_TASK (result), &error))
-    g_task_return_int (task, advance (move->cursor, move->count));
+    g_task_return_int (task, advance (async->cursor, async->count));
   else
     g_task_return_error (task, error);
 }
@@ -214,19 +214,19 @@ void
 cumem_stream_cursor_transfer_async (CumemStreamCursor *self, CumemAccess access, gpointer data, gsize count,
                                     GTask *task)
 {
-  Move *move = g_new (Move, 1);
+  AsyncTransfer *async = g_new (AsyncTransfer, 1);
   GTask *inner =
-      cumem_task_new (NULL, cumem_stream_cursor_transfer_async, g_task_get_cancellable (task), on_moved, move);
-  g_auto (CumemMemoryTransfer) call = { 0 };
+      cumem_task_new (NULL, cumem_stream_cursor_transfer_async, g_task_get_cancellable (task), on_transferred, async);
+  g_auto (CumemMemoryTransfer) transfer = { 0 };
   GError *error = NULL;
 
   /* Bytes that have moved are reported, or the caller would lose its place. */
   g_task_set_check_cancellable (task, FALSE);
   g_task_set_check_cancellable (inner, FALSE);
-  *move = (Move){ self, clamp_count (self, count), task };
+  *async = (AsyncTransfer){ self, clamp_count (self, count), task };
 
-  if (describe_next (self, access, data, count, &call, &error))
-    cumem_memory_transfer_start (&call, inner, NULL, NULL);
+  if (prepare_transfer (self, access, data, count, &transfer, &error))
+    cumem_memory_transfer_start (&transfer, inner, NULL, NULL);
   else
     cumem_task_complete (inner, error);
 }

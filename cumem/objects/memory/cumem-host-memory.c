@@ -8,7 +8,7 @@
  * @title: CumemHostMemory
  * @short_description: Ordinary pageable memory
  *
- * Host memory lets ordinary RAM, owned or borrowed, stand wherever a #CumemMemory is wanted. The CPU moves its
+ * Host memory lets ordinary RAM, owned or borrowed, be used wherever a #CumemMemory is expected. The CPU moves its
  * bytes, so a call that touches it blocks even with a stream; the async calls do not.
  *
  * Its methods are those of #CumemMemory. It is also a #GInitable. All functions are thread-safe.
@@ -60,7 +60,7 @@ cumem_host_memory_new (CumemContext *context, gsize size, GError **error)
  * @flags: how to allocate them
  * @error: return location for a #GError
  *
- * Does cumem_pool_alloc(), with its errors, on the context's host pool.
+ * Like cumem_pool_alloc(), but on the context's host pool.
  *
  * Returns: (transfer full): the memory
  * Since: 0.1
@@ -79,7 +79,7 @@ cumem_host_memory_new_full (CumemContext *context, gsize size, CumemAllocFlags f
  *
  * Borrows a #GBytes without copying it.
  *
- * Fails only with the context.
+ * Fails only with the general errors of #CumemError, such as %CUMEM_ERROR_CONTEXT_LOST.
  *
  * Returns: (transfer full): read-only memory
  * Since: 0.1

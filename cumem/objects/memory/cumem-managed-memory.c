@@ -67,7 +67,7 @@ cumem_managed_memory_new (CumemContext *context, gsize size, GError **error)
  * @flags: how to allocate them
  * @error: return location for a #GError
  *
- * Does cumem_pool_alloc(), with its errors, on the context's managed pool.
+ * Like cumem_pool_alloc(), but on the context's managed pool.
  *
  * Returns: (transfer full): the memory
  * Since: 0.1
@@ -178,7 +178,7 @@ cumem_managed_memory_prefetch (CumemManagedMemory *self, CumemLocation location,
  * cumem_managed_memory_advise:
  * @self: managed memory
  * @advice: the hint
- * @location: the side that it is about
+ * @location: the location that it applies to
  * @error: return location for a #GError
  *
  * Tells the driver how the memory will be used. Advice holds for whole pages, which small allocations may share.

@@ -45,10 +45,10 @@ open_bracket (CumemMemory *self, CumemAccess access, CumemStream *stream, gboole
   return cumem_bracket_open (&span, access, queue, is_map, error);
 }
 
-/* Opens a bracket that the memory keeps until its other half is called. */
+/* Opens a bracket that the memory keeps until cumem_memory_unmap() or cumem_memory_end_access(). */
 static gboolean
-open_kept (CumemMemory *self, CumemAccess access, CumemStream *stream, gboolean is_map, guint64 *address,
-           GError **error)
+open_stored_bracket (CumemMemory *self, CumemAccess access, CumemStream *stream, gboolean is_map, guint64 *address,
+                     GError **error)
 {
   CumemMemoryBase *base = cumem_memory_base_find (self, error);
   CumemBracket *bracket = base != NULL ? open_bracket ((CumemMemory *) base, access, stream, is_map, error) : NULL;
@@ -64,7 +64,7 @@ open_kept (CumemMemory *self, CumemAccess access, CumemStream *stream, gboolean 
 }
 
 static CumemBracket *
-take_kept (CumemMemoryBase *base, CumemAccess access, const CumemQueue *queue, gboolean is_map)
+take_stored_bracket (CumemMemoryBase *base, CumemAccess access, const CumemQueue *queue, gboolean is_map)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&base->lock);
 
@@ -83,7 +83,7 @@ take_kept (CumemMemoryBase *base, CumemAccess access, const CumemQueue *queue, g
 }
 
 static gboolean
-close_kept (CumemMemory *self, CumemAccess access, CumemStream *stream, gboolean is_map, GError **error)
+close_stored_bracket (CumemMemory *self, CumemAccess access, CumemStream *stream, gboolean is_map, GError **error)
 {
   CumemMemoryBase *base = cumem_memory_base_find (self, error);
   CumemBracket *bracket;
@@ -94,7 +94,7 @@ close_kept (CumemMemory *self, CumemAccess access, CumemStream *stream, gboolean
   if (cumem_process_is_forked ())
     return cumem_process_check (error);
 
-  bracket = take_kept (base, access, queue, is_map);
+  bracket = take_stored_bracket (base, access, queue, is_map);
   if (bracket != NULL)
     return cumem_bracket_close (bracket, error);
 
@@ -109,9 +109,9 @@ close_kept (CumemMemory *self, CumemAccess access, CumemStream *stream, gboolean
  * @access: what the caller will do
  * @error: return location for a #GError
  *
- * Opens the CPU's bracket: waits for conflicting work, and holds the bytes until cumem_memory_unmap(). Meanwhile
- * conflicting calls fail with %CUMEM_ERROR_BUSY; two that only read do not conflict. Scripts use
- * cumem_memory_map_address().
+ * Maps the memory for the CPU, which opens a bracket: waits for conflicting work, and holds the bytes until
+ * cumem_memory_unmap(). Meanwhile conflicting calls fail with %CUMEM_ERROR_BUSY; two that only read do not conflict.
+ * Scripts use cumem_memory_map_address().
  *
  * Fails with %CUMEM_ERROR_NOT_SUPPORTED for device memory.
  *
@@ -127,7 +127,7 @@ cumem_memory_map (CumemMemory *self, CumemAccess access, GError **error)
   g_return_val_if_fail (CUMEM_IS_MEMORY (self), NULL);
   g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
-  if (!open_kept (self, access, NULL, TRUE, &address, error))
+  if (!open_stored_bracket (self, access, NULL, TRUE, &address, error))
     return NULL;
   return address != 0 ? (gpointer) (guintptr) address : &no_bytes;
 }
@@ -138,7 +138,7 @@ cumem_memory_map (CumemMemory *self, CumemAccess access, GError **error)
  * @access: what the caller will do
  * @error: return location for a #GError
  *
- * Does cumem_memory_map(), for languages without pointers.
+ * Like cumem_memory_map(), but for languages without pointers.
  *
  * Returns: the address of the first byte, or 0 on failure
  * Since: 0.1
@@ -164,7 +164,7 @@ cumem_memory_unmap (CumemMemory *self, CumemAccess access)
 {
   g_return_if_fail (CUMEM_IS_MEMORY (self));
 
-  close_kept (self, access, NULL, TRUE, NULL);
+  close_stored_bracket (self, access, NULL, TRUE, NULL);
 }
 
 /**
@@ -174,9 +174,9 @@ cumem_memory_unmap (CumemMemory *self, CumemAccess access)
  * @stream: (nullable): where they will be launched, or %NULL if the caller will wait for them itself
  * @error: return location for a #GError
  *
- * Opens the bracket around the caller's own work: @stream, or without one the caller, waits for conflicting work,
- * and the bytes are held until cumem_memory_end_access(). Meanwhile conflicting calls fail with %CUMEM_ERROR_BUSY,
- * unless they are on @stream.
+ * Opens a bracket, which tells Cumem of the caller's own work on the bytes: @stream, or without one the caller, waits
+ * for conflicting work, and the bytes are held until cumem_memory_end_access(). Meanwhile conflicting calls fail with
+ * %CUMEM_ERROR_BUSY, unless they are on @stream.
  *
  * Returns: %TRUE if the bracket is open
  * Since: 0.1
@@ -190,7 +190,7 @@ cumem_memory_begin_access (CumemMemory *self, CumemAccess access, CumemStream *s
   g_return_val_if_fail (stream == NULL || CUMEM_IS_STREAM (stream), FALSE);
   g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
-  return open_kept (self, access, stream, FALSE, &address, error);
+  return open_stored_bracket (self, access, stream, FALSE, &address, error);
 }
 
 /**
@@ -215,7 +215,7 @@ cumem_memory_end_access (CumemMemory *self, CumemAccess access, CumemStream *str
   g_return_val_if_fail (stream == NULL || CUMEM_IS_STREAM (stream), FALSE);
   g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
-  return close_kept (self, access, stream, FALSE, error);
+  return close_stored_bracket (self, access, stream, FALSE, error);
 }
 
 /**
@@ -225,7 +225,7 @@ cumem_memory_end_access (CumemMemory *self, CumemAccess access, CumemStream *str
  * @stream: (nullable): where they will be launched
  * @error: return location for a #GError
  *
- * Does cumem_memory_begin_access(), with its errors, for as long as a variable is in scope. Thread-safe.
+ * Like cumem_memory_begin_access(), but for as long as a variable is in scope. Thread-safe.
  *
  * |[<!-- language="C" -->
  * g_autoptr (CumemAccessGuard) guard = cumem_access_guard_new (memory, CUMEM_ACCESS_WRITE, stream, error);
@@ -321,7 +321,7 @@ cumem_memory_synchronize (CumemMemory *self, GError **error)
  * cumem_memory_synchronize_async:
  * @self: a memory
  * @cancellable: (nullable): a #GCancellable
- * @callback: (scope async): called on the thread-default main context when the call is over
+ * @callback: (scope async): called on the thread-default main context when the call has finished
  * @user_data: data for @callback
  *
  * Calls back when the work so far on these bytes has ended. Cancelling ends the wait, not the work.
@@ -349,10 +349,10 @@ cumem_memory_synchronize_async (CumemMemory *self, GCancellable *cancellable, GA
 /**
  * cumem_memory_synchronize_finish:
  * @self: a memory
- * @result: what the callback was given
+ * @result: the #GAsyncResult passed to the callback
  * @error: return location for a #GError
  *
- * Ends cumem_memory_synchronize_async(), with the errors of cumem_memory_synchronize() or %G_IO_ERROR_CANCELLED.
+ * Finishes cumem_memory_synchronize_async(), with the errors of cumem_memory_synchronize() or %G_IO_ERROR_CANCELLED.
  *
  * Returns: %TRUE if the work has ended
  * Since: 0.1

@@ -1,4 +1,5 @@
-/* All that the five built-in memory classes are. Each adds only its name and its constructors. */
+/* The instance structure and methods that the five built-in memory classes share. Each adds only its name and its
+ * constructors. */
 #pragma once
 
 #include "cumem/core/order/cumem-bracket.h"
@@ -37,7 +38,7 @@ void cumem_memory_base_initable_iface_init (GInitableIface *iface);
   static void type_name##_init (TypeName *self) { cumem_memory_base_init (&self->base, kind); } /* NOLINT */
 /* clang-format on */
 
-/* The memory itself or, for an outside class, its storage. FAILED if it has none. (transfer none) */
+/* The memory itself or, for a custom class, its storage. FAILED if it has none. (transfer none) */
 CumemMemoryBase *cumem_memory_base_find (CumemMemory *memory, GError **error);
 
 void cumem_memory_base_close (CumemMemoryBase *self);

@@ -37,15 +37,15 @@ CumemMemoryBase *
 cumem_memory_base_find (CumemMemory *memory, GError **error)
 {
   CumemMemoryInterface *iface;
-  CumemMemory *base;
+  CumemMemory *storage;
 
   if (G_LIKELY (cumem_memory_is_built_in (memory)))
     return (CumemMemoryBase *) memory;
 
   iface = CUMEM_MEMORY_GET_IFACE (memory);
-  base = iface->get_storage != NULL ? iface->get_storage (memory) : NULL;
-  if (cumem_memory_is_built_in (base))
-    return (CumemMemoryBase *) base;
+  storage = iface->get_storage != NULL ? iface->get_storage (memory) : NULL;
+  if (cumem_memory_is_built_in (storage))
+    return (CumemMemoryBase *) storage;
 
   g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_FAILED,
                _ ("Cannot use a %s: its get_storage method must return one of Cumem's own memories"),
@@ -131,7 +131,7 @@ static gboolean
 initable_init (GInitable *initable, GCancellable *cancellable, GError **error)
 {
   CumemMemoryBase *self = (CumemMemoryBase *) initable;
-  g_autoptr (CumemMemory) made = NULL;
+  g_autoptr (CumemMemory) created = NULL;
   CumemMemoryBase *source;
 
   if (self->initialised)
@@ -140,15 +140,15 @@ initable_init (GInitable *initable, GCancellable *cancellable, GError **error)
     return FALSE;
 
   if (self->address != 0 || (self->kind == CUMEM_MEMORY_KIND_REGISTERED && self->size == 0))
-    made = cumem_memory_base_new_for_address (self->context, self->kind, self->address, self->size,
-                                              self->read_only ? CUMEM_ACCESS_READ : CUMEM_ACCESS_READ_WRITE,
-                                              self->owner, error);
+    created = cumem_memory_base_new_for_address (self->context, self->kind, self->address, self->size,
+                                                 self->read_only ? CUMEM_ACCESS_READ : CUMEM_ACCESS_READ_WRITE,
+                                                 self->owner, error);
   else
-    made = cumem_memory_allocate (self->context, NULL, self->kind, self->size, self->flags, NULL, error);
-  if (made == NULL)
+    created = cumem_memory_allocate (self->context, NULL, self->kind, self->size, self->flags, NULL, error);
+  if (created == NULL)
     return FALSE;
 
-  source = (CumemMemoryBase *) made;
+  source = (CumemMemoryBase *) created;
   self->address = source->address;
   self->block = g_steal_pointer (&source->block);
   self->initialised = TRUE;

@@ -30,7 +30,7 @@ pages_free (gpointer data)
   cumem_host_pages_free (pages->data, pages->size, CUMEM_HUGE_PAGE_SIZE);
 }
 
-/* Large ones are on huge pages, which the threads that fill them fault in side by side. */
+/* Large results are on huge pages, which the copying threads fault in concurrently. */
 static GBytes *
 allocate_bytes (gsize size, GError **error)
 {
@@ -64,8 +64,9 @@ prepare_read_bytes (CumemMemoryTransfer *transfer, CumemMemory *self, gsize offs
  * @size: how many there are
  * @error: return location for a #GError
  *
- * Copies the caller's bytes in, and returns when they have arrived. Much ordinary memory goes through pinned chunks
- * on several threads; memory that anybody has page-locked goes directly. Scripts use cumem_memory_write_bytes().
+ * Copies the caller's bytes in, and returns when they have arrived. A large write from pageable memory goes through
+ * pinned staging buffers on several threads; memory that anybody has page-locked goes directly. Scripts use
+ * cumem_memory_write_bytes().
  *
  * Fails with %CUMEM_ERROR_OUT_OF_RANGE.
  *
@@ -123,7 +124,7 @@ cumem_memory_read (CumemMemory *self, gsize offset, gpointer data, gsize size, G
  * @bytes: the bytes
  * @error: return location for a #GError
  *
- * Does cumem_memory_write() with a #GBytes.
+ * Like cumem_memory_write(), but with a #GBytes.
  *
  * Fails with %CUMEM_ERROR_OUT_OF_RANGE.
  *
@@ -142,12 +143,12 @@ cumem_memory_write_bytes (CumemMemory *self, gsize offset, GBytes *bytes, GError
  * cumem_memory_write_bytes_async:
  * @self: a memory
  * @offset: where the bytes go
- * @bytes: the bytes, which are held until the call is over
+ * @bytes: the bytes, which are held until the call has finished
  * @cancellable: (nullable): a #GCancellable
- * @callback: (scope async): called on the thread-default main context when the call is over
+ * @callback: (scope async): called on the thread-default main context when the call has finished
  * @user_data: data for @callback
  *
- * Does cumem_memory_write_bytes() without blocking.
+ * The asynchronous version of cumem_memory_write_bytes().
  *
  * Since: 0.1
  */
@@ -173,10 +174,10 @@ cumem_memory_write_bytes_async (CumemMemory *self, gsize offset, GBytes *bytes, 
 /**
  * cumem_memory_write_bytes_finish:
  * @self: a memory
- * @result: what the callback was given
+ * @result: the #GAsyncResult passed to the callback
  * @error: return location for a #GError
  *
- * Ends cumem_memory_write_bytes_async(), with the errors of cumem_memory_write_bytes() or %G_IO_ERROR_CANCELLED.
+ * Finishes cumem_memory_write_bytes_async(), with the errors of cumem_memory_write_bytes() or %G_IO_ERROR_CANCELLED.
  *
  * Returns: %TRUE if the bytes have arrived
  * Since: 0.1
@@ -224,10 +225,10 @@ cumem_memory_read_bytes (CumemMemory *self, gsize offset, gsize size, GError **e
  * @offset: where the bytes are
  * @size: how many to read
  * @cancellable: (nullable): a #GCancellable
- * @callback: (scope async): called on the thread-default main context when the call is over
+ * @callback: (scope async): called on the thread-default main context when the call has finished
  * @user_data: data for @callback
  *
- * Does cumem_memory_read_bytes() without blocking.
+ * The asynchronous version of cumem_memory_read_bytes().
  *
  * Since: 0.1
  */
@@ -254,10 +255,10 @@ cumem_memory_read_bytes_async (CumemMemory *self, gsize offset, gsize size, GCan
 /**
  * cumem_memory_read_bytes_finish:
  * @self: a memory
- * @result: what the callback was given
+ * @result: the #GAsyncResult passed to the callback
  * @error: return location for a #GError
  *
- * Ends cumem_memory_read_bytes_async(), with the errors of cumem_memory_read_bytes() or %G_IO_ERROR_CANCELLED.
+ * Finishes cumem_memory_read_bytes_async(), with the errors of cumem_memory_read_bytes() or %G_IO_ERROR_CANCELLED.
  *
  * Returns: (transfer full): the bytes
  * Since: 0.1

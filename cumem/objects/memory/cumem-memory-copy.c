@@ -71,10 +71,10 @@ cumem_memory_copy_from (CumemMemory *self, CumemMemory *source, CumemStream *str
  * @self: the memory to overwrite
  * @source: memory of any kind and context, and of the same size
  * @cancellable: (nullable): a #GCancellable
- * @callback: (scope async): called on the thread-default main context when the call is over
+ * @callback: (scope async): called on the thread-default main context when the call has finished
  * @user_data: data for @callback
  *
- * Does cumem_memory_copy_from() without blocking. An overriding method is called at once, with a stream.
+ * The asynchronous version of cumem_memory_copy_from(). An overriding method is called at once, with a stream.
  *
  * Since: 0.1
  */
@@ -102,10 +102,10 @@ cumem_memory_copy_from_async (CumemMemory *self, CumemMemory *source, GCancellab
 /**
  * cumem_memory_copy_from_finish:
  * @self: a memory
- * @result: what the callback was given
+ * @result: the #GAsyncResult passed to the callback
  * @error: return location for a #GError
  *
- * Ends cumem_memory_copy_from_async(), with the errors of cumem_memory_copy_from() or %G_IO_ERROR_CANCELLED.
+ * Finishes cumem_memory_copy_from_async(), with the errors of cumem_memory_copy_from() or %G_IO_ERROR_CANCELLED.
  *
  * Returns: %TRUE if the bytes have arrived
  * Since: 0.1

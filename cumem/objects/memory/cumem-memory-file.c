@@ -16,7 +16,7 @@ typedef struct
   GFile *file;
   goffset offset;
   CumemFileObserver observer;
-  CumemFileReader *source; /* for a load; opened by the work unless it is open already */
+  CumemFileReader *reader; /* for a load; opened by the work unless it is open already */
   CumemSpan span;
 } Transfer;
 
@@ -32,15 +32,15 @@ run_transfer (CumemOperation *op, gpointer data, GError **error)
 {
   const Transfer *transfer = data;
   g_autoptr (CumemFileReader) opened = NULL;
-  CumemFileReader *source = transfer->source;
+  CumemFileReader *reader = transfer->reader;
 
   if (transfer->access == CUMEM_ACCESS_READ)
     return cumem_file_save (op, &transfer->span, transfer->file, &transfer->observer, error);
 
-  if (source == NULL)
-    source = opened = cumem_file_reader_open (transfer->file, transfer->observer.cancellable, error);
+  if (reader == NULL)
+    reader = opened = cumem_file_reader_open (transfer->file, transfer->observer.cancellable, error);
 
-  return source != NULL && cumem_file_load (op, &transfer->span, source, transfer->offset, &transfer->observer, error);
+  return reader != NULL && cumem_file_load (op, &transfer->span, reader, transfer->offset, &transfer->observer, error);
 }
 
 static gboolean
@@ -63,7 +63,7 @@ prepare (CumemMemory *self, Transfer *transfer, CumemOperation *op, GError **err
 }
 
 static gboolean
-transfer_now (CumemMemory *self, Transfer *transfer, GError **error)
+transfer_sync (CumemMemory *self, Transfer *transfer, GError **error)
 {
   CumemOperation op;
   gboolean done = prepare (self, transfer, &op, error) && cumem_operation_run (&op, run_transfer, transfer, error);
@@ -74,7 +74,7 @@ transfer_now (CumemMemory *self, Transfer *transfer, GError **error)
 
 /* On the caller's main context: the last progress comes first, then the completion. */
 static void
-on_transfer_over (GObject *source, GAsyncResult *result, gpointer data)
+on_transfer_done (GObject *source, GAsyncResult *result, gpointer data)
 {
   AsyncTransfer *async = data;
   g_autoptr (GTask) task = async->task;
@@ -98,10 +98,10 @@ run_transfer_of_task (CumemOperation *op, gpointer task, GError **error)
 
 /* Takes the task. */
 static void
-transfer_later (CumemMemory *self, const Transfer *transfer, GDestroyNotify progress_destroy, GTask *task)
+transfer_async (CumemMemory *self, const Transfer *transfer, GDestroyNotify progress_destroy, GTask *task)
 {
   AsyncTransfer *async = g_new (AsyncTransfer, 1);
-  GTask *inner = cumem_task_new (NULL, transfer_later, NULL, on_transfer_over, async);
+  GTask *inner = cumem_task_new (NULL, transfer_async, NULL, on_transfer_done, async);
   const CumemFileObserver *observer = &transfer->observer;
   g_autoptr (CumemBlock) block = NULL;
   GError *error = NULL;
@@ -144,8 +144,8 @@ transfer_later (CumemMemory *self, const Transfer *transfer, GDestroyNotify prog
  * Fills all of @self from @file, which may be longer. To fill a part, take a cumem_memory_view(). A native file is
  * read by several threads at once; a pipe, or a file of another GIO back end, is read in order.
  *
- * @progress runs on the calling thread, with figures that rise from 0 to the size. It must not use the bytes of
- * @self, for such a call would wait for the load.
+ * @progress runs on the calling thread, with byte counts that rise from 0 to the size. It must not use the bytes of
+ * @self, because such a call would wait for the load.
  *
  * A file that is missing, unreadable, a directory or too short (%G_IO_ERROR_PARTIAL_INPUT) gives a %G_IO_ERROR and
  * changes nothing, as do %CUMEM_ERROR_INVALID_ARGUMENT for a negative offset, %CUMEM_ERROR_READ_ONLY,
@@ -168,7 +168,7 @@ cumem_memory_load_file (CumemMemory *self, GFile *file, goffset file_offset, GCa
   g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), FALSE);
   g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
-  return transfer_now (self, &transfer, error);
+  return transfer_sync (self, &transfer, error);
 }
 
 /**
@@ -181,12 +181,12 @@ cumem_memory_load_file (CumemMemory *self, GFile *file, goffset file_offset, GCa
  *   have arrived
  * @progress_data: for @progress
  * @progress_destroy: (nullable): frees @progress_data
- * @callback: (scope async) (closure user_data): called when the load is over
+ * @callback: (scope async) (closure user_data): called when the load has finished
  * @user_data: for @callback
  *
  * Starts cumem_memory_load_file(), which takes its place in call order now. The calling thread does no I/O.
  *
- * @progress runs on the caller's thread-default #GMainContext, with the latest figure only, and never after
+ * @progress runs on the caller's thread-default #GMainContext, with the latest count only, and never after
  * @callback. This function is thread-safe.
  *
  * Since: 0.1
@@ -202,14 +202,14 @@ cumem_memory_load_file_async (CumemMemory *self, GFile *file, goffset file_offse
   g_return_if_fail (G_IS_FILE (file));
   g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
 
-  transfer_later (self, &transfer, progress_destroy,
+  transfer_async (self, &transfer, progress_destroy,
                   cumem_task_new (self, cumem_memory_load_file_async, cancellable, callback, user_data));
 }
 
 /**
  * cumem_memory_load_file_finish:
  * @self: a memory
- * @result: what the callback was given
+ * @result: the #GAsyncResult passed to the callback
  * @error: return location for a #GError
  *
  * Finishes cumem_memory_load_file_async(), with the errors of cumem_memory_load_file(). Call it from the callback.
@@ -239,8 +239,8 @@ cumem_memory_load_file_finish (CumemMemory *self, GAsyncResult *result, GError *
  * Replaces @file whole with the bytes of @self, or leaves it as it was. Symbolic links are followed, and an old
  * file's permissions are kept. For a file that is not native this rests on its back end's g_file_replace().
  *
- * @progress runs on the calling thread, with figures that rise from 0 to the size. It must not write to @self, for
- * such a call would wait for the save.
+ * @progress runs on the calling thread, with byte counts that rise from 0 to the size. It must not write to @self,
+ * because such a call would wait for the save.
  *
  * Fails with a %G_IO_ERROR, such as %G_IO_ERROR_NO_SPACE, %G_IO_ERROR_CANCELLED or, for a pipe or device,
  * %G_IO_ERROR_NOT_REGULAR_FILE; or with %CUMEM_ERROR_BUSY or %CUMEM_ERROR_CLOSED.
@@ -261,7 +261,7 @@ cumem_memory_save_file (CumemMemory *self, GFile *file, GCancellable *cancellabl
   g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), FALSE);
   g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
-  return transfer_now (self, &transfer, error);
+  return transfer_sync (self, &transfer, error);
 }
 
 /**
@@ -273,13 +273,13 @@ cumem_memory_save_file (CumemMemory *self, GFile *file, GCancellable *cancellabl
  *   have been written
  * @progress_data: for @progress
  * @progress_destroy: (nullable): frees @progress_data
- * @callback: (scope async) (closure user_data): called when the save is over
+ * @callback: (scope async) (closure user_data): called when the save has finished
  * @user_data: for @callback
  *
  * Starts cumem_memory_save_file(), which takes its place in call order now: a later write to @self does not reach
  * the file. The calling thread does no I/O. A cancellation that comes too late to keep the old file is ignored.
  *
- * @progress runs on the caller's thread-default #GMainContext, with the latest figure only, and never after
+ * @progress runs on the caller's thread-default #GMainContext, with the latest count only, and never after
  * @callback. This function is thread-safe.
  *
  * Since: 0.1
@@ -295,14 +295,14 @@ cumem_memory_save_file_async (CumemMemory *self, GFile *file, GCancellable *canc
   g_return_if_fail (G_IS_FILE (file));
   g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
 
-  transfer_later (self, &transfer, progress_destroy,
+  transfer_async (self, &transfer, progress_destroy,
                   cumem_task_new (self, cumem_memory_save_file_async, cancellable, callback, user_data));
 }
 
 /**
  * cumem_memory_save_file_finish:
  * @self: a memory
- * @result: what the callback was given
+ * @result: the #GAsyncResult passed to the callback
  * @error: return location for a #GError
  *
  * Finishes cumem_memory_save_file_async(), with the errors of cumem_memory_save_file(). Call it from the callback.
@@ -339,7 +339,7 @@ CumemDeviceMemory *
 cumem_device_memory_new_from_file (CumemContext *context, GFile *file, GCancellable *cancellable, GError **error)
 {
   Transfer transfer = { CUMEM_ACCESS_WRITE, file, 0, { cancellable } };
-  g_autoptr (CumemFileReader) source = NULL;
+  g_autoptr (CumemFileReader) reader = NULL;
   g_autoptr (CumemDeviceMemory) self = NULL;
 
   g_return_val_if_fail (CUMEM_IS_CONTEXT (context), NULL);
@@ -347,21 +347,21 @@ cumem_device_memory_new_from_file (CumemContext *context, GFile *file, GCancella
   g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
   g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
-  transfer.source = source = cumem_file_reader_open (file, cancellable, error);
-  if (source == NULL)
+  transfer.reader = reader = cumem_file_reader_open (file, cancellable, error);
+  if (reader == NULL)
     return NULL;
 
-  if (source->size < 0)
+  if (reader->size < 0)
     {
       g_set_error (
           error, G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE,
           _ ("Cannot load all of “%s”: it is a pipe or stream of unknown size; splice it into a CumemBuffer instead"),
-          source->name);
+          reader->name);
       return NULL;
     }
 
-  self = cumem_device_memory_new (context, (gsize) source->size, error);
-  if (self == NULL || !transfer_now (CUMEM_MEMORY (self), &transfer, error))
+  self = cumem_device_memory_new (context, (gsize) reader->size, error);
+  if (self == NULL || !transfer_sync (CUMEM_MEMORY (self), &transfer, error))
     return NULL;
 
   return g_steal_pointer (&self);

@@ -89,7 +89,7 @@ cumem_memory_allocate (CumemContext *context, CumemCache *cache, CumemMemoryKind
   base->flags = flags;
   memory = (CumemMemory *) base;
 
-  /* Shareable memory is born zeroed. */
+  /* Shareable memory is already zeroed when it is allocated. */
   if ((flags & CUMEM_ALLOC_FLAGS_ZEROED) && !(flags & CUMEM_ALLOC_FLAGS_SHAREABLE) &&
       !cumem_memory_set_uint8 (memory, 0, stream, error))
     return NULL;
@@ -104,8 +104,9 @@ cumem_memory_allocate (CumemContext *context, CumemCache *cache, CumemMemoryKind
  * @stream: (nullable): where the memory will first be used, or %NULL
  * @error: return location for a #GError
  *
- * Allocates memory that is aligned to 256 bytes. Cumem's own calls may use it anywhere at once. Its raw address is
- * good on @stream; after %NULL, which may have to wait for the block's former work, it is good anywhere.
+ * Allocates memory that is aligned to 256 bytes. Cumem's own calls may use it anywhere at once. Its raw address may be
+ * used on @stream. With a %NULL stream the call may wait for work left by the block's previous user, and the address
+ * may then be used anywhere.
  *
  * Fails with %CUMEM_ERROR_OUT_OF_MEMORY at the pool's limit, or when waiting for pending frees and emptying all
  * caches did not help; with %CUMEM_ERROR_NOT_SUPPORTED for a kind or a flag that the device lacks.

@@ -5,7 +5,8 @@
 
 void cumem_memory_base_finalize (GObject *object);
 
-/* Looking an interface up is a good part of a small copy's cost, so the built-in classes are known by sight. */
+/* Looking an interface up is a good part of a small copy's cost, so the built-in classes are recognised by their
+ * finalize function. */
 static inline gboolean
 cumem_memory_is_built_in (gconstpointer object)
 {
@@ -15,7 +16,7 @@ cumem_memory_is_built_in (gconstpointer object)
 #define CUMEM_IS_MEMORY(object) (cumem_memory_is_built_in (object) || CUMEM_IS_MEMORY (object))
 
 /* Fills in a span that holds the memory's block, so that a racing close does no harm. Fails with FORKED, CLOSED,
- * READ_ONLY, or FAILED for an outside class without a storage. */
+ * READ_ONLY, or FAILED for a custom class without storage. */
 gboolean cumem_memory_acquire (CumemMemory *self, CumemAccess access, CumemSpan *span, GError **error);
 /* The same for a part, which may be OUT_OF_RANGE. */
 gboolean cumem_memory_acquire_range (CumemMemory *self, CumemAccess access, gsize offset, gsize size, CumemSpan *span,
@@ -25,7 +26,7 @@ gboolean cumem_memory_acquire_range (CumemMemory *self, CumemAccess access, gsiz
  * context's. */
 CumemMemory *cumem_memory_new_for_span (CumemContext *context, CumemMemoryKind kind, const CumemSpan *span);
 
-/* With the cache NULL, from the context's. */
+/* A NULL cache means the context's cache for that kind. */
 CumemMemory *cumem_memory_allocate (CumemContext *context, CumemCache *cache, CumemMemoryKind kind, gsize size,
                                     CumemAllocFlags flags, CumemStream *stream, GError **error);
 

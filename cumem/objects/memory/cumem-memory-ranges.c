@@ -30,7 +30,7 @@ copy_ranges (CumemMemory *self, CumemMemory *source, gconstpointer ranges, gsize
  * @error: return location for a #GError
  *
  * Copies many ranges of @source into @self at once. Where the GPU reaches both memories one kernel does it, so this
- * is much faster than a copy for each range. @ranges is free again on return.
+ * is much faster than a copy for each range. The caller may reuse @ranges on return.
  *
  * Ranges may have any alignment, and may be empty. Their sources may overlap each other and the destinations: all are
  * read before any is written, which in the second case takes temporary memory as large as the ranges together.

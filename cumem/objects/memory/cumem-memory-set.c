@@ -78,10 +78,10 @@ cumem_memory_set (CumemMemory *self, GBytes *pattern, CumemStream *stream, GErro
  * @self: the memory to fill
  * @pattern: bytes of any length that divides the size
  * @cancellable: (nullable): a #GCancellable
- * @callback: (scope async): called on the thread-default main context when the call is over
+ * @callback: (scope async): called on the thread-default main context when the call has finished
  * @user_data: data for @callback
  *
- * Does cumem_memory_set() without blocking. An overriding method is called at once, with a stream.
+ * The asynchronous version of cumem_memory_set(). An overriding method is called at once, with a stream.
  *
  * Since: 0.1
  */
@@ -109,10 +109,10 @@ cumem_memory_set_async (CumemMemory *self, GBytes *pattern, GCancellable *cancel
 /**
  * cumem_memory_set_finish:
  * @self: a memory
- * @result: what the callback was given
+ * @result: the #GAsyncResult passed to the callback
  * @error: return location for a #GError
  *
- * Ends cumem_memory_set_async(), with the errors of cumem_memory_set() or %G_IO_ERROR_CANCELLED.
+ * Finishes cumem_memory_set_async(), with the errors of cumem_memory_set() or %G_IO_ERROR_CANCELLED.
  *
  * Returns: %TRUE if the fill is done
  * Since: 0.1
@@ -142,7 +142,7 @@ set_value (CumemMemory *self, gconstpointer value, gsize size, CumemStream *stre
  * @stream: (nullable): where to queue the fill, or %NULL to wait for it
  * @error: return location for a #GError
  *
- * Does cumem_memory_set(), with its errors, with the bytes of a #guint8.
+ * Like cumem_memory_set(), but with the bytes of a #guint8.
  *
  * Returns: %TRUE if the fill is done or queued
  * Since: 0.1
@@ -160,7 +160,7 @@ cumem_memory_set_uint8 (CumemMemory *self, guint8 value, CumemStream *stream, GE
  * @stream: (nullable): where to queue the fill, or %NULL to wait for it
  * @error: return location for a #GError
  *
- * Does cumem_memory_set(), with its errors, with the bytes of a #gint8.
+ * Like cumem_memory_set(), but with the bytes of a #gint8.
  *
  * Returns: %TRUE if the fill is done or queued
  * Since: 0.1
@@ -178,7 +178,7 @@ cumem_memory_set_int8 (CumemMemory *self, gint8 value, CumemStream *stream, GErr
  * @stream: (nullable): where to queue the fill, or %NULL to wait for it
  * @error: return location for a #GError
  *
- * Does cumem_memory_set(), with its errors, with the bytes of a #guint16.
+ * Like cumem_memory_set(), but with the bytes of a #guint16.
  *
  * Returns: %TRUE if the fill is done or queued
  * Since: 0.1
@@ -196,7 +196,7 @@ cumem_memory_set_uint16 (CumemMemory *self, guint16 value, CumemStream *stream, 
  * @stream: (nullable): where to queue the fill, or %NULL to wait for it
  * @error: return location for a #GError
  *
- * Does cumem_memory_set(), with its errors, with the bytes of a #gint16.
+ * Like cumem_memory_set(), but with the bytes of a #gint16.
  *
  * Returns: %TRUE if the fill is done or queued
  * Since: 0.1
@@ -214,7 +214,7 @@ cumem_memory_set_int16 (CumemMemory *self, gint16 value, CumemStream *stream, GE
  * @stream: (nullable): where to queue the fill, or %NULL to wait for it
  * @error: return location for a #GError
  *
- * Does cumem_memory_set(), with its errors, with the bytes of a #guint32.
+ * Like cumem_memory_set(), but with the bytes of a #guint32.
  *
  * Returns: %TRUE if the fill is done or queued
  * Since: 0.1
@@ -232,7 +232,7 @@ cumem_memory_set_uint32 (CumemMemory *self, guint32 value, CumemStream *stream, 
  * @stream: (nullable): where to queue the fill, or %NULL to wait for it
  * @error: return location for a #GError
  *
- * Does cumem_memory_set(), with its errors, with the bytes of a #gint32.
+ * Like cumem_memory_set(), but with the bytes of a #gint32.
  *
  * Returns: %TRUE if the fill is done or queued
  * Since: 0.1
@@ -250,7 +250,7 @@ cumem_memory_set_int32 (CumemMemory *self, gint32 value, CumemStream *stream, GE
  * @stream: (nullable): where to queue the fill, or %NULL to wait for it
  * @error: return location for a #GError
  *
- * Does cumem_memory_set(), with its errors, with the bytes of a #guint64.
+ * Like cumem_memory_set(), but with the bytes of a #guint64.
  *
  * Returns: %TRUE if the fill is done or queued
  * Since: 0.1
@@ -268,7 +268,7 @@ cumem_memory_set_uint64 (CumemMemory *self, guint64 value, CumemStream *stream, 
  * @stream: (nullable): where to queue the fill, or %NULL to wait for it
  * @error: return location for a #GError
  *
- * Does cumem_memory_set(), with its errors, with the bytes of a #gint64.
+ * Like cumem_memory_set(), but with the bytes of a #gint64.
  *
  * Returns: %TRUE if the fill is done or queued
  * Since: 0.1
@@ -286,7 +286,7 @@ cumem_memory_set_int64 (CumemMemory *self, gint64 value, CumemStream *stream, GE
  * @stream: (nullable): where to queue the fill, or %NULL to wait for it
  * @error: return location for a #GError
  *
- * Does cumem_memory_set(), with its errors, with the bytes of a #gfloat.
+ * Like cumem_memory_set(), but with the bytes of a #gfloat.
  *
  * Returns: %TRUE if the fill is done or queued
  * Since: 0.1
@@ -304,7 +304,7 @@ cumem_memory_set_float (CumemMemory *self, gfloat value, CumemStream *stream, GE
  * @stream: (nullable): where to queue the fill, or %NULL to wait for it
  * @error: return location for a #GError
  *
- * Does cumem_memory_set(), with its errors, with the bytes of a #gdouble.
+ * Like cumem_memory_set(), but with the bytes of a #gdouble.
  *
  * Returns: %TRUE if the fill is done or queued
  * Since: 0.1

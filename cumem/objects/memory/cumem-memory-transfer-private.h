@@ -23,18 +23,18 @@ gboolean cumem_memory_transfer_run (CumemMemoryTransfer *self, CumemStream *stre
 /* Takes a reference to the task. The bytes and the object, both nullable, are held until the task is dropped. */
 void cumem_memory_transfer_start (const CumemMemoryTransfer *self, GTask *task, GBytes *bytes, gpointer object);
 
-/* The bytes that the task's call holds. (transfer none) */
+/* The bytes that were passed to cumem_memory_transfer_start(). (transfer none) */
 GBytes *cumem_memory_transfer_get_bytes (GTask *task);
 
 /* The default virtual methods. */
 gboolean cumem_memory_real_copy_from (CumemMemory *self, CumemMemory *source, CumemStream *stream, GError **error);
 gboolean cumem_memory_real_set (CumemMemory *self, GBytes *pattern, CumemStream *stream, GError **error);
 
-/* Makes the outcome of an outside class's method one that keeps GError's rules. Takes `failure`. */
+/* Makes the result of a custom class's method obey GError's rules: an error exactly when it fails. Takes `failure`. */
 gboolean cumem_memory_ensure_error (CumemMemory *self, const char *method, gboolean ok, GError *failure,
                                     GError **error);
 
-/* The async form of an overridden method: runs it here and now on a stream of its own, and waits for that. Takes a
- * reference to the task. */
+/* The async form of an overridden method: runs it at once, on the calling thread and a new stream, and waits for that.
+ * Takes a reference to the task. */
 typedef gboolean (*CumemMethod) (CumemMemory *self, gpointer argument, CumemStream *stream, GError **error);
 void cumem_memory_start_override (CumemMemory *self, CumemMethod method, gpointer argument, GTask *task);

@@ -25,7 +25,7 @@ cumem_memory_transfer_clear (CumemMemoryTransfer *self)
 }
 
 static void
-describe (const CumemMemoryTransfer *self, CumemOperation *op, CumemQueue *queue)
+init_operation (const CumemMemoryTransfer *self, CumemOperation *op, CumemQueue *queue)
 {
   cumem_operation_init (op, queue);
   (self->to_pointer ? cumem_operation_add_pointer : cumem_operation_add) (op, &self->destination, CUMEM_ACCESS_WRITE);
@@ -33,11 +33,12 @@ describe (const CumemMemoryTransfer *self, CumemOperation *op, CumemQueue *queue
 }
 
 static gboolean
-work (CumemOperation *op, gpointer data, GError **error)
+run_work (CumemOperation *op, gpointer data, GError **error)
 {
   const CumemMemoryTransfer *self = data;
 
-  /* A page at a time: the smaller pieces of a copy would have several threads fault each one in. */
+  /* Fault the pages in first, one thread for each: a copy's pieces are smaller than a huge page, so several threads
+   * would fault on the same one. */
   if (self->to_fresh_pages)
     cumem_host_pages_touch (cumem_span_get_pointer (&self->destination), self->destination.size);
 
@@ -62,17 +63,17 @@ cumem_memory_transfer_run (CumemMemoryTransfer *self, CumemStream *stream, GErro
   if (self->destination.size == 0)
     return queue == NULL || cumem_queue_check (queue, error);
 
-  describe (self, &op, queue);
-  return cumem_operation_run (&op, work, self, error);
+  init_operation (self, &op, queue);
+  return cumem_operation_run (&op, run_work, self, error);
 }
 
 static gboolean
-work_for_task (CumemOperation *op, gpointer task, GError **error)
+run_work_for_task (CumemOperation *op, gpointer task, GError **error)
 {
   Pending *pending = g_task_get_task_data (task);
 
   return !g_cancellable_set_error_if_cancelled (g_task_get_cancellable (task), error) &&
-         work (op, &pending->transfer, error);
+         run_work (op, &pending->transfer, error);
 }
 
 static void
@@ -114,9 +115,9 @@ cumem_memory_transfer_start (const CumemMemoryTransfer *self, GTask *task, GByte
       return;
     }
 
-  describe (self, &op, NULL);
-  cumem_operation_run_async (&op, get_queue_gpu (self), CUMEM_WORKER_JOBS, g_task_get_cancellable (task), work_for_task,
-                             cumem_task_complete, task);
+  init_operation (self, &op, NULL);
+  cumem_operation_run_async (&op, get_queue_gpu (self), CUMEM_WORKER_JOBS, g_task_get_cancellable (task),
+                             run_work_for_task, cumem_task_complete, task);
 }
 
 GBytes *

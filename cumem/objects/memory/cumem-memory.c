@@ -6,7 +6,7 @@
 /**
  * SECTION:cumem-memory
  * @title: CumemMemory
- * @short_description: Bytes of any kind
+ * @short_description: The interface of all kinds of memory
  *
  * #CumemMemory is the interface of #CumemDeviceMemory, #CumemPinnedMemory, #CumemRegisteredMemory,
  * #CumemManagedMemory and #CumemHostMemory. Every operation works for every kind and pair of kinds, at any alignment
@@ -18,8 +18,9 @@
  *
  * All functions are thread-safe. Besides the errors that each names, those that can fail do so with
  * %CUMEM_ERROR_CLOSED after cumem_memory_close(), with %CUMEM_ERROR_READ_ONLY if they would write to read-only
- * memory, and with %CUMEM_ERROR_BUSY if they conflict with an open bracket. A call that fails its checks changes
- * nothing. An async call takes its place in call order at once; if it is cancelled, its destination is undefined.
+ * memory, and with %CUMEM_ERROR_BUSY if they conflict with an open bracket (a cumem_memory_map() or
+ * cumem_memory_begin_access() that has not been ended). A call that fails its checks changes nothing. An async call
+ * takes its place in call order at once; if it is cancelled, its destination is undefined.
  *
  * |[<!-- language="C" -->
  * g_autoptr (CumemMemory) gpu = CUMEM_MEMORY (cumem_device_memory_new (context, sizeof samples, &error));
@@ -37,7 +38,7 @@
 /**
  * CumemMemory:
  *
- * Bytes of any kind.
+ * The interface of all kinds of memory.
  *
  * Since: 0.1
  */
@@ -50,17 +51,17 @@ cumem_memory_default_init (CumemMemoryInterface *iface)
   iface->set = cumem_memory_real_set;
 }
 
-/* An outside class without a storage reads as an empty, closed memory. */
+/* A custom class without storage reads as an empty, closed memory. */
 static CumemMemoryBase *
-find (CumemMemory *self)
+get_base (CumemMemory *self)
 {
-  static CumemMemoryBase nothing;
+  static CumemMemoryBase empty;
   CumemMemoryBase *base;
 
-  g_return_val_if_fail (CUMEM_IS_MEMORY (self), &nothing);
+  g_return_val_if_fail (CUMEM_IS_MEMORY (self), &empty);
 
   base = cumem_memory_base_find (self, NULL);
-  return base != NULL ? base : &nothing;
+  return base != NULL ? base : &empty;
 }
 
 /**
@@ -69,7 +70,7 @@ find (CumemMemory *self)
  *
  * Gives the built-in memory that holds the bytes, which for a built-in one is itself.
  *
- * Returns: (transfer none) (nullable): the storage, or %NULL if an outside class fails to give one
+ * Returns: (transfer none) (nullable): the storage, or %NULL if a custom class fails to give one
  * Since: 0.1
  */
 CumemMemory *
@@ -92,7 +93,7 @@ cumem_memory_get_storage (CumemMemory *self)
 CumemContext *
 cumem_memory_get_context (CumemMemory *self)
 {
-  return find (self)->context;
+  return get_base (self)->context;
 }
 
 /**
@@ -107,7 +108,7 @@ cumem_memory_get_context (CumemMemory *self)
 gsize
 cumem_memory_get_size (CumemMemory *self)
 {
-  return find (self)->size;
+  return get_base (self)->size;
 }
 
 /**
@@ -123,7 +124,7 @@ cumem_memory_get_size (CumemMemory *self)
 guint64
 cumem_memory_get_address (CumemMemory *self)
 {
-  CumemMemoryBase *base = find (self);
+  CumemMemoryBase *base = get_base (self);
 
   return cumem_memory_base_is_closed (base) ? 0 : base->address;
 }
@@ -140,7 +141,7 @@ cumem_memory_get_address (CumemMemory *self)
 CumemMemoryKind
 cumem_memory_get_kind (CumemMemory *self)
 {
-  return find (self)->kind;
+  return get_base (self)->kind;
 }
 
 /**
@@ -155,7 +156,7 @@ cumem_memory_get_kind (CumemMemory *self)
 gboolean
 cumem_memory_is_read_only (CumemMemory *self)
 {
-  return find (self)->read_only;
+  return get_base (self)->read_only;
 }
 
 /**
@@ -170,7 +171,7 @@ cumem_memory_is_read_only (CumemMemory *self)
 gboolean
 cumem_memory_is_closed (CumemMemory *self)
 {
-  return cumem_memory_base_is_closed (find (self));
+  return cumem_memory_base_is_closed (get_base (self));
 }
 
 /**
@@ -211,15 +212,15 @@ cumem_memory_view (CumemMemory *self, gsize offset, gsize size, GError **error)
  * @self: a memory
  *
  * Drops this object's hold on the bytes now, without waiting for a garbage collector. Views, open brackets, exports
- * and queued work keep theirs. It may be repeated.
+ * and queued work keep theirs. Calling it again does nothing.
  *
  * It never blocks for memory that Cumem allocated. The last hold on borrowed memory waits for the work on it,
- * unregisters it and lets its owner go.
+ * unregisters it and releases its owner.
  *
  * Since: 0.1
  */
 void
 cumem_memory_close (CumemMemory *self)
 {
-  cumem_memory_base_close (find (self));
+  cumem_memory_base_close (get_base (self));
 }

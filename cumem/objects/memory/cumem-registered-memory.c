@@ -10,7 +10,7 @@
  *
  * Registering makes memory that you already have as good as #CumemPinnedMemory, for as long as an object holds it.
  * That takes longer than one cumem_memory_write() of it, so it pays for buffers that are used again and again.
- * Dropping the last object waits for the queued work, and only then lets the owner go.
+ * Dropping the last object waits for the queued work, and only then releases the owner.
  *
  * Its methods are those of #CumemMemory. It is also a #GInitable. All functions are thread-safe.
  *
@@ -68,7 +68,7 @@ cumem_registered_memory_new (CumemContext *context, gpointer data, gsize size, C
  * @bytes: the bytes, which are held
  * @error: return location for a #GError
  *
- * Does cumem_registered_memory_new(), with its errors, for a #GBytes such as that of a #GMappedFile.
+ * Like cumem_registered_memory_new(), but for a #GBytes such as that of a #GMappedFile.
  *
  * Returns: (transfer full): read-only memory
  * Since: 0.1
@@ -88,7 +88,7 @@ cumem_registered_memory_new_for_bytes (CumemContext *context, GBytes *bytes, GEr
  * @owner: (nullable): what keeps them alive, which is held until their last object and its work are gone
  * @error: return location for a #GError
  *
- * Does cumem_registered_memory_new(), with its errors, for languages without pointers.
+ * Like cumem_registered_memory_new(), but for languages without pointers.
  *
  * Returns: (transfer full): the memory
  * Since: 0.1

@@ -12,7 +12,7 @@ struct _CumemArray
   guint channels;
   gsize width, height, depth;
   CumemArrayFlags flags;
-  CumemLayout layout; /* as cumem-texels.h has it, but for the block */
+  CumemLayout layout; /* as cumem-cuda-array.h describes it, but without the block */
 
   GMutex lock;
   CumemBlock *block; /* guarded by the lock; NULL once closed */

@@ -15,8 +15,8 @@
  * @title: CumemArray
  * @short_description: A CUDA array, for textures and surfaces
  *
- * A #CumemArray holds texels in the GPU's own layout. It has no address, so it is no #CumemMemory: elements get in and
- * out through a #CumemTensor, and kernels reach them through a texture or surface made from the array's handle.
+ * A #CumemArray holds texels in the GPU's own layout. It has no address, so it is not a #CumemMemory: elements get in
+ * and out through a #CumemTensor, and kernels reach them through a texture or surface made from the array's handle.
  *
  * Copies and fills take effect in the order of the calls, whatever their streams, and dropping an array never waits.
  * All functions may be called from any thread.
@@ -208,24 +208,24 @@ describe_extent (CUDA_ARRAY3D_DESCRIPTOR *descriptor, gsize width, gsize height,
                  GError **error)
 {
   gboolean layered = (flags & CUMEM_ARRAY_FLAGS_LAYERED) != 0;
-  const char *fault = NULL;
+  const char *reason = NULL;
 
   if (flags & ~(CUMEM_ARRAY_FLAGS_LAYERED | CUMEM_ARRAY_FLAGS_SURFACE))
-    fault = _ ("there are unknown flags");
+    reason = _ ("there are unknown flags");
   else if (width == 0)
-    fault = _ ("the width cannot be 0");
+    reason = _ ("the width cannot be 0");
   else if (MAX (width, MAX (height, depth)) > G_MAXINT32)
-    fault = _ ("no GPU has arrays that large");
+    reason = _ ("no GPU has arrays that large");
   else if (layered && depth == 0)
-    fault = _ ("a layered array needs a depth, which counts its layers");
+    reason = _ ("a layered array needs a depth, which counts its layers");
   else if (!layered && depth > 0 && height == 0)
-    fault = _ ("only a layered array can have a depth without a height");
-  if (fault != NULL)
+    reason = _ ("only a layered array can have a depth without a height");
+  if (reason != NULL)
     {
       g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,
                    /* Translators: %s is a clause such as "the width cannot be 0". */
                    _ ("Cannot make a CUDA array of width %zu, height %zu and depth %zu: %s"), width, height, depth,
-                   fault);
+                   reason);
       return FALSE;
     }
 
@@ -250,8 +250,8 @@ describe_extent (CUDA_ARRAY3D_DESCRIPTOR *descriptor, gsize width, gsize height,
  *
  * Allocates a CUDA array with undefined contents.
  *
- * Fails with %CUMEM_ERROR_NOT_SUPPORTED for another type, with %CUMEM_ERROR_INVALID_ARGUMENT for extents that make no
- * array or exceed the GPU's limits, and with %CUMEM_ERROR_OUT_OF_MEMORY.
+ * Fails with %CUMEM_ERROR_NOT_SUPPORTED for another type, with %CUMEM_ERROR_INVALID_ARGUMENT for extents that are
+ * invalid or exceed the GPU's limits, and with %CUMEM_ERROR_OUT_OF_MEMORY.
  *
  * Returns: (transfer full): the array
  * Since: 0.1
@@ -455,7 +455,7 @@ cumem_array_get_handle (CumemArray *self)
  * @self: an array
  *
  * Frees the array as soon as its queued copies have ended, without waiting for them. Later calls on it fail with
- * %CUMEM_ERROR_CLOSED. It may be repeated.
+ * %CUMEM_ERROR_CLOSED. Calling it again does nothing.
  *
  * Since: 0.1
  */

@@ -8,7 +8,7 @@ struct _CumemTensor
 {
   GObject parent_instance;
 
-  CumemMemory *memory; /* a view of the tensor's own; NULL if no constructor made the tensor */
+  CumemMemory *memory; /* the tensor's own view; NULL if no constructor made the tensor */
   CumemDType dtype;
   CumemLayout layout; /* its span is unused, and its offset counts from the start of the memory */
 };

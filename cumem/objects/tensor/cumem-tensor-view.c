@@ -1,4 +1,4 @@
-/* Tensors on the bytes of another. */
+/* Slices and transposes: tensors that share the bytes of another. */
 #include "config.h"
 
 #include "cumem/objects/tensor/cumem-tensor-private.h"
@@ -24,7 +24,7 @@ new_view (CumemTensor *self, const CumemLayout *layout, GError **error)
                                    layout->rank, layout->offset, error);
 }
 
-/* Only strides that lead to an element have been checked against the memory, so only those are computed with. */
+/* Only the strides that reach an element were checked against the memory; arithmetic on the others could overflow. */
 static void
 narrow (CumemLayout *layout, guint axis, gint64 start, gint64 length, gint64 step)
 {

@@ -237,7 +237,7 @@ cumem_tensor_new (CumemMemory *memory, CumemDType dtype, const gint64 *shape, gs
  * @shape: (array length=rank) (nullable): the length of each axis
  * @rank: the number of axes
  * @strides: (array length=n_strides) (nullable): the bytes from one element to the next along each axis; they may be
- *   negative, 0, or no multiple of the element's size
+ *   negative, 0, or not a multiple of the element's size
  * @n_strides: @rank, or 0 for C order
  * @offset: the bytes from the start of @memory to element 0
  * @error: return location for a #GError
@@ -485,7 +485,7 @@ cumem_tensor_is_contiguous (CumemTensor *self)
  * @self: a tensor
  *
  * Drops this tensor's hold on its bytes now, as cumem_memory_close() does. Its slices and exports live on, and later
- * calls on it fail with %CUMEM_ERROR_CLOSED. It may be repeated.
+ * calls on it fail with %CUMEM_ERROR_CLOSED. Calling it again does nothing.
  *
  * Since: 0.1
  */
