@@ -61,6 +61,31 @@ alloc_on_host (EmuContext *context, EmuRegionKind kind, gsize size, void **bytes
   return CUDA_SUCCESS;
 }
 
+static void
+release_managed_space (EmuRegion *region)
+{
+  host_used -= region->range.size;
+  emu_space_free (emu_space_find (region->range.start));
+}
+
+/* Managed memory that faults while the GPU is busy. */
+static CUresult
+alloc_managed_space (EmuContext *context, gsize size, void **bytes)
+{
+  const EmuSpace *space =
+      size <= emu_ram_size () - host_used ? emu_space_new_mapped (emu_round_up (size, emu_page_size ()), TRUE) : NULL;
+
+  if (space == NULL)
+    return CUDA_ERROR_OUT_OF_MEMORY;
+
+  host_used += size;
+  emu_poison (space->bytes, size);
+  emu_region_add (g_new0 (EmuRegion, 1), EMU_REGION_MANAGED, context->device, context,
+                  (EmuRange){ space->range.start, size }, release_managed_space);
+  *bytes = emu_pointer (space->range.start);
+  return CUDA_SUCCESS;
+}
+
 CUresult
 emu_MemAlloc (CUdeviceptr *address, size_t size)
 {
@@ -86,7 +111,9 @@ emu_MemAllocManaged (CUdeviceptr *address, size_t size, unsigned int flags)
   if (size == 0 || (flags != CU_MEM_ATTACH_GLOBAL && flags != CU_MEM_ATTACH_HOST))
     return CUDA_ERROR_INVALID_VALUE;
 
-  EMU_TRY (alloc_on_host (call.context, EMU_REGION_MANAGED, size, &bytes));
+  EMU_TRY (call.context->device->features.concurrent_managed
+               ? alloc_on_host (call.context, EMU_REGION_MANAGED, size, &bytes)
+               : alloc_managed_space (call.context, size, &bytes));
   *address = (guintptr) bytes;
   return CUDA_SUCCESS;
 }
@@ -148,12 +175,45 @@ page_allows (guint64 address, gboolean read_only)
 #endif
 }
 
+static void
+release_alias (EmuRegion *alias)
+{
+  gsize offset = alias->range.start % emu_page_size ();
+
+  munmap (emu_pointer (alias->range.start - offset), offset + alias->range.size);
+}
+
+/* Private pages cannot be mapped twice, so the CPU can never touch these addresses. */
+static CUresult
+create_alias (EmuContext *context, void *bytes, gsize size, gboolean read_only, EmuRegion **alias)
+{
+  gsize offset = (guintptr) bytes % emu_page_size ();
+  gpointer start = mmap (NULL, offset + size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+  if (start == MAP_FAILED)
+    return CUDA_ERROR_OUT_OF_MEMORY;
+
+  *alias = g_new0 (EmuRegion, 1);
+  emu_region_add (*alias, EMU_REGION_ALIAS, context->device, context, (EmuRange){ (guintptr) start + offset, size },
+                  release_alias);
+  (*alias)->bytes = bytes;
+  (*alias)->read_only = read_only;
+  return CUDA_SUCCESS;
+}
+
+static void
+release_registered (EmuRegion *region)
+{
+  g_clear_pointer (&region->alias, emu_region_free);
+}
+
 CUresult
 emu_MemHostRegister (void *bytes, size_t size, unsigned int flags)
 {
   EMU_ENTER (ALLOCATING);
   guint64 address = (guintptr) bytes;
   gboolean read_only = (flags & CU_MEMHOSTREGISTER_READ_ONLY) != 0;
+  EmuRegion *alias = NULL;
   EmuRegion *region;
 
   if (flags & ~(guint) (CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP | CU_MEMHOSTREGISTER_READ_ONLY))
@@ -169,9 +229,14 @@ emu_MemHostRegister (void *bytes, size_t size, unsigned int flags)
   if (!page_allows (address, read_only) || !page_allows (address + size - 1, read_only))
     return CUDA_ERROR_INVALID_VALUE;
 
+  if (!call.context->device->features.register_same_address)
+    EMU_TRY (create_alias (call.context, bytes, size, read_only, &alias));
+
   region = g_new0 (EmuRegion, 1);
+  region->alias = alias;
   region->read_only = read_only;
-  emu_region_add (region, EMU_REGION_REGISTERED, call.context->device, call.context, (EmuRange){ address, size }, NULL);
+  emu_region_add (region, EMU_REGION_REGISTERED, call.context->device, call.context, (EmuRange){ address, size },
+                  release_registered);
   return CUDA_SUCCESS;
 }
 
@@ -195,7 +260,7 @@ emu_MemHostGetDevicePointer (CUdeviceptr *address, void *bytes, unsigned int fla
   if (flags != 0 || region == NULL || !emu_region_is_host (region))
     return CUDA_ERROR_INVALID_VALUE;
 
-  *address = (guintptr) bytes;
+  *address = emu_region_get_device_address (region, (guintptr) bytes);
   return CUDA_SUCCESS;
 }
 

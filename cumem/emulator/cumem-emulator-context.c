@@ -246,7 +246,7 @@ emu_CtxSynchronize (void)
 
   EMU_TRY (emu_capture_check_context (call.context));
   emu_queue_drain (call.context, FALSE);
-  return emu_call_use_context (&call, call.context);
+  return emu_call_end_wait (&call);
 }
 
 CUresult

@@ -24,6 +24,8 @@ typedef struct
   gsize span; /* from the first byte to the last */
   gboolean host;
   gboolean pageable;
+  gboolean managed;
+  gboolean peer; /* of a peer copy */
 } Side;
 
 /* One side, as the caller gives it. */
@@ -70,10 +72,16 @@ copy_box (const Box *box, guint8 *to_bytes, const Side *to, const guint8 *from_b
                 box->width);
 }
 
+static guint
+get_use (const Side *side, guint use)
+{
+  return use | EMU_USE_COPY | (side->peer ? EMU_USE_PEER : 0);
+}
+
 static guint8 *
 resolve_side (const Side *side, guint use)
 {
-  return side->pageable ? emu_pointer (side->address) : emu_resolve (side->address, side->span, use | EMU_USE_COPY);
+  return side->pageable ? emu_pointer (side->address) : emu_resolve (side->address, side->span, get_use (side, use));
 }
 
 static gboolean
@@ -115,10 +123,11 @@ classify (Side *side, const EmuContext *context, const Box *box, guint use)
   side->span = span;
   side->pageable = region == NULL;
   side->host = region == NULL || emu_region_is_host (region);
+  side->managed = region != NULL && region->kind == EMU_REGION_MANAGED;
   if (side->pageable)
     return emu_space_find (side->address) == NULL && emu_host_is_mapped (side->address, span);
 
-  return emu_regions_allow (context, side->address, span, use | EMU_USE_COPY);
+  return emu_regions_allow (context, side->address, span, get_use (side, use));
 }
 
 static CUresult
@@ -130,6 +139,7 @@ submit_copy (EmuCall *call, Box box, Side to, Side from)
   Copy *copy = g_malloc0 (sizeof (Copy) + (staged ? size : 0));
 
   copy->operation.run = run_copy;
+  copy->operation.takes_managed = to.managed || from.managed;
   copy->box = box;
   copy->to = to;
   copy->from = from;
@@ -144,16 +154,16 @@ submit_copy (EmuCall *call, Box box, Side to, Side from)
 }
 
 static CUresult
-copy_plain (EmuCall *call, CUdeviceptr to_address, CUdeviceptr from_address, gsize size, gboolean allow_pageable)
+copy_plain (EmuCall *call, CUdeviceptr to_address, CUdeviceptr from_address, gsize size, gboolean peer)
 {
   Box box = { size, 1, 1 };
-  Side to = { to_address };
-  Side from = { from_address };
+  Side to = { to_address, .peer = peer };
+  Side from = { from_address, .peer = peer };
 
   if (size == 0)
     return CUDA_SUCCESS;
   if (!classify (&to, call->context, &box, EMU_USE_WRITE) || !classify (&from, call->context, &box, EMU_USE_READ) ||
-      (!allow_pageable && (to.pageable || from.pageable)))
+      (peer && (to.pageable || from.pageable)))
     return CUDA_ERROR_INVALID_VALUE;
 
   return submit_copy (call, box, to, from);
@@ -165,7 +175,15 @@ emu_MemcpyAsync (CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream)
   EMU_ENTER (EMU_IN_CONTEXT);
 
   EMU_TRY (emu_call_use_stream (&call, stream));
-  return copy_plain (&call, to, from, size, TRUE);
+  return copy_plain (&call, to, from, size, FALSE);
+}
+
+static gboolean
+is_on_other_device (guint64 address, CUcontext context)
+{
+  const EmuRegion *region = emu_region_find (address, 1);
+
+  return region != NULL && region->device != emu_context_find (context)->device;
 }
 
 CUresult
@@ -177,8 +195,10 @@ emu_MemcpyPeerAsync (CUdeviceptr to, CUcontext to_context, CUdeviceptr from, CUc
   EMU_TRY (emu_call_use_stream (&call, stream));
   if (emu_context_find (to_context) == NULL || emu_context_find (from_context) == NULL)
     return CUDA_ERROR_INVALID_CONTEXT;
+  if (is_on_other_device (to, to_context) || is_on_other_device (from, from_context))
+    return CUDA_ERROR_INVALID_VALUE;
 
-  return copy_plain (&call, to, from, size, FALSE);
+  return copy_plain (&call, to, from, size, TRUE);
 }
 
 static gboolean

@@ -138,10 +138,16 @@ emu_device_charge (EmuDevice *device, guint64 size)
   return CUDA_SUCCESS;
 }
 
+static gboolean
+has_peer_access (const EmuDevice *device)
+{
+  return device->features.peer && !device->features.mig;
+}
+
 gboolean
 emu_device_can_reach (const EmuDevice *device, const EmuDevice *owner)
 {
-  return device == owner || (device->features.peer && owner->features.peer);
+  return device == owner || (has_peer_access (device) && has_peer_access (owner));
 }
 
 /* These calls work even if the device's contexts are lost. */
@@ -180,7 +186,7 @@ emu_DeviceGetName (char *name, int length, CUdevice id)
   if (length <= 0)
     return CUDA_ERROR_INVALID_VALUE;
 
-  g_strlcpy (name, "Cumem emulated GPU", (gsize) length);
+  g_strlcpy (name, device->features.mig ? "Cumem emulated GPU MIG 1g.10gb" : "Cumem emulated GPU", (gsize) length);
   return CUDA_SUCCESS;
 }
 
@@ -255,7 +261,7 @@ emu_device_get_attribute (const EmuDevice *device, CUdevice_attribute attribute,
     { CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, features->virtual_memory },
     { CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED, features->virtual_memory },
     { CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED, TRUE },
-    { CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM, TRUE },
+    { CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM, features->register_same_address },
     { CU_DEVICE_ATTRIBUTE_READ_ONLY_HOST_REGISTER_SUPPORTED, features->read_only_register },
     { CU_DEVICE_ATTRIBUTE_MAX_PITCH, EMU_MAX_PITCH },
     { CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT, 512 },

@@ -113,7 +113,7 @@ emu_EventQuery (CUevent handle)
   Event *event;
 
   EMU_TRY (use_uncaptured_event (&call, handle, &event));
-  return emu_point_has_passed (event->point) ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
+  return emu_point_has_passed (event->point) ? emu_call_end_wait (&call) : CUDA_ERROR_NOT_READY;
 }
 
 CUresult
@@ -124,7 +124,7 @@ emu_EventSynchronize (CUevent handle)
 
   EMU_TRY (use_uncaptured_event (&call, handle, &event));
   emu_point_await (emu_point_copy (event->point));
-  return emu_call_use_context (&call, call.context);
+  return emu_call_end_wait (&call);
 }
 
 CUresult

@@ -35,23 +35,9 @@ emu_poison (guint8 *bytes, gsize size)
 static guint64
 add_space (gsize size)
 {
-  EmuSpace *space = emu_space_new (size, emu_page_size ());
-  gboolean mapped = FALSE;
-  EmuPages pages;
+  const EmuSpace *space = emu_space_new_mapped (size, FALSE);
 
-  if (space == NULL)
-    return 0;
-
-  if (emu_pages_init (&pages, size, FALSE))
-    {
-      mapped = emu_space_map (space, space->range.start, &pages);
-      emu_pages_clear (&pages);
-    }
-  if (mapped)
-    return space->range.start;
-
-  emu_space_free (space);
-  return 0;
+  return space != NULL ? space->range.start : 0;
 }
 
 static guint

@@ -35,9 +35,12 @@ typedef struct
   EmuRange range;
   guint8 *bytes;
   gpointer reservation; /* its handle, if MemAddressReserve made it */
+  gboolean managed;     /* the CPU can touch it too, while the GPU is idle */
 } EmuSpace;
 
 EmuSpace *emu_space_new (gsize size, gsize alignment);
+/* A space with fresh pages at all of its addresses. */
+EmuSpace *emu_space_new_mapped (gsize size, gboolean managed);
 void emu_space_free (EmuSpace *space);
 EmuSpace *emu_space_find (guint64 address);
 guint8 *emu_space_get_bytes (const EmuSpace *space, guint64 address);
@@ -46,6 +49,11 @@ void emu_space_unmap (EmuSpace *space, guint64 address, gsize size);
 /* Between these two, which nest, the CPU can touch device addresses. */
 void emu_spaces_allow_cpu (void);
 void emu_spaces_forbid_cpu (void);
+/* Bracket work that keeps the CPU from managed spaces. The CPU gets them back at the first successful wait or query
+ * after all such work has ended. */
+void emu_spaces_begin_gpu_work (void);
+void emu_spaces_end_gpu_work (void);
+void emu_spaces_note_wait (void);
 
 /* Whether the process has pages at all of these addresses. */
 gboolean emu_host_is_mapped (guint64 address, gsize size);
@@ -71,6 +79,7 @@ typedef enum
   EMU_REGION_MANAGED,
   EMU_REGION_PINNED,
   EMU_REGION_REGISTERED,
+  EMU_REGION_ALIAS, /* the device addresses of registered memory, where they differ */
 } EmuRegionKind;
 
 typedef struct EmuRegion EmuRegion;
@@ -86,6 +95,7 @@ struct EmuRegion
   /* Gives the memory back, once nothing uses it. */
   void (*release) (EmuRegion *region);
   GHashTable *access; /* pooled and mapped memory: device id -> CUmemAccess_flags; borrowed */
+  EmuRegion *alias;   /* registered memory: NULL if its host addresses serve the device too */
   gboolean read_only;
   gboolean allocation_pending; /* its stream has not reached the allocation */
   gboolean free_pending;       /* its free is queued */
@@ -102,12 +112,15 @@ EmuRegion *emu_region_find (guint64 address, gsize size);
 /* The region that starts there and may be freed. */
 EmuRegion *emu_region_find_base (guint64 address);
 gboolean emu_region_is_host (const EmuRegion *region);
+/* What a kernel has to use for an address inside the region. */
+guint64 emu_region_get_device_address (const EmuRegion *region, guint64 address);
 
 typedef enum
 {
   EMU_USE_READ = 0,
   EMU_USE_WRITE = 1 << 0,
-  EMU_USE_COPY = 1 << 1, /* copies cross between devices without peer access */
+  EMU_USE_COPY = 1 << 1, /* needs no peer access to plain allocations, and takes registered host addresses */
+  EMU_USE_PEER = 1 << 2, /* a peer copy, which reaches each side through its own device */
 } EmuUse;
 
 /* Whether new work in that context may use the range. */

@@ -62,6 +62,7 @@ queue_fill (CUdeviceptr address, gconstpointer value, gsize value_size, gsize co
 
   fill = g_new0 (Fill, 1);
   fill->operation.run = run_fill;
+  fill->operation.takes_managed = TRUE; /* the driver may use a kernel */
   fill->address = address;
   fill->size = size;
   fill->value_size = value_size;

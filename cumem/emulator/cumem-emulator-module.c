@@ -145,6 +145,7 @@ emu_LaunchKernel (CUfunction handle, unsigned int grid_x, unsigned int grid_y, u
   launch = g_malloc0 (sizeof (Launch) + function->kernel->parameter_size);
   launch->operation.run = run_launch;
   launch->operation.finish = finish_launch;
+  launch->operation.takes_managed = TRUE;
   launch->function = handle;
   launch->context = call.context;
   launch->kernel = function->kernel;

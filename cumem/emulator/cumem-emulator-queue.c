@@ -108,6 +108,8 @@ emu_queue_step (EmuStream *stream)
     emu_context_lose (context, CUDA_ERROR_ILLEGAL_ADDRESS);
   if (operation->finish != NULL)
     operation->finish (operation);
+  if (operation->takes_managed)
+    emu_spaces_end_gpu_work ();
   stream->running = FALSE;
 
   g_queue_unlink (&stream->operations, &operation->link);
@@ -269,6 +271,10 @@ emu_queue_submit (EmuStream *stream, EmuOperation *operation)
     advance (stream);
   if (stream->blocking)
     order_with_legacy (stream);
+
+  operation->takes_managed &= !stream->context->device->features.concurrent_managed;
+  if (operation->takes_managed)
+    emu_spaces_begin_gpu_work ();
 
   /* The clock rounds down, so a delay needs one tick more. */
   operation->earliest = delay > 0 ? g_get_monotonic_time () + delay + 1 : 0;

@@ -53,8 +53,8 @@ emu_region_add (EmuRegion *region, EmuRegionKind kind, EmuDevice *device, EmuCon
   region->release = release;
   emu_ranges_insert (&regions, &region->range, region);
 
-  /* An array's region ends with the array. */
-  if (kind != EMU_REGION_ARRAY)
+  /* These two end with their array or registration. */
+  if (kind != EMU_REGION_ARRAY && kind != EMU_REGION_ALIAS)
     emu_object_add (&region->object, &region_class, context);
 }
 
@@ -75,7 +75,13 @@ emu_region_find_base (guint64 address)
 gboolean
 emu_region_is_host (const EmuRegion *region)
 {
-  return region->kind == EMU_REGION_PINNED || region->kind == EMU_REGION_REGISTERED;
+  return region->kind == EMU_REGION_PINNED || region->kind == EMU_REGION_REGISTERED || region->kind == EMU_REGION_ALIAS;
+}
+
+guint64
+emu_region_get_device_address (const EmuRegion *region, guint64 address)
+{
+  return region->alias != NULL ? region->alias->range.start + (address - region->range.start) : address;
 }
 
 CUresult
@@ -111,9 +117,11 @@ is_reachable (const EmuRegion *region, const EmuContext *context, guint use)
   const EmuDevice *device = context->device;
 
   if (region->access != NULL)
-    return is_granted (region, device, use) || ((use & EMU_USE_COPY) && is_granted (region, region->device, use));
+    return is_granted (region, device, use) || ((use & EMU_USE_PEER) && is_granted (region, region->device, use));
   if (region->kind == EMU_REGION_DEVICE && region->device != device && !(use & EMU_USE_COPY))
     return g_hash_table_contains (context->peers, region->context);
+  if (region->alias != NULL && !(use & EMU_USE_COPY))
+    return FALSE;
 
   return !(region->read_only && (use & EMU_USE_WRITE));
 }
@@ -225,10 +233,12 @@ get_attribute (const EmuRegion *region, CUpointer_attribute attribute, CUdevicep
       *(unsigned int *) value = !known ? 0 : host ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
       break;
     case CU_POINTER_ATTRIBUTE_DEVICE_POINTER:
-      *(CUdeviceptr *) value = known ? address : 0;
+      *(CUdeviceptr *) value = known ? emu_region_get_device_address (region, address) : 0;
       break;
     case CU_POINTER_ATTRIBUTE_HOST_POINTER:
-      *(void **) value = host || managed ? emu_pointer (address) : NULL;
+      *(void **) value = host      ? region->bytes + (address - region->range.start)
+                         : managed ? emu_pointer (address)
+                                   : NULL;
       break;
     case CU_POINTER_ATTRIBUTE_IS_MANAGED:
       *(unsigned int *) value = managed;

@@ -31,6 +31,8 @@ static const Key keys[] = {
   { "managed", FIELD (features.managed), .words = { "0", "1" } },
   { "concurrent-managed", FIELD (features.concurrent_managed), .words = { "0", "1" } },
   { "read-only-register", FIELD (features.read_only_register), .words = { "0", "1" } },
+  { "register-same-address", FIELD (features.register_same_address), .words = { "0", "1" } },
+  { "mig", FIELD (features.mig), .words = { "0", "1" } },
   { "optional-entries", FIELD (optional_entries), .words = { "0", "1" } },
   { "fail-at", FIELD (fail_at), .max = G_MAXUINT64 },
   { "fail-as", FIELD (fail_as_context_lost), .words = { "out-of-memory", "context-lost" } },
@@ -82,7 +84,7 @@ cumem_emulator_settings_parse (CumemEmulatorSettings *settings, const char *text
   g_auto (GStrv) items = g_strsplit (text != NULL ? text : "", ",", -1);
   CumemEmulatorSettings parsed = {
     .devices = 1,
-    .features = { TRUE, TRUE, TRUE, TRUE, TRUE, TRUE },
+    .features = { TRUE, TRUE, TRUE, TRUE, TRUE, TRUE, TRUE, .mig = FALSE },
     .optional_entries = TRUE,
   };
 

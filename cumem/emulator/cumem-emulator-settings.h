@@ -13,6 +13,8 @@ typedef struct
   gboolean managed;
   gboolean concurrent_managed;
   gboolean read_only_register;
+  gboolean register_same_address;
+  gboolean mig;
 } CumemEmulatorFeatures;
 
 typedef struct

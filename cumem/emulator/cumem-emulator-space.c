@@ -15,6 +15,14 @@
 
 static GTree *spaces;
 static guint n_cpu_users;
+static guint n_gpu_users;
+static gboolean gpu_has_managed;
+
+static int
+get_protection (const EmuSpace *space)
+{
+  return n_cpu_users > 0 || (space->managed && !gpu_has_managed) ? READ_WRITE : PROT_NONE;
+}
 
 static int
 compare_ranges (gconstpointer first, gconstpointer second)
@@ -200,7 +208,7 @@ gboolean
 emu_space_map (EmuSpace *space, guint64 address, const EmuPages *pages)
 {
   if (map_at (emu_space_get_bytes (space, address), pages) && map_at (emu_pointer (address), pages) &&
-      (n_cpu_users > 0 || mprotect (emu_pointer (address), pages->size, PROT_NONE) == 0))
+      mprotect (emu_pointer (address), pages->size, get_protection (space)) == 0)
     return TRUE;
 
   emu_space_unmap (space, address, pages->size);
@@ -215,32 +223,85 @@ emu_space_unmap (EmuSpace *space, guint64 address, gsize size)
   (void) mmap (emu_pointer (address), size, PROT_NONE, EMPTY | MAP_FIXED, -1, 0);
 }
 
-static gboolean
-protect_space (gpointer key, gpointer value, gpointer protection)
+EmuSpace *
+emu_space_new_mapped (gsize size, gboolean managed)
 {
-  const EmuRange *range = key;
+  EmuSpace *space = emu_space_new (size, emu_page_size ());
+  gboolean mapped = FALSE;
+  EmuPages pages;
 
-  mprotect (emu_pointer (range->start), range->size, *(const int *) protection);
+  if (space == NULL)
+    return NULL;
+
+  space->managed = managed;
+  if (emu_pages_init (&pages, size, FALSE))
+    {
+      mapped = emu_space_map (space, space->range.start, &pages);
+      emu_pages_clear (&pages);
+    }
+  if (!mapped)
+    g_clear_pointer (&space, emu_space_free);
+
+  return space;
+}
+
+static gboolean
+protect_space (gpointer key, gpointer value, gpointer only_managed)
+{
+  const EmuSpace *space = value;
+
+  if (space->managed || !*(const gboolean *) only_managed)
+    mprotect (emu_pointer (space->range.start), space->range.size, get_protection (space));
   return FALSE;
 }
 
 static void
-protect_spaces (int protection)
+protect_spaces (gboolean only_managed)
 {
   if (spaces != NULL)
-    g_tree_foreach (spaces, protect_space, &protection);
+    g_tree_foreach (spaces, protect_space, &only_managed);
 }
 
 void
 emu_spaces_allow_cpu (void)
 {
   if (n_cpu_users++ == 0)
-    protect_spaces (READ_WRITE);
+    protect_spaces (FALSE);
 }
 
 void
 emu_spaces_forbid_cpu (void)
 {
   if (--n_cpu_users == 0)
-    protect_spaces (PROT_NONE);
+    protect_spaces (FALSE);
+}
+
+static void
+set_gpu_has_managed (gboolean value)
+{
+  if (gpu_has_managed == value)
+    return;
+
+  gpu_has_managed = value;
+  protect_spaces (TRUE);
+}
+
+void
+emu_spaces_begin_gpu_work (void)
+{
+  n_gpu_users++;
+  set_gpu_has_managed (TRUE);
+}
+
+void
+emu_spaces_end_gpu_work (void)
+{
+  n_gpu_users--;
+}
+
+void
+emu_spaces_note_wait (void)
+{
+  if (n_gpu_users == 0)
+    set_gpu_has_managed (FALSE);
 }

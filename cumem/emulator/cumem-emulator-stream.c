@@ -124,6 +124,13 @@ emu_call_use_stream (EmuCall *call, CUstream handle)
 }
 
 CUresult
+emu_call_end_wait (EmuCall *call)
+{
+  emu_spaces_note_wait ();
+  return emu_call_use_context (call, call->context);
+}
+
+CUresult
 emu_call_synchronize (EmuCall *call)
 {
   if (call->stream->legacy)
@@ -131,7 +138,7 @@ emu_call_synchronize (EmuCall *call)
   else
     emu_point_await (emu_point_at_end (call->stream));
 
-  return emu_call_use_context (call, call->context);
+  return emu_call_end_wait (call);
 }
 
 CUresult
@@ -184,7 +191,7 @@ emu_StreamQuery (CUstream handle)
 
   EMU_TRY (emu_call_use_stream (&call, handle));
   EMU_TRY (emu_capture_check_stream (call.stream));
-  return g_queue_is_empty (&call.stream->operations) ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
+  return g_queue_is_empty (&call.stream->operations) ? emu_call_end_wait (&call) : CUDA_ERROR_NOT_READY;
 }
 
 CUresult
@@ -243,7 +250,7 @@ CUresult
 emu_LaunchHostFunc (CUstream handle, CUhostFn function, void *data)
 {
   EMU_ENTER (EMU_PLAIN);
-  UserCall user = { .operation.call = call_function, .function = function, .data = data };
+  UserCall user = { { .call = call_function, .takes_managed = TRUE }, .function = function, .data = data };
 
   EMU_TRY (emu_call_use_stream (&call, handle));
   if (function == NULL)

@@ -33,7 +33,7 @@ typedef struct
 
 typedef struct EmuOperation EmuOperation;
 
-/* The start of a zeroed block from g_malloc(). All of the first four are optional. */
+/* The start of a zeroed block from g_malloc(). All of the first five fields are optional. */
 struct EmuOperation
 {
   EmuPoint after;
@@ -43,6 +43,8 @@ struct EmuOperation
   void (*call) (gpointer operation);
   /* Runs last, with the lock, even if the context is lost. */
   void (*finish) (gpointer operation);
+  /* On a device without concurrent access, it keeps the CPU from all managed memory. */
+  gboolean takes_managed;
 
   CUresult error;  /* why it was discarded, if it was */
   gint64 earliest; /* when it may run if a caller waits for it */
@@ -86,6 +88,8 @@ void emu_stream_unref (EmuStream *stream);
 CUresult emu_call_find_stream (EmuCall *call, CUstream handle);
 /* The same for a call that queues or awaits work, which a capture may forbid. */
 CUresult emu_call_use_stream (EmuCall *call, CUstream handle);
+/* The result of a wait or a query that has found its work ended. May wait. */
+CUresult emu_call_end_wait (EmuCall *call);
 /* Waits for the call's stream. */
 CUresult emu_call_synchronize (EmuCall *call);
 
