@@ -49,6 +49,8 @@ CUMEM_AVAILABLE_IN_0_1
 gsize cumem_memory_get_size (CumemMemory *self);
 CUMEM_AVAILABLE_IN_0_1
 guint64 cumem_memory_get_address (CumemMemory *self);
+CUMEM_AVAILABLE_IN_0_2
+guint64 cumem_memory_get_device_address (CumemMemory *self);
 CUMEM_AVAILABLE_IN_0_1
 CumemMemoryKind cumem_memory_get_kind (CumemMemory *self);
 CUMEM_AVAILABLE_IN_0_1

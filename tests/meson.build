@@ -43,6 +43,7 @@ inner_tests = {
   'beside-driver': 'guarantees/foreign-cuda-use.c',
   'lifetime': 'guarantees/lifetime.c',
   'lost-context': 'guarantees/lost-context.c',
+  'other-machines': 'guarantees/other-machines.c',
   'machine': 'internal/host-limits.c',
   'intervals': 'internal/range-overlap.c',
   'settings': 'internal/settings.c',
@@ -76,6 +77,12 @@ libsupport = static_library('support', support_sources,
 # Tests run side by side, so none may judge by the free memory of a whole GPU.
 extra_args = {'soak': ['--shared-gpu']}
 
+# These run a second time, on an emulator with the limits of WSL2.
+wsl2_tests = ['array', 'borrowed', 'brackets', 'copy', 'dlpack', 'fill', 'ranges']
+wsl2_env = test_env
+wsl2_env.set('CUMEM_DRIVER', 'emulated')
+wsl2_env.set('CUMEM_EMULATOR', 'register-same-address=0,concurrent-managed=0')
+
 foreach name, sources : public_tests + inner_tests
   args = ['--tap'] + extra_args.get(name, [])
   program = executable(name, sources,
@@ -86,6 +93,9 @@ foreach name, sources : public_tests + inner_tests
   )
   test(name, program, args: args, depends: [cumem_tool, catalogues], protocol: 'tap', env: test_env, suite: 'c', timeout: 180)
   installed_tests += {name: [installed_tests_path / name] + args}
+  if name in wsl2_tests
+    test(name + '-wsl2', program, args: args, protocol: 'tap', env: wsl2_env, suite: 'c', timeout: 180)
+  endif
 endforeach
 
 ptxas = find_program('ptxas', dirs: ['/usr/local/cuda/bin', '/opt/cuda/bin'], required: false)

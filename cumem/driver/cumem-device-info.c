@@ -42,10 +42,11 @@ read_features (CumemDeviceInfo *self, CUresult *result)
     self->features &= ~(CUMEM_DEVICE_FEATURES_VIRTUAL_MEMORY | CUMEM_DEVICE_FEATURES_SHARING);
 }
 
+/* The driver has no attribute for MIG, but names an instance like "NVIDIA A100-SXM4-40GB MIG 1g.5gb". */
 static void
-format_uuid (const CUuuid *uuid, char *text, gsize size)
+format_uuid (const CUuuid *uuid, const char *name, char *text, gsize size)
 {
-  gsize length = g_strlcpy (text, "GPU-", size);
+  gsize length = g_strlcpy (text, strstr (name, " MIG ") != NULL ? "MIG-" : "GPU-", size);
 
   for (int i = 0; i < 16; i++)
     length += g_snprintf (text + length, size - length, i >= 4 && i <= 10 && i % 2 == 0 ? "-%02x" : "%02x",
@@ -87,11 +88,13 @@ cumem_device_info_read (CumemDeviceInfo *self, const CumemDriver *driver, CUdevi
   self->minor = get_attribute (self, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, &result);
   self->multiprocessors = get_attribute (self, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, &result);
   self->max_pitch = get_attribute (self, CU_DEVICE_ATTRIBUTE_MAX_PITCH, &result);
+  self->register_keeps_address =
+      get_attribute (self, CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM, &result);
   read_features (self, &result);
   if (result != CUDA_SUCCESS)
     return cumem_driver_fail (driver, result, error, _ ("Cannot read the properties of GPU %d"), device);
 
-  format_uuid (&uuid, self->uuid, sizeof self->uuid);
+  format_uuid (&uuid, self->name, self->uuid, sizeof self->uuid);
   self->numa_node = read_numa_node (bus_id);
   return TRUE;
 }

@@ -72,6 +72,10 @@
     <title>Index of new symbols in 0.1</title>
     <xi:include href="xml/api-index-0.1.xml"><xi:fallback/></xi:include>
   </index>
+  <index id="api-index-0-2" role="0.2">
+    <title>Index of new symbols in 0.2</title>
+    <xi:include href="xml/api-index-0.2.xml"><xi:fallback/></xi:include>
+  </index>
 
   <index id="api-index-deprecated" role="deprecated">
     <title>Index of deprecated symbols</title>

@@ -50,7 +50,7 @@ test_device (void)
   g_assert_cmpstr (name, ==, cumem_device_get_name (device));
   g_assert_cmpstr (name, !=, "");
   g_assert_cmpuint (cumem_device_get_ordinal (device), ==, 0);
-  g_assert_true (g_str_has_prefix (cumem_device_get_uuid (device), "GPU-"));
+  g_assert_true (g_str_has_prefix (cumem_device_get_uuid (device), strstr (name, " MIG ") != NULL ? "MIG-" : "GPU-"));
   g_assert_true (g_uuid_string_is_valid (cumem_device_get_uuid (device) + strlen ("GPU-")));
   g_assert_cmpuint (cumem_device_get_driver_version (device), >=, 12000);
   g_assert_cmpint (cumem_device_is_emulated (device), ==, test_is_emulated ());

@@ -89,8 +89,11 @@ test_memset_refusals (void)
 static void
 test_memset_registered (void)
 {
+  CUdeviceptr address = 0;
+
   ok (MemHostRegister (pageable, SIZE, CU_MEMHOSTREGISTER_DEVICEMAP));
-  ok (MemsetD32Async (ADDRESS (pageable), 0x08080808, SIZE / 4, stream));
+  ok (MemHostGetDevicePointer (&address, pageable, 0));
+  ok (MemsetD32Async (address, 0x08080808, SIZE / 4, stream));
   ok (StreamSynchronize (stream));
   holds (is_filled (pageable, SIZE, 8));
   ok (MemHostUnregister (pageable));

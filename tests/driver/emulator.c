@@ -238,6 +238,90 @@ test_device_features (void)
 }
 
 static void
+test_device_second_address (void)
+{
+  CUdeviceptr address = 0;
+
+  enter_device ("register-same-address=0");
+  ok (MemHostRegister (pageable, SIZE, CU_MEMHOSTREGISTER_DEVICEMAP));
+  ok (MemHostGetDevicePointer (&address, pageable + 1, 0));
+  holds (!cpu_can_read (address));
+  gives (MemsetD8Async (ADDRESS (pageable), 1, SIZE, NULL), INVALID_VALUE);
+  ok (MemsetD8Async (address - 1, 1, SIZE, NULL));
+  ok (MemcpyAsync (ADDRESS (pinned), ADDRESS (pageable), SIZE, NULL));
+  holds (is_filled (pinned, SIZE, 1));
+  ok (MemHostUnregister (pageable));
+  gives (MemsetD8Async (address, 1, 1, NULL), INVALID_VALUE);
+  leave_device (get_device ());
+}
+
+static void
+test_device_managed_faults (void)
+{
+  CUdeviceptr address = 0;
+
+  enter_device ("concurrent-managed=0");
+  ok (MemAllocManaged (&address, 1, CU_MEM_ATTACH_GLOBAL));
+  holds (cpu_can_read (address));
+  ok (MemsetD8Async (ADDRESS (pinned), 1, 1, NULL));
+  holds (!cpu_can_read (address));
+  g_usleep (10 * G_TIME_SPAN_MILLISECOND);
+  holds (!cpu_can_read (address));
+  ok (StreamSynchronize (NULL));
+  holds (cpu_can_read (address));
+  leave_device (get_device ());
+}
+
+/* The memory is on device 0, and the current context on another. Peer access opens plain allocations alone. */
+static void
+check_not_granted (CUdeviceptr address, CUcontext current)
+{
+  CUdeviceptr own = 0;
+
+  ok (MemAlloc (&own, SIZE));
+  gives (MemsetD8Async (address, 1, SIZE, NULL), INVALID_VALUE);
+  gives (MemcpyAsync (own, address, SIZE, NULL), INVALID_VALUE);
+  gives (MemcpyPeerAsync (own, current, address, current, SIZE, NULL), INVALID_VALUE);
+  ok (MemcpyPeerAsync (own, current, address, context, SIZE, NULL));
+  ok (CtxSynchronize ());
+}
+
+static void
+test_device_grants (void)
+{
+  CUmemLocation owner = { CU_MEM_LOCATION_TYPE_DEVICE, 0 };
+  CUcontext current = enter_device (NULL);
+  CUmemAccessDesc grant = { { CU_MEM_LOCATION_TYPE_DEVICE, get_device () }, CU_MEM_ACCESS_FLAGS_PROT_READWRITE };
+  CUmemGenericAllocationHandle handle = 0;
+  CUmemoryPool pool = NULL;
+  CUdeviceptr pooled = 0, mapped = 0;
+
+  ok (CtxEnablePeerAccess (context, 0));
+  ok (MemPoolCreate (&pool, &(CUmemPoolProps){ CU_MEM_ALLOCATION_TYPE_PINNED, 0, owner }));
+  ok (MemAllocFromPoolAsync (&pooled, SIZE, pool, NULL));
+  check_not_granted (pooled, current);
+  ok (MemPoolSetAccess (pool, &grant, 1));
+  ok (MemsetD8Async (pooled, 1, SIZE, NULL));
+
+  ok (MemCreate (&handle, 2 * MIB, &(CUmemAllocationProp){ CU_MEM_ALLOCATION_TYPE_PINNED, 0, owner }, 0));
+  ok (MemAddressReserve (&mapped, 2 * MIB, 0, 0, 0));
+  ok (MemMap (mapped, 2 * MIB, 0, handle, 0));
+  ok (MemSetAccess (mapped, 2 * MIB, &(CUmemAccessDesc){ owner, grant.flags }, 1));
+  check_not_granted (mapped, current);
+  ok (MemSetAccess (mapped, 2 * MIB, &grant, 1));
+  ok (MemcpyAsync (mapped, pooled, SIZE, NULL));
+  ok (MemFreeAsync (pooled, NULL));
+  ok (CtxSynchronize ());
+  holds (reads_as (mapped, SIZE, 1));
+
+  ok (MemPoolDestroy (pool));
+  ok (MemUnmap (mapped, 2 * MIB));
+  ok (MemAddressFree (mapped, 2 * MIB));
+  ok (MemRelease (handle));
+  leave_device (grant.location.id);
+}
+
+static void
 test_device_visibility (void)
 {
   static const struct
@@ -500,6 +584,9 @@ main (int argc, char **argv)
   add ("/emulator/device/peers", test_device_peers);
   add ("/emulator/device/created-context", test_device_created_context);
   add ("/emulator/device/features", test_device_features);
+  add ("/emulator/device/second-address", test_device_second_address);
+  add ("/emulator/device/managed-faults", test_device_managed_faults);
+  add ("/emulator/device/grants", test_device_grants);
   add ("/emulator/device/visibility", test_device_visibility);
   add ("/emulator/device/bad-handles", test_device_bad_handles);
   add ("/emulator/work/delays-overlap", test_work_delays_overlap);

@@ -7,11 +7,29 @@ import unittest
 import weakref
 
 import numpy
-from support import HOST_KINDS, KINDS, Cumem, GLib, TestCase, context, new_memory, stall
+from support import HOST_KINDS, KINDS, Cumem, GLib, TestCase, context, new_memory, run_python, stall
 
 NUMPY_2 = not numpy.__version__.startswith("1.")
 DTYPE_NAMES = "bool int8 uint8 int16 uint16 int32 uint32 int64 uint64 float16 float32 float64 complex64 complex128"
 DTYPES = {numpy.dtype(name): getattr(Cumem.DType, name.upper()) for name in DTYPE_NAMES.split()}
+
+MANAGED_BESIDE_KERNELS = """
+import gi, numpy
+gi.require_version("Cumem", "1.0")
+from gi.repository import Cumem
+
+context = Cumem.Context.get_default()
+stream = Cumem.Stream.new(context)
+managed, other = Cumem.ManagedMemory.new(context, 4), Cumem.DeviceMemory.new(context, 4)
+managed.write(b"\\1\\2\\3\\4")
+for export in numpy.asarray, numpy.from_dlpack:
+    other.set_uint8(1, stream)
+    values = export(managed)
+    print(values.sum())
+    other.set_uint8(2, stream)
+    print(values.sum())
+    del values
+"""
 
 
 def new_tensor(kind, values):
@@ -23,6 +41,10 @@ class Exchange(TestCase):
         self.assertEqual((values.ctypes.data, values.shape), (tensor.get_address(), tensor.shape))
         self.assertEqual((values.strides, DTYPES[values.dtype]), (tensor.strides, tensor.dtype))
         self.assertEqual(values.tobytes(), bytes(tensor))
+
+    def test_managed_memory_without_concurrent_access(self):
+        settings = {"CUMEM_DRIVER": "emulated", "CUMEM_EMULATOR": "concurrent-managed=0,delay-us=20000"}
+        self.assertPrints(run_python("-c", MANAGED_BESIDE_KERNELS, **settings), "10\n10\n10\n10\n")
 
     def test_every_type_is_imported(self):
         for dtype in DTYPES:

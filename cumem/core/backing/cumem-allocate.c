@@ -124,9 +124,11 @@ allocate_from_driver (CumemGpu *gpu, CumemMemoryKind kind, gsize size, GError **
   void *host = NULL;
   CUresult result;
 
+  /* Without concurrent access, the CPU faults on managed memory while any kernel of any library runs. Pinned memory has
+   * one address too, and never faults. */
   if (kind == CUMEM_MEMORY_KIND_DEVICE)
     result = gpu->driver->MemAlloc (&address, size);
-  else if (kind == CUMEM_MEMORY_KIND_MANAGED)
+  else if (kind == CUMEM_MEMORY_KIND_MANAGED && cumem_gpu_has_concurrent_access (gpu))
     result = gpu->driver->MemAllocManaged (&address, size, CU_MEM_ATTACH_GLOBAL);
   else if (cumem_host_check_ram (size, error))
     result = gpu->driver->MemHostAlloc (&host, size, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP);
@@ -155,7 +157,7 @@ cumem_allocate (CumemGpu *gpu, CumemMemoryKind kind, gsize size, GError **error)
   else if (!cumem_scope_enter (&scope, gpu, error))
     return NULL;
   else if (kind == CUMEM_MEMORY_KIND_PINNED && size >= CUMEM_HUGE_PAGE_SIZE &&
-           (gpu->device_info.features & CUMEM_DEVICE_FEATURES_REGISTER))
+           (gpu->device_info.features & CUMEM_DEVICE_FEATURES_REGISTER) && gpu->device_info.register_keeps_address)
     block = allocate_pinned_pages (gpu, size, error);
   else
     block = allocate_from_driver (gpu, kind, size, error);

@@ -18,6 +18,7 @@ typedef struct
   CumemMemoryKind kind;
   int ordinal;
   CUdeviceptr device_address;
+  void *host_pointer;
   guint64 end; /* of the allocation or mapping; 0 if the driver does not say */
 } AddressInfo;
 
@@ -27,11 +28,12 @@ look_up (CumemGpu *gpu, guint64 address, AddressInfo *info)
   CUpointer_attribute names[] = {
     CU_POINTER_ATTRIBUTE_MEMORY_TYPE,    CU_POINTER_ATTRIBUTE_IS_MANAGED,       CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
     CU_POINTER_ATTRIBUTE_DEVICE_POINTER, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE,
+    CU_POINTER_ATTRIBUTE_HOST_POINTER,
   };
   unsigned int type = 0, managed = 0;
   CUdeviceptr start = 0;
   size_t size = 0;
-  void *values[] = { &type, &managed, &info->ordinal, &info->device_address, &start, &size };
+  void *values[] = { &type, &managed, &info->ordinal, &info->device_address, &start, &size, &info->host_pointer };
   CUresult result;
 
   *info = (AddressInfo){ CUMEM_MEMORY_KIND_HOST };
@@ -220,7 +222,8 @@ borrow_inside (CumemGpu *gpu, CumemMemoryKind kind, const CumemSpan *span, Cumem
   CumemBlock *root = span->block;
   CumemBlock *block;
 
-  if (!check_kind (span, kind, root->kind, error))
+  if (!(kind == CUMEM_MEMORY_KIND_PINNED && cumem_block_is_pinned_managed (root)) &&
+      !check_kind (span, kind, root->kind, error))
     return NULL;
   if (root->kind == CUMEM_MEMORY_KIND_DEVICE &&
       (root->gpu->driver != gpu->driver || root->gpu->device_info.device != gpu->device_info.device))
@@ -253,6 +256,24 @@ can_be_root (const CumemBlock *block, CumemGpu *gpu, CumemMemoryKind kind)
   return block->kind == CUMEM_MEMORY_KIND_DEVICE || block->gpu->driver == gpu->driver;
 }
 
+/* Registered memory may have a second address for kernels. Its block always has the CPU's. */
+static gboolean
+use_host_address (CumemGpu *gpu, CumemSpan *span, GError **error)
+{
+  g_auto (CumemScope) scope = { 0 };
+  AddressInfo info;
+
+  if (gpu->device_info.register_keeps_address || span->size == 0)
+    return TRUE;
+  if (!cumem_scope_enter (&scope, gpu, error) ||
+      !cumem_gpu_check (gpu, look_up (gpu, span->address, &info), N_ ("Cannot look up an address"), error))
+    return FALSE;
+
+  if (info.kind == CUMEM_MEMORY_KIND_PINNED && info.host_pointer != NULL)
+    span->address = (guintptr) info.host_pointer;
+  return TRUE;
+}
+
 CumemBlock *
 cumem_block_borrow (CumemGpu *gpu, CumemMemoryKind kind, guint64 address, gsize size, CumemAccess access,
                     GDestroyNotify release, gpointer owner, GError **error)
@@ -268,6 +289,9 @@ cumem_block_borrow (CumemGpu *gpu, CumemMemoryKind kind, guint64 address, gsize 
                    address == 0 ? _ ("the address is NULL") : _ ("the range does not fit in the address space"), error);
       return NULL;
     }
+
+  if (!use_host_address (gpu, &span, error))
+    return NULL;
 
   span = cumem_span_for_pointer (cumem_span_get_pointer (&span), size);
   if (size == 0)

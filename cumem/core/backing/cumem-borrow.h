@@ -4,7 +4,8 @@
 #include "cumem/core/order/cumem-block.h"
 
 /* Borrows bytes, after checking that they are of that kind; REGISTERED page-locks them. Takes the owner only on
- * success. The block's kind is what the bytes really are: borrowing pinned bytes as HOST gives a PINNED block. */
+ * success. The block's kind is what the bytes really are: borrowing pinned bytes as HOST gives a PINNED block. Its
+ * address is the CPU's, even if the given one is the device address of registered memory. */
 CumemBlock *cumem_block_borrow (CumemGpu *gpu, CumemMemoryKind kind, guint64 address, gsize size, CumemAccess access,
                                 GDestroyNotify release, gpointer owner, GError **error);
 

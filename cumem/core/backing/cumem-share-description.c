@@ -4,9 +4,9 @@
 
 #include <glib/gi18n-lib.h>
 #include <inttypes.h>
-#include <string.h>
 
 #include "cumem/cumem-error.h"
+#include "cumem/driver/cumem-device-info.h"
 
 GVariant *
 cumem_share_description_to_variant (const CumemShareDescription *self)
@@ -104,8 +104,9 @@ read_device (CumemShareDescription *self, GVariant *variant, GError **error)
 
   if (!read_key (variant, "device", "&s", (gpointer) &device, error))
     return FALSE;
-  if (!g_str_has_prefix (device, "GPU-") || !g_uuid_string_is_valid (device + strlen ("GPU-")))
-    return refuse (error, _ ("its device is not “GPU-” and a UUID"));
+  if (!(g_str_has_prefix (device, "GPU-") || g_str_has_prefix (device, "MIG-")) ||
+      !g_uuid_string_is_valid (device + CUMEM_UUID_PREFIX_LENGTH))
+    return refuse (error, _ ("its device is not “GPU-” or “MIG-” and a UUID"));
 
   g_strlcpy (self->device, device, sizeof self->device);
   return TRUE;

@@ -80,7 +80,18 @@ export_fd (const CumemBlock *block, guint32 *id, GError **error)
   return duplicate (share->fd, error);
 }
 
-static const CumemBacking shared_backing = { .free = free_shared_bytes, .export_fd = export_fd };
+/* Only device memory is ever asked. */
+static void
+allow_peer (CumemBlock *block, CumemGpu *peer)
+{
+  const CumemShare *share = block->data;
+
+  cumem_virtual_range_allow_peer (share->device_bytes, block->size, peer);
+}
+
+static const CumemBacking shared_backing = { .free = free_shared_bytes,
+                                             .allow_peer = allow_peer,
+                                             .export_fd = export_fd };
 
 /* Takes the share. */
 static CumemBlock *
@@ -244,10 +255,17 @@ find_or_map (CumemGpu *gpu, int fd, const CumemShareDescription *description, GE
   return cumem_fence_set_wait (&pending, error) ? map_new_block (gpu, fd, description, error) : NULL;
 }
 
+/* The prefix does not count, because version 0.1 writes "GPU-" for a MIG instance too. */
+static gboolean
+is_of_device (const CumemShareDescription *description, const CumemGpu *gpu)
+{
+  return g_str_equal (description->device + CUMEM_UUID_PREFIX_LENGTH, gpu->device_info.uuid + CUMEM_UUID_PREFIX_LENGTH);
+}
+
 static gboolean
 check_device (const CumemGpu *gpu, const CumemShareDescription *description, GError **error)
 {
-  if (description->kind != CUMEM_MEMORY_KIND_DEVICE || g_str_equal (description->device, gpu->device_info.uuid))
+  if (description->kind != CUMEM_MEMORY_KIND_DEVICE || is_of_device (description, gpu))
     return TRUE;
 
   g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,
@@ -261,7 +279,7 @@ static gboolean
 check_described (const CumemBlock *block, const CumemShareDescription *description, GError **error)
 {
   if (block->kind == description->kind && block->size == description->allocation_size &&
-      (block->kind != CUMEM_MEMORY_KIND_DEVICE || g_str_equal (description->device, block->gpu->device_info.uuid)))
+      (block->kind != CUMEM_MEMORY_KIND_DEVICE || is_of_device (description, block->gpu)))
     return TRUE;
 
   g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,

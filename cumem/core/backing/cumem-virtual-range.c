@@ -37,6 +37,8 @@ cumem_virtual_range_new (CumemGpu *gpu, gsize size, gboolean shareable, GError *
 
   self->address = address;
   self->pieces = g_array_new (FALSE, FALSE, sizeof (gsize));
+  self->peers = g_hash_table_new (NULL, NULL);
+  g_mutex_init (&self->peers_lock);
   return g_steal_pointer (&self);
 }
 
@@ -56,6 +58,8 @@ cumem_virtual_range_free (CumemVirtualRange *self)
 
   driver->MemAddressFree (self->address, self->reserved);
   g_array_unref (self->pieces);
+  g_hash_table_unref (self->peers);
+  g_mutex_clear (&self->peers_lock);
   g_free (self);
 }
 
@@ -105,6 +109,20 @@ cumem_virtual_range_extend (CumemVirtualRange *self, gsize size, int *fd, GError
   driver->MemRelease (handle);
 
   return result == CUDA_SUCCESS || cumem_allocate_fail (self->gpu, CUMEM_MEMORY_KIND_DEVICE, size, result, error);
+}
+
+void
+cumem_virtual_range_allow_peer (CumemVirtualRange *self, gsize size, const CumemGpu *peer)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->peers_lock);
+  CUdevice device = peer->device_info.device;
+  CUmemAccessDesc access = { { .type = CU_MEM_LOCATION_TYPE_DEVICE, .id = device },
+                             CU_MEM_ACCESS_FLAGS_PROT_READWRITE };
+  gsize granted = GPOINTER_TO_SIZE (g_hash_table_lookup (self->peers, GINT_TO_POINTER (device)));
+
+  if (size > granted &&
+      self->gpu->driver->MemSetAccess (self->address + granted, size - granted, &access, 1) == CUDA_SUCCESS)
+    g_hash_table_insert (self->peers, GINT_TO_POINTER (device), GSIZE_TO_POINTER (size));
 }
 
 CUresult

@@ -15,6 +15,8 @@ typedef struct
   /*< private >*/
   CUmemAllocationProp properties;
   GArray *pieces; /* their sizes, because each must be unmapped as it was mapped */
+  GMutex peers_lock;
+  GHashTable *peers; /* device -> how many bytes from the start it has been granted */
 } CumemVirtualRange;
 
 /* Reserves at least that many addresses, and at least one granule. */
@@ -30,6 +32,10 @@ gboolean cumem_virtual_range_extend (CumemVirtualRange *self, gsize size, int *f
 
 /* Backs the whole of a fresh reservation with a descriptor's memory. Leaves the descriptor open. */
 CUresult cumem_virtual_range_import (CumemVirtualRange *self, int fd);
+
+/* Lets another GPU reach the first `size` bytes, which are whole pieces, as a best effort. Any thread may call it, even
+ * while the range is being extended. */
+void cumem_virtual_range_allow_peer (CumemVirtualRange *self, gsize size, const CumemGpu *peer);
 
 /* For a size that is no larger than the reservation. */
 static inline gsize

@@ -53,6 +53,13 @@ cumem_gpu_same (const CumemGpu *a, const CumemGpu *b)
   return a == b || (a->driver == b->driver && a->context == b->context);
 }
 
+/* Whether the CPU can touch managed memory while kernels run. */
+static inline gboolean
+cumem_gpu_has_concurrent_access (const CumemGpu *self)
+{
+  return (self->device_info.features & CUMEM_DEVICE_FEATURES_CONCURRENT_MANAGED_ACCESS) != 0;
+}
+
 /* The driver dereferences a handle without checking it, so values that cannot be pointers are rejected first. */
 static inline gboolean
 cumem_handle_is_plausible (gconstpointer handle)

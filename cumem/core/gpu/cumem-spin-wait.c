@@ -36,8 +36,7 @@ cumem_spin_wait_new (CumemGpu *gpu)
   void *flags = NULL;
 
   /* Elsewhere, managed memory is only the CPU's again after the driver's own wait. */
-  if (!(gpu->device_info.features & CUMEM_DEVICE_FEATURES_CONCURRENT_MANAGED_ACCESS) ||
-      !cumem_scope_enter (&scope, gpu, NULL) ||
+  if (!cumem_gpu_has_concurrent_access (gpu) || !cumem_scope_enter (&scope, gpu, NULL) ||
       gpu->driver->MemHostAlloc (&flags, sizeof (CumemSpinWait), CU_MEMHOSTALLOC_DEVICEMAP) != CUDA_SUCCESS)
     return NULL;
   return memset (flags, 0, sizeof (CumemSpinWait));

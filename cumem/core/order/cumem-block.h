@@ -103,6 +103,15 @@ cumem_kind_is_on_host (CumemMemoryKind kind)
   return kind != CUMEM_MEMORY_KIND_DEVICE && kind != CUMEM_MEMORY_KIND_MANAGED;
 }
 
+/* Whether it is managed memory that the driver knows as pinned, as all that Cumem allocates on a
+ * device without concurrent access is. */
+static inline gboolean
+cumem_block_is_pinned_managed (const CumemBlock *self)
+{
+  return self->kind == CUMEM_MEMORY_KIND_MANAGED && !self->root->borrowed &&
+         !cumem_gpu_has_concurrent_access (self->gpu);
+}
+
 static inline gsize
 cumem_block_get_backed_size (const CumemBlock *self)
 {
@@ -143,6 +152,14 @@ static inline gboolean
 cumem_span_is_on_host (const CumemSpan *self)
 {
   return cumem_kind_is_on_host (cumem_span_get_kind (self));
+}
+
+/* Whether the driver takes a copy between the two for one from host to host, which always blocks. */
+static inline gboolean
+cumem_spans_copy_blocks (const CumemSpan *a, const CumemSpan *b)
+{
+  return (cumem_span_is_on_host (a) || cumem_block_is_pinned_managed (a->block)) &&
+         (cumem_span_is_on_host (b) || cumem_block_is_pinned_managed (b->block));
 }
 
 static inline guint8 *

@@ -2,12 +2,15 @@
 
 #include "cumem/base/cumem-workers.h"
 #include "cumem/core/order/cumem-bracket.h"
+#include "cumem/core/order/cumem-managed-access.h"
 #include "cumem/core/order/cumem-operation.h"
 
 static void
 bracket_free (CumemBracket *self)
 {
   cumem_history_remove_bracket (self);
+  if (self->is_map)
+    cumem_managed_access_end (self->span.block);
   g_clear_pointer (&self->queue, cumem_queue_unref);
   cumem_span_clear (&self->span);
   g_free (self);
@@ -21,11 +24,13 @@ cumem_bracket_open (const CumemSpan *span, CumemAccess access, CumemQueue *queue
 
   *self = (CumemBracket){ *span, access, queue != NULL ? cumem_queue_ref (queue) : NULL, is_map };
   cumem_block_ref (span->block);
+  if (is_map)
+    cumem_managed_access_begin (span->block);
 
   cumem_operation_init (&op, queue);
   cumem_operation_add (&op, span, access);
   op.opens = span->size > 0 ? self : NULL;
-  if (!cumem_operation_run (&op, NULL, NULL, error))
+  if (!cumem_operation_run (&op, NULL, NULL, error) || (is_map && !cumem_managed_access_wait (span->block, error)))
     g_clear_pointer (&self, bracket_free);
   return self;
 }

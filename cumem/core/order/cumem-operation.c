@@ -3,6 +3,7 @@
 #include "cumem/base/cumem-process.h"
 #include "cumem/core/gpu/cumem-spin-wait.h"
 #include "cumem/core/order/cumem-foreign.h"
+#include "cumem/core/order/cumem-managed-access.h"
 #include "cumem/core/order/cumem-operation.h"
 
 void
@@ -157,7 +158,7 @@ close_fence (CumemOperation *self, GError **error)
 {
   gboolean ok = TRUE;
 
-  if (self->queue != NULL && !self->queue_drained)
+  if (self->queue != NULL && !self->queue_drained && !cumem_managed_access_forbids_queuing (self->queue->gpu))
     {
       ok = order_queue (self, error);
       if (ok)

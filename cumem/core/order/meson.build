@@ -6,6 +6,7 @@ inner_sources += files(
   'cumem-handle-block.c',
   'cumem-history.c',
   'cumem-leaks.c',
+  'cumem-managed-access.c',
   'cumem-operation-async.c',
   'cumem-operation.c',
   'cumem-registry.c',

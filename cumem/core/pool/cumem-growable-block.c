@@ -12,7 +12,13 @@ free_growable_bytes (CumemBlock *block)
   cumem_virtual_range_free (block->data);
 }
 
-static const CumemBacking growable_backing = { .free = free_growable_bytes };
+static void
+allow_peer (CumemBlock *block, CumemGpu *peer)
+{
+  cumem_virtual_range_allow_peer (block->data, cumem_block_get_backed_size (block), peer);
+}
+
+static const CumemBacking growable_backing = { .free = free_growable_bytes, .allow_peer = allow_peer };
 
 CumemBlock *
 cumem_growable_block_new (CumemGpu *gpu, GError **error)

@@ -394,7 +394,7 @@ cumem_context_is_emulated (CumemContext *self)
 {
   g_return_val_if_fail (CUMEM_IS_CONTEXT (self), FALSE);
 
-  return self->device != NULL && cumem_device_is_emulated (self->device);
+  return self->gpu != NULL && self->gpu->driver->emulated;
 }
 
 /**

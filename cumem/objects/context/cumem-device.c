@@ -239,7 +239,7 @@ cumem_device_get_name (CumemDevice *self)
  *
  * Gives the identifier that, unlike the ordinal, is the same in every process.
  *
- * Returns: "GPU-" and the UUID, as `nvidia-smi` prints it
+ * Returns: "GPU-", or "MIG-" for a MIG instance, and the UUID, as `nvidia-smi -L` prints it
  * Since: 0.1
  */
 const char *

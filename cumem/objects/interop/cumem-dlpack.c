@@ -83,8 +83,11 @@ is_on (CumemMemory *memory, Device device)
 
   if (device.type == own.type)
     return device.id == own.id;
+  /* The consumer gets one address, which both the CPU and its kernels may use. */
   if (device.type == CUMEM_DL_DEVICE_CUDA_HOST)
-    return kind == CUMEM_MEMORY_KIND_PINNED || kind == CUMEM_MEMORY_KIND_REGISTERED;
+    return (kind == CUMEM_MEMORY_KIND_PINNED || kind == CUMEM_MEMORY_KIND_REGISTERED) &&
+           (cumem_memory_get_size (memory) == 0 ||
+            cumem_memory_get_device_address (memory) == cumem_memory_get_address (memory));
   return kind == CUMEM_MEMORY_KIND_MANAGED;
 }
 

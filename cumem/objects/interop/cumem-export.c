@@ -6,6 +6,7 @@
 
 #include "cumem/base/cumem-process.h"
 #include "cumem/core/order/cumem-foreign.h"
+#include "cumem/core/order/cumem-managed-access.h"
 #include "cumem/core/order/cumem-operation.h"
 #include "cumem/objects/context/cumem-context-private.h"
 #include "cumem/objects/context/cumem-stream-private.h"
@@ -48,6 +49,7 @@ struct _CumemExport
   CumemQueue *foreign; /* nullable; the block holds it */
   guint64 stream_handle;
   gboolean read_only;
+  gboolean on_cpu;
   GList alias_link;
 };
 
@@ -119,6 +121,14 @@ use_alias (CumemExport *self, GError **error)
   return TRUE;
 }
 
+static gboolean
+begin_cpu_access (CumemExport *self, GError **error)
+{
+  cumem_managed_access_begin (self->span.block);
+  return self->span.block->kind == CUMEM_MEMORY_KIND_DEVICE ? use_alias (self, error)
+                                                            : cumem_managed_access_wait (self->span.block, error);
+}
+
 CumemContext *
 cumem_export_resolve_alias (CumemSpan *span)
 {
@@ -184,7 +194,8 @@ cumem_export_new (CumemTensor *tensor, const CumemConsumer *consumer, CumemStrea
   cumem_block_ref (self->span.block);
   self->start = layout.span.address;
   self->offset = layout.offset;
-  if (!consumer->on_gpu && cumem_span_get_kind (&self->span) == CUMEM_MEMORY_KIND_DEVICE && !use_alias (self, error))
+  self->on_cpu = !consumer->on_gpu;
+  if (self->on_cpu && !begin_cpu_access (self, error))
     g_clear_object (&self);
   return self;
 }
@@ -333,6 +344,8 @@ cumem_export_close (CumemExport *self)
       g_queue_unlink (&aliased, &self->alias_link);
       G_UNLOCK (aliased);
     }
+  if (self->on_cpu)
+    cumem_managed_access_end (self->span.block);
   if (self->span.block != NULL)
     cumem_block_end_foreign (self->span.block, self->foreign);
   cumem_span_clear (&self->span);

@@ -182,7 +182,11 @@ borrow (CumemContext *given, const CumemImport *import, Borrowed *borrowed, Cume
 
   span->block = cumem_block_borrow (cumem_context_get_gpu (context), kind, span->address, span->size, import->access,
                                     release_borrowed, borrowed, error);
-  return span->block != NULL ? g_steal_pointer (&context) : NULL;
+  if (span->block == NULL)
+    return NULL;
+
+  span->address = span->block->address;
+  return g_steal_pointer (&context);
 }
 
 CumemTensor *

@@ -18,6 +18,9 @@
  * Managed memory has one address for the CPU and the GPU, and the driver moves its pages to whichever touches them.
  * Prefetching moves them ahead of time, which is much faster than a fault for each.
  *
+ * Without %CUMEM_DEVICE_FEATURES_CONCURRENT_MANAGED_ACCESS, as under WSL2, the CPU would fault on the driver's managed
+ * memory while any kernel runs. There Cumem allocates pinned memory instead, which kernels reach over the bus.
+ *
  * Its methods are those of #CumemMemory. It is also a #GInitable. All functions are thread-safe.
  *
  * |[<!-- language="C" -->

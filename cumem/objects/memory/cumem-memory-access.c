@@ -16,14 +16,8 @@ struct _CumemAccessGuard
 };
 
 static gboolean
-prepare_map (const CumemSpan *span, GError **error)
+check_mappable (const CumemSpan *span, GError **error)
 {
-  CumemGpu *gpu = span->block->gpu;
-
-  /* On such a device the CPU faults on managed memory while any kernel runs. */
-  if (span->block->kind == CUMEM_MEMORY_KIND_MANAGED &&
-      !(gpu->device_info.features & CUMEM_DEVICE_FEATURES_CONCURRENT_MANAGED_ACCESS))
-    return cumem_gpu_synchronize (gpu, error);
   if (span->block->kind != CUMEM_MEMORY_KIND_DEVICE)
     return TRUE;
 
@@ -40,7 +34,7 @@ open_bracket (CumemMemory *self, CumemAccess access, CumemStream *stream, gboole
   CumemQueue *queue;
 
   if (!cumem_access_check (access, error) || !cumem_memory_acquire (self, access, &span, error) ||
-      !cumem_stream_get_queue (stream, &queue, error) || (is_map && !prepare_map (&span, error)))
+      !cumem_stream_get_queue (stream, &queue, error) || (is_map && !check_mappable (&span, error)))
     return NULL;
   return cumem_bracket_open (&span, access, queue, is_map, error);
 }
@@ -232,7 +226,7 @@ cumem_memory_end_access (CumemMemory *self, CumemAccess access, CumemStream *str
  *
  * if (guard == NULL)
  *   return FALSE;
- * launch_kernel (cumem_memory_get_address (memory), cumem_stream_get_handle (stream));
+ * launch_kernel (cumem_memory_get_device_address (memory), cumem_stream_get_handle (stream));
  * ]|
  *
  * Returns: (transfer full): the open bracket

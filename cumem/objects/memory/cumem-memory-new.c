@@ -149,7 +149,7 @@ cumem_memory_borrow (CumemContext *context, CumemMemoryKind kind, guint64 addres
     return NULL;
 
   block = cumem_block_borrow (cumem_context_get_gpu (context), kind, address, size, access, release, owner, error);
-  return block != NULL ? (CumemMemory *) base_new (context, kind, block, address, size) : NULL;
+  return block != NULL ? (CumemMemory *) base_new (context, kind, block, block->address, size) : NULL;
 }
 
 gpointer

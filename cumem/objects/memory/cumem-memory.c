@@ -116,7 +116,7 @@ cumem_memory_get_size (CumemMemory *self)
  * @self: a memory
  *
  * Gives the address of the first byte. Cumem does not see what is done with it, so bracket that with
- * cumem_memory_begin_access() or cumem_memory_map().
+ * cumem_memory_begin_access() or cumem_memory_map(). For a kernel, use cumem_memory_get_device_address().
  *
  * Returns: the address; 0 for closed memory, and perhaps for empty memory
  * Since: 0.1
@@ -127,6 +127,29 @@ cumem_memory_get_address (CumemMemory *self)
   CumemMemoryBase *base = get_base (self);
 
   return cumem_memory_base_is_closed (base) ? 0 : base->address;
+}
+
+/**
+ * cumem_memory_get_device_address:
+ * @self: a memory
+ *
+ * Gives the address by which a kernel in the memory's context reaches the first byte. That is
+ * cumem_memory_get_address(), except on some systems, such as WSL2, where registered memory has a second address for
+ * kernels. So has pinned memory there that is shareable, or that borrows registered bytes.
+ *
+ * Returns: the address; 0 for pageable memory, which no kernel reaches, for closed memory, and perhaps for empty memory
+ * Since: 0.2
+ */
+guint64
+cumem_memory_get_device_address (CumemMemory *self)
+{
+  g_auto (CumemSpan) span = { 0 };
+
+  g_return_val_if_fail (CUMEM_IS_MEMORY (self), 0);
+
+  if (!cumem_memory_acquire (self, CUMEM_ACCESS_READ, &span, NULL))
+    return 0;
+  return cumem_span_get_device_address (&span, span.block->gpu);
 }
 
 /**

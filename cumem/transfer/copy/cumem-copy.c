@@ -270,11 +270,22 @@ copy_within_host (CumemOperation *op, const CumemSpan *to, const CumemSpan *from
   return TRUE;
 }
 
+/* Every GPU reaches managed memory, but a plain copy reaches pool and virtual memory only on their own device. */
+static gboolean
+needs_own_gpu (const CumemSpan *span, const CumemSpan *other)
+{
+  return cumem_span_get_kind (span) == CUMEM_MEMORY_KIND_DEVICE &&
+         cumem_span_get_kind (other) == CUMEM_MEMORY_KIND_MANAGED &&
+         span->block->gpu->device_info.device != other->block->gpu->device_info.device;
+}
+
 /* The GPU of a side that is on one, the queue's if there is a choice. */
 static CumemGpu *
 choose_gpu (const CumemQueue *queue, const CumemSpan *to, const CumemSpan *from)
 {
-  if (cumem_span_is_on_host (to) ||
+  if (needs_own_gpu (to, from))
+    return to->block->gpu;
+  if (needs_own_gpu (from, to) || cumem_span_is_on_host (to) ||
       (!cumem_span_is_on_host (from) && queue != NULL && cumem_gpu_same (queue->gpu, from->block->gpu)))
     return from->block->gpu;
   return to->block->gpu;
@@ -301,6 +312,9 @@ cumem_copy (CumemOperation *op, const CumemSpan *destination, const CumemSpan *s
   if (destination->block->kind == CUMEM_MEMORY_KIND_DEVICE && source->block->kind == CUMEM_MEMORY_KIND_DEVICE &&
       !cumem_gpu_same (destination->block->gpu, source->block->gpu))
     return copy_between_peers (op, gpu, destination, source, error);
+  if (op->queue != NULL && cumem_spans_copy_blocks (destination, source) &&
+      cumem_gpu_same (destination->block->gpu, source->block->gpu))
+    return cumem_kernels_copy (op, gpu, destination, source, error);
   return copy_with_driver (op, gpu, destination, source, error);
 }
 
@@ -309,8 +323,7 @@ cumem_copy_get_queue_gpu (const CumemSpan *destination, const CumemSpan *source)
 {
   CumemGpu *gpu;
 
-  if ((cumem_span_is_on_host (destination) && cumem_span_is_on_host (source)) ||
-      cumem_span_overlaps (destination, source))
+  if (cumem_spans_copy_blocks (destination, source) || cumem_span_overlaps (destination, source))
     return NULL;
 
   gpu = choose_gpu (NULL, destination, source);

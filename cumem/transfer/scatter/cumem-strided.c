@@ -53,7 +53,8 @@ choose_driver (const CumemStridedPlan *plan, const CumemScatter *scatter)
   gboolean is_aligned_upload = from_host && plan->run_size % DRIVER_ROW_ALIGNMENT == 0;
   gsize max_pageable_size = is_aligned_upload ? DRIVER_MAX_ALIGNED_UPLOAD_SIZE : DRIVER_MAX_PAGEABLE_SIZE;
 
-  if (plan->n_axes < 1 || plan->n_axes > 2 || scatter->overlaps || (to_host && from_host))
+  if (plan->n_axes < 1 || plan->n_axes > 2 || scatter->overlaps ||
+      cumem_spans_copy_blocks (&plan->destination, &plan->source))
     return NULL;
 
   CumemGpu *gpu = gpu_side->block->gpu;
