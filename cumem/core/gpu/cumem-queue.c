@@ -2,8 +2,12 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "cumem/base/cumem-refcount.h"
 #include "cumem/base/cumem-workers.h"
 #include "cumem/core/gpu/cumem-queue.h"
+
+static GMutex own_lock;
+static GHashTable *own_queues; /* by handle; it does not hold them */
 
 static CumemQueue *
 queue_new (CumemGpu *gpu, CUstream handle)
@@ -15,7 +19,7 @@ queue_new (CumemGpu *gpu, CUstream handle)
   self->handle = handle;
   if (handle != CU_STREAM_PER_THREAD)
     self->timeline = __atomic_add_fetch (&last_timeline, 1, __ATOMIC_RELAXED);
-  g_atomic_ref_count_init (&self->refs);
+  self->refs = 1;
   g_mutex_init (&self->lock);
   return self;
 }
@@ -34,7 +38,22 @@ cumem_queue_new (CumemGpu *gpu, int priority, GError **error)
 
   self = queue_new (gpu, handle);
   self->owned = TRUE;
+
+  g_mutex_lock (&own_lock);
+  if (own_queues == NULL)
+    own_queues = g_hash_table_new (NULL, NULL);
+  g_hash_table_insert (own_queues, handle, self);
+  g_mutex_unlock (&own_lock);
   return self;
+}
+
+CumemQueue *
+cumem_queue_find_own (const CumemDriver *driver, CUstream handle)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&own_lock);
+  CumemQueue *queue = own_queues != NULL ? g_hash_table_lookup (own_queues, handle) : NULL;
+
+  return queue != NULL && queue->gpu->driver == driver && cumem_try_ref (&queue->refs) ? queue : NULL;
 }
 
 static gboolean
@@ -50,7 +69,8 @@ check_handle (CumemGpu *gpu, CUstream handle, GError **error)
     return TRUE;
 
   g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,
-               _ ("Cannot wrap the stream %p: it belongs to another CUDA context"), (void *) handle);
+               _ ("Cannot wrap the stream %p: it belongs to another CUDA context, %p; wrap that context and use it"),
+               (void *) handle, (void *) context);
   return FALSE;
 }
 
@@ -75,7 +95,7 @@ cumem_queue_new_wrapped (CumemGpu *gpu, CUstream handle, GDestroyNotify release,
 CumemQueue *
 cumem_queue_ref (CumemQueue *self)
 {
-  g_atomic_ref_count_inc (&self->refs);
+  g_atomic_int_inc (&self->refs);
   return self;
 }
 
@@ -87,6 +107,10 @@ queue_free (gpointer data)
   if (self->owned)
     {
       g_auto (CumemScope) scope = { 0 };
+
+      g_mutex_lock (&own_lock);
+      g_hash_table_remove (own_queues, self->handle);
+      g_mutex_unlock (&own_lock);
 
       cumem_scope_enter_quietly (&scope, self->gpu);
       self->gpu->driver->StreamDestroy (self->handle);
@@ -102,7 +126,7 @@ queue_free (gpointer data)
 void
 cumem_queue_unref (CumemQueue *self)
 {
-  if (g_atomic_ref_count_dec (&self->refs))
+  if (g_atomic_int_dec_and_test (&self->refs))
     cumem_workers_release (queue_free, self);
 }
 
@@ -137,9 +161,9 @@ legacy_new (CumemGpu *gpu, GError **error)
 static CumemGpuPart legacy_part = { legacy_new, (GDestroyNotify) cumem_queue_unref };
 
 CumemQueue *
-cumem_queue_get_legacy (CumemGpu *gpu, GError **error)
+cumem_queue_get_legacy (CumemGpu *gpu)
 {
-  return cumem_gpu_get_part (gpu, &legacy_part, error);
+  return cumem_gpu_get_part (gpu, &legacy_part, NULL);
 }
 
 typedef struct

@@ -12,7 +12,7 @@ struct _CumemQueue
   guint64 timeline;
 
   /*< private >*/
-  gatomicrefcount refs;
+  int refs; /* atomic */
   gboolean owned;
   GDestroyNotify release;
   gpointer owner;
@@ -32,6 +32,8 @@ CumemQueue *cumem_queue_new (CumemGpu *gpu, int priority, GError **error);
 /* Handle 0 is the legacy stream. Takes the owner only on success. */
 CumemQueue *cumem_queue_new_wrapped (CumemGpu *gpu, CUstream handle, GDestroyNotify release, gpointer owner,
                                      GError **error);
+/* A reference to the live queue that cumem_queue_new() made with this handle, or NULL. */
+CumemQueue *cumem_queue_find_own (const CumemDriver *driver, CUstream handle);
 CumemQueue *cumem_queue_ref (CumemQueue *self);
 void cumem_queue_unref (CumemQueue *self);
 
@@ -48,4 +50,4 @@ gboolean cumem_queue_call (CumemQueue *self, GDestroyNotify func, gpointer data,
                            GError **error);
 
 /* (transfer none) */
-CumemQueue *cumem_queue_get_legacy (CumemGpu *gpu, GError **error);
+CumemQueue *cumem_queue_get_legacy (CumemGpu *gpu);

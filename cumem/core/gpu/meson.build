@@ -2,6 +2,7 @@ inner_sources += files(
   'cumem-fence-set.c',
   'cumem-fence.c',
   'cumem-gpu-open.c',
+  'cumem-gpu-primary.c',
   'cumem-gpu.c',
   'cumem-queue.c',
   'cumem-scope.c',

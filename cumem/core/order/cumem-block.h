@@ -18,8 +18,9 @@ typedef struct
   CumemHistoryEntry *entries; /* oldest first */
   guint length, capacity;
   GSList *brackets;
-  GPtrArray *aliases; /* the other live blocks that share bytes with this one */
-  GSList *foreign;    /* the queues of the other libraries that know the block, each with a count */
+  GPtrArray *aliases;  /* the other live blocks that share bytes with this one */
+  GSList *foreign;     /* the queues of the other libraries that know the block, each with a count */
+  int n_cpu_libraries; /* atomic; the imports and exports whose other side is code on the CPU */
 } CumemHistory;
 
 /* Where a block's bytes came from. Each source has one constant table. */

@@ -1,82 +1,182 @@
 #include "config.h"
 
 #include "cumem/base/cumem-process.h"
+#include "cumem/core/gpu/cumem-gpu-primary.h"
 #include "cumem/core/order/cumem-foreign.h"
+
+struct _CumemForeign
+{
+  CumemBlock *root;
+  GSList *queues; /* the root's history holds them */
+  gboolean on_cpu;
+};
+
+/* A queue that is being captured into a graph runs nothing, and touching it would spoil the capture. */
+static gboolean
+check_capturing (CumemQueue *queue, gboolean *capturing, GError **error)
+{
+  g_autoptr (GError) unusable = NULL;
+
+  *capturing = !cumem_queue_check (queue, &unusable);
+  if (unusable == NULL || g_error_matches (unusable, CUMEM_ERROR, CUMEM_ERROR_NOT_SUPPORTED))
+    return TRUE;
+  g_propagate_error (error, g_steal_pointer (&unusable));
+  return FALSE;
+}
+
+static gboolean
+mark (CumemQueue *queue, CumemFenceSet *fences, GError **error)
+{
+  g_autoptr (CumemFence) fence = NULL;
+  gboolean capturing;
+
+  if (!check_capturing (queue, &capturing, error))
+    return FALSE;
+  if (capturing)
+    return TRUE;
+
+  /* Another thread may begin a capture just before the record. Waiting for that event would draw Cumem's stream in. */
+  fence = cumem_fence_new_recorded (queue, FALSE, error);
+  if (fence == NULL || !check_capturing (queue, &capturing, error))
+    return FALSE;
+  if (!capturing)
+    cumem_fence_set_take (fences, g_steal_pointer (&fence));
+  return TRUE;
+}
 
 gboolean
 cumem_foreign_mark (GSList *foreign, CumemQueue *except, CumemFenceSet *fences, GError **error)
 {
   for (GSList *link = foreign; link != NULL; link = link->next)
-    {
-      g_autoptr (GError) unusable = NULL;
-      CumemFence *fence;
-
-      if (cumem_queue_same (link->data, except))
-        continue;
-
-      /* A queue that is being captured runs nothing, and touching it would spoil the capture. */
-      if (!cumem_queue_check (link->data, &unusable))
-        {
-          if (g_error_matches (unusable, CUMEM_ERROR, CUMEM_ERROR_NOT_SUPPORTED))
-            continue;
-          g_propagate_error (error, g_steal_pointer (&unusable));
-          return FALSE;
-        }
-
-      fence = cumem_fence_new_recorded (link->data, FALSE, error);
-      if (fence == NULL)
-        return FALSE;
-      cumem_fence_set_take (fences, fence);
-    }
+    if (!cumem_queue_same (link->data, except) && !mark (link->data, fences, error))
+      return FALSE;
   return TRUE;
 }
 
-static gboolean
-can_be_foreign (const CumemBlock *root)
+void
+cumem_foreign_order (GSList *foreign, CumemQueue *except, CumemFence *fence)
 {
-  return root->kind != CUMEM_MEMORY_KIND_HOST && root->size > 0;
+  for (GSList *link = foreign; link != NULL && cumem_fence_get_state (fence) != CUMEM_FENCE_DONE; link = link->next)
+    if (!cumem_queue_same (link->data, except) &&
+        !(cumem_queue_check (link->data, NULL) && cumem_fence_order (fence, link->data, NULL)))
+      cumem_fence_wait (fence, NULL);
 }
 
-gboolean
-cumem_block_begin_foreign (CumemBlock *self, CumemQueue *foreign, GError **error)
+CumemQueue *
+cumem_foreign_find_queue (CumemGpu *gpu, guint64 number, gboolean *lasts, GError **error)
 {
-  CumemBlock *root = self->root;
+  CUstream handle = (CUstream) (guintptr) number;
+  CumemQueue *queue = cumem_queue_find_own (gpu->driver, handle);
+  CumemGpu *primary = NULL;
+
+  *lasts = queue != NULL;
+  if (queue != NULL || !cumem_gpu_get_primary (gpu, &primary, error))
+    return queue;
+
+  if (primary != NULL && primary != gpu)
+    queue = cumem_queue_new_wrapped (primary, handle, NULL, NULL, NULL);
+  return queue != NULL ? queue : cumem_queue_new_wrapped (gpu, handle, NULL, NULL, error);
+}
+
+static void
+add_queue (CumemForeign *self, CumemQueue *queue)
+{
+  /* No other thread can reach a per-thread stream, but the legacy stream is ordered with all of them. */
+  if (queue->handle == CU_STREAM_PER_THREAD)
+    queue = cumem_queue_get_legacy (queue->gpu);
+
+  for (GSList *link = self->queues; link != NULL; link = link->next)
+    if (cumem_queue_same (link->data, queue))
+      return;
+  self->queues = g_slist_append (self->queues, queue);
+}
+
+/* In a wrapped context the other library may be the context's owner, or one like PyTorch that uses the primary. */
+static gboolean
+list_queues (CumemForeign *self, CumemGpu *gpu, const CumemLibrary *library, GError **error)
+{
+  CumemGpu *primary = NULL;
+
+  for (guint i = 0; i < G_N_ELEMENTS (library->named); i++)
+    if (library->named[i] != NULL)
+      add_queue (self, library->named[i]);
+
+  if (!cumem_gpu_get_primary (gpu, &primary, error))
+    return FALSE;
+  if (primary != NULL)
+    add_queue (self, cumem_queue_get_legacy (primary));
+  add_queue (self, cumem_queue_get_legacy (gpu));
+  return cumem_queue_check (self->queues->data, error);
+}
+
+/* The work so far includes that of the libraries that know the bytes already. */
+static gboolean
+catch_up (CumemQueue *queue, const CumemSpan *span, GSList *libraries, GError **error)
+{
   g_auto (CumemFenceSet) fences = { 0 };
+  gboolean capturing;
+
+  cumem_history_collect (span, &fences, NULL);
+  return cumem_foreign_mark (libraries, queue, &fences, error) && check_capturing (queue, &capturing, error) &&
+         (capturing ? cumem_fence_set_wait (&fences, error) : cumem_fence_set_order (&fences, queue, error));
+}
+
+CumemForeign *
+cumem_foreign_begin (CumemBlock *block, const CumemLibrary *library, GError **error)
+{
+  CumemBlock *root = block->root;
+  CumemSpan whole = { root, root->address, root->size };
+  CumemForeign *self = g_new (CumemForeign, 1);
   GSList *libraries = NULL;
-  gboolean ok;
+  gboolean ok = cumem_process_check (error);
 
-  if (!cumem_process_check (error))
-    return FALSE;
-  if (foreign == NULL || !can_be_foreign (root))
-    return TRUE;
-  if (!cumem_queue_check (foreign, error))
-    return FALSE;
+  *self = (CumemForeign){ root, NULL, library->on_cpu };
+  if (ok && library->on_gpu && root->kind != CUMEM_MEMORY_KIND_HOST && root->size > 0)
+    ok = list_queues (self, block->gpu, library, error);
+  if (!ok)
+    {
+      g_slist_free (self->queues);
+      g_free (self);
+      return NULL;
+    }
 
-  /* The work so far includes that of the libraries that know the bytes already. */
-  cumem_history_add_foreign (root, foreign);
-  cumem_history_collect (&(CumemSpan){ root, root->address, root->size }, &fences, &libraries);
-  ok = cumem_foreign_mark (libraries, foreign, &fences, error) && cumem_fence_set_order (&fences, foreign, error);
+  cumem_history_collect (&whole, NULL, &libraries);
+  g_atomic_int_add (&root->history.n_cpu_libraries, self->on_cpu);
+  for (GSList *link = self->queues; link != NULL; link = link->next)
+    {
+      cumem_history_add_foreign (root, link->data);
+      ok = ok && catch_up (link->data, &whole, libraries, error);
+    }
   g_slist_free_full (libraries, (GDestroyNotify) cumem_queue_unref);
 
   if (!ok)
-    cumem_block_end_foreign (self, foreign);
-  return ok;
+    g_clear_pointer (&self, cumem_foreign_end);
+  return self;
 }
 
 void
-cumem_block_end_foreign (CumemBlock *self, CumemQueue *foreign)
+cumem_foreign_end (CumemForeign *self)
 {
   CumemBlock *root = self->root;
 
-  if (cumem_process_is_forked () || !can_be_foreign (root))
+  if (cumem_process_is_forked ())
     return;
 
-  __atomic_store_n (&root->export_ticket, cumem_gpu_take_ticket (root->gpu), __ATOMIC_RELEASE);
-  if (foreign != NULL && !cumem_history_remove_foreign (root, foreign, NULL))
-    {
-      g_auto (CumemFenceSet) marks = { 0 };
+  g_atomic_int_add (&root->history.n_cpu_libraries, -self->on_cpu);
+  if (root->kind != CUMEM_MEMORY_KIND_HOST && root->size > 0)
+    __atomic_store_n (&root->export_ticket, cumem_gpu_take_ticket (root->gpu), __ATOMIC_RELEASE);
 
-      cumem_foreign_mark (&(GSList){ foreign, NULL }, NULL, &marks, NULL);
-      cumem_history_remove_foreign (root, foreign, &marks);
-    }
+  for (GSList *link = self->queues; link != NULL; link = link->next)
+    if (!cumem_history_remove_foreign (root, link->data, NULL))
+      {
+        g_auto (CumemFenceSet) marks = { 0 };
+
+        /* The work that is there stays ordered, unless the block itself is going. */
+        if (g_atomic_int_get (&root->refs) > 0)
+          mark (link->data, &marks, NULL);
+        cumem_history_remove_foreign (root, link->data, &marks);
+      }
+
+  g_slist_free (self->queues);
+  g_free (self);
 }

@@ -3,12 +3,30 @@
 
 #include "cumem/core/order/cumem-history.h"
 
-/* Between these two calls another library knows the block. Its queue first waits for the work so far; then every
- * operation on the block follows that queue's earlier work and precedes its later work. Each library has its own queue,
- * and passes the same one to both calls. It is NULL for a library on the CPU, and is ignored for pageable blocks. A
- * reference is held to the queue, but not to the block. */
-gboolean cumem_block_begin_foreign (CumemBlock *self, CumemQueue *foreign, GError **error);
-void cumem_block_end_foreign (CumemBlock *self, CumemQueue *foreign);
+/* One import or export of a block. While it lasts, every operation on the block follows the earlier work of the other
+ * library's queues, and precedes their later work. */
+typedef struct _CumemForeign CumemForeign;
+
+/* Who works on the bytes. */
+typedef struct
+{
+  gboolean on_cpu, on_gpu;
+  /* The streams that it has named, or NULL. On a GPU, the legacy streams that it may use are ordered as well. */
+  CumemQueue *named[2];
+} CumemLibrary;
+
+/* The library's queues first wait for the work so far. The caller keeps the block alive until the end. */
+CumemForeign *cumem_foreign_begin (CumemBlock *block, const CumemLibrary *library, GError **error);
+void cumem_foreign_end (CumemForeign *self);
+
+/* A queue for a stream number that another library gave for memory of this GPU. Its default streams are taken to be
+ * those of the primary context, if that is in use. `*lasts` tells whether the queue may be kept: a bare handle may be
+ * destroyed at any time, unless Cumem made the stream. */
+CumemQueue *cumem_foreign_find_queue (CumemGpu *gpu, guint64 number, gboolean *lasts, GError **error);
 
 /* Records a fence on each foreign queue other than `except`, and adds it to the set. */
 gboolean cumem_foreign_mark (GSList *foreign, CumemQueue *except, CumemFenceSet *fences, GError **error);
+
+/* Puts the later work of each foreign queue other than `except` after the fence, which is closed. Where a queue cannot
+ * be made to wait, the caller does. */
+void cumem_foreign_order (GSList *foreign, CumemQueue *except, CumemFence *fence);

@@ -138,7 +138,7 @@ collect (const CumemUse *use, CumemFenceSet *fences, GSList **foreign)
   for (guint k = 0; (history = get_history (use->block, k)) != NULL; k++)
     {
       /* Newest first, so that the older work of the same stream is left out. */
-      for (guint i = history->length; i-- > 0;)
+      for (guint i = history->length; fences != NULL && i-- > 0;)
         if (conflicts (use, history->entries[i].start, history->entries[i].end, history->entries[i].writes) &&
             !is_finished (&history->entries[i]))
           add_dependency (fences, history->entries[i].fence);

@@ -41,7 +41,7 @@ gboolean cumem_history_claim (const CumemClaim *claim, CumemFenceSet *earlier, G
 /* Removes a bracket, and records no work for it. */
 void cumem_history_remove_bracket (CumemBracket *bracket);
 
-/* Adds all the unfinished work on the span; `foreign` is nullable. */
+/* Adds all the unfinished work on the span, and the queues of the libraries that know it. Either may be NULL. */
 void cumem_history_collect (const CumemSpan *span, CumemFenceSet *fences, GSList **foreign);
 
 /* These are for a block that only the caller holds. */

@@ -174,22 +174,6 @@ close_fence (CumemOperation *self, GError **error)
   return ok;
 }
 
-static void
-order_foreign (CumemOperation *self)
-{
-  for (GSList *link = self->foreign; link != NULL; link = link->next)
-    {
-      g_autoptr (GError) error = NULL;
-
-      if (cumem_fence_get_state (self->fence) == CUMEM_FENCE_DONE || cumem_queue_same (link->data, self->queue) ||
-          (cumem_queue_check (link->data, &error) && cumem_fence_order (self->fence, link->data, &error)))
-        continue;
-
-      /* The other library cannot be made to wait, so the caller does. */
-      cumem_fence_wait (self->fence, NULL);
-    }
-}
-
 gboolean
 cumem_operation_finish (CumemOperation *self, gboolean ok, GError **error)
 {
@@ -197,7 +181,7 @@ cumem_operation_finish (CumemOperation *self, gboolean ok, GError **error)
 
   if (self->foreign != NULL)
     {
-      order_foreign (self);
+      cumem_foreign_order (self->foreign, self->queue, self->fence);
       g_slist_free_full (g_steal_pointer (&self->foreign), (GDestroyNotify) cumem_queue_unref);
     }
 

@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "cumem/base/cumem-refcount.h"
 #include "cumem/core/order/cumem-history.h"
 #include "cumem/core/order/cumem-registry.h"
 
@@ -110,15 +111,6 @@ cumem_registry_remove (CumemBlock *block)
   block->published = FALSE;
 }
 
-static gboolean
-try_ref (CumemBlock *block)
-{
-  for (int refs = g_atomic_int_get (&block->refs); refs > 0; refs = g_atomic_int_get (&block->refs))
-    if (g_atomic_int_compare_and_exchange (&block->refs, refs, refs + 1))
-      return TRUE;
-  return FALSE;
-}
-
 /* A reference to a live block that holds the whole range, not a pageable one if there is a choice; or NULL. */
 static CumemBlock *
 find_block (guint64 address, gsize size)
@@ -130,7 +122,7 @@ find_block (guint64 address, gsize size)
   for (int pageable = FALSE; pageable <= TRUE; pageable++)
     for (guint i = 0; (block = get_self_or_alias (preceding, i)) != NULL; i++)
       if ((block->kind == CUMEM_MEMORY_KIND_HOST) == pageable && contains (block, address, MAX (size, 1)) &&
-          try_ref (block))
+          cumem_try_ref (&block->refs))
         return block;
   return NULL;
 }

@@ -12,9 +12,6 @@ typedef struct
   gboolean cpu_only; /* it never queues work on the bytes, so no stream stays ordered with them */
 } CumemConsumer;
 
-/* The queue of another library: the stream's, or for NULL the legacy one. (transfer none) */
-CumemQueue *cumem_export_get_foreign_queue (CumemGpu *gpu, CumemStream *foreign, GError **error);
-
 /* The caller has checked that the consumer can reach the memory. The CPU reaches device memory where the
  * driver has get_cpu_alias. */
 CumemExport *cumem_export_new (CumemTensor *tensor, const CumemConsumer *consumer, CumemStream *foreign,

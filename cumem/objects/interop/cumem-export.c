@@ -46,7 +46,7 @@ struct _CumemExport
   CumemSpan span;
   guint64 start; /* of the span, as the consumer sees it */
   gsize offset;
-  CumemQueue *foreign; /* nullable; the block holds it */
+  CumemForeign *foreign; /* NULL for an empty tensor */
   guint64 stream_handle;
   gboolean read_only;
   gboolean on_cpu;
@@ -77,23 +77,19 @@ cumem_export_init (CumemExport *self)
 {
 }
 
+/* Makes the consumer's stream wait for the work so far, or the caller if the consumer is on the CPU. */
 static gboolean
-order_consumer (CumemGpu *gpu, const CumemSpan *span, const CumemConsumer *consumer, CumemAccess access, GError **error)
+order_consumer (CumemQueue *queue, const CumemSpan *span, const CumemConsumer *consumer, CumemAccess access,
+                GError **error)
 {
-  g_autoptr (CumemQueue) queue = NULL;
   CumemOperation op;
 
   if (consumer->on_gpu && !consumer->ordered)
     return TRUE;
 
-  /* The consumer's default streams, and most likely its others, are those of the primary context. */
-  if (consumer->on_gpu && gpu->primary)
-    {
-      /* NOLINTNEXTLINE(performance-no-int-to-ptr): handles cross the API as integers. */
-      queue = cumem_queue_new_wrapped (gpu, (CUstream) (guintptr) consumer->stream, NULL, NULL, error);
-      if (queue == NULL)
-        return FALSE;
-    }
+  /* While the primary context is not in use, none of its streams can be made to wait. */
+  if (!consumer->on_gpu || (!queue->gpu->primary && !cumem_handle_is_plausible (queue->handle)))
+    queue = NULL;
 
   cumem_operation_init (&op, queue);
   if (consumer->on_gpu)
@@ -149,44 +145,47 @@ cumem_export_resolve_alias (CumemSpan *span)
   return context;
 }
 
-CumemQueue *
-cumem_export_get_foreign_queue (CumemGpu *gpu, CumemStream *foreign, GError **error)
-{
-  CumemQueue *queue = NULL;
-
-  if (!cumem_stream_get_queue (foreign, &queue, error))
-    return NULL;
-  return queue != NULL ? queue : cumem_queue_get_legacy (gpu, error);
-}
-
 CumemExport *
 cumem_export_new (CumemTensor *tensor, const CumemConsumer *consumer, CumemStream *foreign, GError **error)
 {
   g_auto (CumemHeldLayout) layout = { 0 };
-  CumemQueue *queue = NULL;
+  CumemLibrary library = { .on_cpu = !consumer->on_gpu, .on_gpu = !consumer->cpu_only };
+  g_autoptr (CumemQueue) queue = NULL;
+  CumemForeign *ordered = NULL;
+  gboolean lasts = FALSE;
 
-  if (!cumem_tensor_acquire (tensor, CUMEM_ACCESS_READ, &layout, error))
+  if (!cumem_tensor_acquire (tensor, CUMEM_ACCESS_READ, &layout, error) ||
+      !cumem_stream_get_queue (foreign, &library.named[0], error))
     return NULL;
 
   CumemContext *context = cumem_memory_get_context (tensor->memory);
   gboolean read_only = cumem_memory_is_read_only (tensor->memory);
   CumemGpu *gpu = cumem_context_get_gpu (context);
-  if (!consumer->cpu_only)
+  if (consumer->ordered && consumer->on_gpu)
     {
-      queue = cumem_export_get_foreign_queue (gpu, foreign, error);
+      queue = cumem_foreign_find_queue (gpu, consumer->stream, &lasts, error);
       if (queue == NULL)
         return NULL;
     }
-  if (!order_consumer (gpu, &layout.span, consumer, read_only ? CUMEM_ACCESS_READ : CUMEM_ACCESS_READ_WRITE, error) ||
-      (layout.span.size > 0 && !cumem_block_begin_foreign (layout.span.block, queue, error)))
+  else if (consumer->ordered)
+    {
+      /* The caller waits for a consumer on the CPU, so its handle need not be valid and is not shown to the driver. */
+      queue = cumem_queue_find_own (gpu->driver, (CUstream) (guintptr) consumer->stream);
+      lasts = TRUE;
+    }
+  library.named[1] = lasts ? queue : NULL;
+
+  if (!order_consumer (queue, &layout.span, consumer, read_only ? CUMEM_ACCESS_READ : CUMEM_ACCESS_READ_WRITE, error) ||
+      (layout.span.size > 0 && (ordered = cumem_foreign_begin (layout.span.block, &library, error)) == NULL))
     return NULL;
 
   CumemExport *self = g_object_new (CUMEM_TYPE_EXPORT, NULL);
   self->open = TRUE;
   self->context = g_object_ref (context);
   self->read_only = read_only;
-  self->foreign = queue;
-  self->stream_handle = queue != NULL ? (guintptr) queue->handle : 0;
+  self->foreign = ordered;
+  if (library.on_gpu)
+    self->stream_handle = (guintptr) (foreign != NULL ? library.named[0]->handle : CU_STREAM_LEGACY);
   if (layout.span.size == 0)
     return self;
 
@@ -346,8 +345,7 @@ cumem_export_close (CumemExport *self)
     }
   if (self->on_cpu)
     cumem_managed_access_end (self->span.block);
-  if (self->span.block != NULL)
-    cumem_block_end_foreign (self->span.block, self->foreign);
+  g_clear_pointer (&self->foreign, cumem_foreign_end);
   cumem_span_clear (&self->span);
   g_clear_object (&self->context);
 }

@@ -7,10 +7,12 @@
 
 #include "cumem/base/cumem-process.h"
 #include "cumem/core/backing/cumem-borrow.h"
+#include "cumem/core/gpu/cumem-gpu-primary.h"
 #include "cumem/core/order/cumem-foreign.h"
 #include "cumem/core/order/cumem-operation.h"
 #include "cumem/objects/common/cumem-dtype-private.h"
 #include "cumem/objects/context/cumem-context-private.h"
+#include "cumem/objects/context/cumem-stream-private.h"
 #include "cumem/objects/interop/cumem-export-private.h"
 #include "cumem/objects/memory/cumem-memory-private.h"
 
@@ -19,10 +21,7 @@ typedef struct
 {
   GDestroyNotify release; /* nullable */
   gpointer owner;
-  /* The existing block that contains the bytes, if any. It outlives the import, so its ordering with the foreign stream
-   * must be ended here. */
-  CumemBlock *root;
-  CumemQueue *foreign; /* the root holds it */
+  CumemForeign *foreign; /* nullable */
 } Borrowed;
 
 static void
@@ -30,9 +29,7 @@ release_borrowed (gpointer data)
 {
   g_autofree Borrowed *borrowed = data;
 
-  if (borrowed->root != NULL)
-    cumem_block_end_foreign (borrowed->root, borrowed->foreign);
-  g_clear_pointer (&borrowed->root, cumem_block_unref);
+  g_clear_pointer (&borrowed->foreign, cumem_foreign_end);
   if (borrowed->release != NULL)
     borrowed->release (borrowed->owner);
 }
@@ -136,32 +133,65 @@ use_gpu (CumemOperation *op, gpointer gpu, GError **error)
 
 /* Records the producer's queued work in the history, as if Cumem had queued a write. */
 static gboolean
-order_after_producer (CumemGpu *gpu, const CumemSpan *span, guint64 handle, GError **error)
+order_after_producer (CumemQueue *queue, const CumemSpan *span, GError **error)
 {
-  /* NOLINTNEXTLINE(performance-no-int-to-ptr): handles cross the API as integers. */
-  g_autoptr (CumemQueue) queue = cumem_queue_new_wrapped (gpu, (CUstream) (guintptr) handle, NULL, NULL, error);
   CumemOperation op;
-
-  if (queue == NULL)
-    return FALSE;
 
   cumem_operation_init (&op, queue);
   cumem_operation_add (&op, span, CUMEM_ACCESS_WRITE);
-  return cumem_operation_run (&op, use_gpu, gpu, error);
+  return cumem_operation_run (&op, use_gpu, queue->gpu, error);
+}
+
+/* The producer works in the context that its memory belongs to. Cumem can order itself only with a context that it
+ * has been given, or the primary one, since any other may be destroyed under it. */
+static gboolean
+check_context (const CumemSpan *span, GError **error)
+{
+  const CumemBlock *root = span->block->root;
+  CumemGpu *gpu = span->block->gpu, *primary = NULL;
+  CUcontext context = NULL;
+  int ordinal = 0;
+
+  if (span->size == 0 || cumem_kind_is_on_host (root->kind) || !root->borrowed)
+    return TRUE;
+  if (!get_attribute (gpu, span->address, CU_POINTER_ATTRIBUTE_CONTEXT, (void *) &context, error) ||
+      !get_attribute (gpu, span->address, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, &ordinal, error) ||
+      !cumem_gpu_get_primary (gpu, &primary, error))
+    return FALSE;
+
+  /* Pool memory and virtual memory name no context, and managed memory may come from any GPU. */
+  if (context == NULL || ordinal != gpu->device_info.device || context == gpu->context ||
+      (primary != NULL && context == primary->context))
+    return TRUE;
+
+  g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,
+               _ ("Cannot import GPU memory at 0x%" PRIx64 ": it belongs to another CUDA context, %p; wrap that with "
+                  "cumem_context_new_wrapped() and pass it as the context"),
+               span->address, (void *) context);
+  return FALSE;
 }
 
 static gboolean
-begin_import (const CumemSpan *span, Borrowed *borrowed, guint64 producer_stream, CumemStream *foreign, GError **error)
+begin_import (const CumemSpan *span, Borrowed *borrowed, const CumemImport *import, CumemStream *foreign,
+              GError **error)
 {
-  borrowed->foreign = cumem_export_get_foreign_queue (span->block->gpu, foreign, error);
-  if (borrowed->foreign == NULL ||
-      (producer_stream != 0 && !order_after_producer (span->block->gpu, span, producer_stream, error)) ||
-      !cumem_block_begin_foreign (span->block, borrowed->foreign, error))
+  CumemLibrary library = { .on_cpu = cumem_kind_is_on_host (import->kind), .on_gpu = TRUE };
+  g_autoptr (CumemQueue) producer = NULL;
+  gboolean lasts = FALSE;
+
+  if (!check_context (span, error) || !cumem_stream_get_queue (foreign, &library.named[0], error))
     return FALSE;
 
-  if (span->block->root != span->block)
-    borrowed->root = cumem_block_ref (span->block->root);
-  return TRUE;
+  if (import->producer_stream != 0)
+    {
+      producer = cumem_foreign_find_queue (span->block->gpu, import->producer_stream, &lasts, error);
+      if (producer == NULL || !order_after_producer (producer, span, error))
+        return FALSE;
+      library.named[1] = lasts ? producer : NULL;
+    }
+
+  borrowed->foreign = cumem_foreign_begin (span->block, &library, error);
+  return borrowed->foreign != NULL;
 }
 
 /* Fills in the span, whose block takes ownership of `borrowed`, and returns its context. (transfer full) */
@@ -205,7 +235,7 @@ cumem_tensor_import (CumemContext *context, const CumemImport *import, CumemStre
       return NULL;
     }
 
-  if (!begin_import (&span, borrowed, import->producer_stream, foreign, error))
+  if (!begin_import (&span, borrowed, import, foreign, error))
     return NULL;
   return cumem_tensor_new_take (cumem_memory_new_for_span (found, span.block->kind, &span), import->dtype,
                                 &import->layout);
