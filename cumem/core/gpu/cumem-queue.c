@@ -152,10 +152,16 @@ cumem_queue_check (CumemQueue *self, GError **error)
   return cumem_gpu_check (self->gpu, result, N_ ("Cannot use the stream"), error);
 }
 
+CumemQueue *
+cumem_queue_new_legacy (CumemGpu *gpu)
+{
+  return queue_new (gpu, CU_STREAM_LEGACY);
+}
+
 static gpointer
 legacy_new (CumemGpu *gpu, GError **error)
 {
-  return queue_new (gpu, CU_STREAM_LEGACY);
+  return cumem_queue_new_legacy (gpu);
 }
 
 static CumemGpuPart legacy_part = { legacy_new, (GDestroyNotify) cumem_queue_unref };

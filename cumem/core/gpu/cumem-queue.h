@@ -51,3 +51,6 @@ gboolean cumem_queue_call (CumemQueue *self, GDestroyNotify func, gpointer data,
 
 /* (transfer none) */
 CumemQueue *cumem_queue_get_legacy (CumemGpu *gpu);
+
+/* The same stream, also for a GPU that has been shut down. */
+CumemQueue *cumem_queue_new_legacy (CumemGpu *gpu);

@@ -12,6 +12,7 @@ bracket_free (CumemBracket *self)
   if (self->is_map)
     cumem_managed_access_end (self->span.block);
   g_clear_pointer (&self->queue, cumem_queue_unref);
+  g_clear_pointer (&self->thread, g_thread_unref);
   cumem_span_clear (&self->span);
   g_free (self);
 }
@@ -26,6 +27,8 @@ cumem_bracket_open (const CumemSpan *span, CumemAccess access, CumemQueue *queue
   cumem_block_ref (span->block);
   if (is_map)
     cumem_managed_access_begin (span->block);
+  if (queue != NULL && queue->handle == CU_STREAM_PER_THREAD)
+    self->thread = g_thread_ref (g_thread_self ());
 
   cumem_operation_init (&op, queue);
   cumem_operation_add (&op, span, access);
@@ -46,11 +49,12 @@ wait_instead (gpointer data)
     {
       CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
       CumemGpu *gpu = self->queue->gpu;
+      CUstream stream = self->thread != NULL ? CU_STREAM_LEGACY : self->queue->handle; /* This may be the reaper. */
 
       cumem_scope_enter_quietly (&scope, gpu);
-      gpu->driver->StreamIsCapturing (self->queue->handle, &status);
+      gpu->driver->StreamIsCapturing (stream, &status);
       if (status == CU_STREAM_CAPTURE_STATUS_NONE)
-        cumem_gpu_drain_stream (gpu, self->queue->handle, NULL);
+        cumem_gpu_drain_stream (gpu, stream, NULL);
       cumem_scope_leave (&scope);
     }
   bracket_free (self);
@@ -66,7 +70,11 @@ cumem_bracket_close (CumemBracket *self, GError **error)
 
   if (self->queue != NULL)
     {
-      cumem_operation_init (&op, self->queue);
+      /* Another thread's stream is out of reach, but the legacy stream waits for it. */
+      g_autoptr (CumemQueue) legacy =
+          cumem_bracket_is_on (self, self->queue) ? NULL : cumem_queue_new_legacy (self->queue->gpu);
+
+      cumem_operation_init (&op, legacy != NULL ? legacy : self->queue);
       cumem_operation_add (&op, &self->span, self->access);
       op.closes = self;
       if (!cumem_operation_run (&op, NULL, NULL, error))

@@ -61,7 +61,7 @@ check_brackets (const CumemClaim *claim, const CumemUse *use, const CumemHistory
       const CumemSpan *span = &bracket->span;
 
       if (!conflicts (use, span->address, span->address + span->size, bracket->access & CUMEM_ACCESS_WRITE) ||
-          cumem_queue_same (bracket->queue, claim->queue) || (bracket->is_map && use->ignores_maps))
+          cumem_bracket_is_on (bracket, claim->queue) || (bracket->is_map && use->ignores_maps))
         continue;
 
       if (bracket->is_map)

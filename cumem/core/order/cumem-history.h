@@ -23,7 +23,15 @@ typedef struct
   CumemAccess access;
   CumemQueue *queue; /* nullable */
   gboolean is_map;
+  GThread *thread; /* held; whose stream the queue stands for if it is the per-thread one, and otherwise NULL */
 } CumemBracket;
+
+/* Whether the queue, on the calling thread, is the bracket's stream. */
+static inline gboolean
+cumem_bracket_is_on (const CumemBracket *self, const CumemQueue *queue)
+{
+  return cumem_queue_same (self->queue, queue) && (self->thread == NULL || self->thread == g_thread_self ());
+}
 
 typedef struct
 {

@@ -57,23 +57,28 @@ open_stored_bracket (CumemMemory *self, CumemAccess access, CumemStream *stream,
   return TRUE;
 }
 
+/* The newest that matches. On the per-thread stream, that of the calling thread if it has one. */
 static CumemBracket *
 take_stored_bracket (CumemMemoryBase *base, CumemAccess access, const CumemQueue *queue, gboolean is_map)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&base->lock);
+  CumemBracket *found = NULL;
 
   for (GSList *link = base->brackets; link != NULL; link = link->next)
     {
       CumemBracket *bracket = link->data;
 
-      if (bracket->access == access && bracket->is_map == is_map &&
-          (bracket->queue == queue || cumem_queue_same (bracket->queue, queue)))
-        {
-          base->brackets = g_slist_delete_link (base->brackets, link);
-          return bracket;
-        }
+      if (bracket->access != access || bracket->is_map != is_map ||
+          (bracket->queue != queue && !cumem_queue_same (bracket->queue, queue)))
+        continue;
+
+      found = bracket;
+      if (queue == NULL || cumem_bracket_is_on (bracket, queue))
+        break;
     }
-  return NULL;
+
+  base->brackets = g_slist_remove (base->brackets, found);
+  return found;
 }
 
 static gboolean
