@@ -293,7 +293,7 @@ cumem_block_borrow (CumemGpu *gpu, CumemMemoryKind kind, guint64 address, gsize 
   if (!use_host_address (gpu, &span, error))
     return NULL;
 
-  span = cumem_span_for_pointer (cumem_span_get_pointer (&span), size);
+  span.block = cumem_registry_find (span.address, size);
   if (size == 0)
     block = cumem_block_new (gpu, kind, address, 0, NULL, NULL);
   else if (span.block != NULL && can_be_root (span.block, gpu, kind))

@@ -206,14 +206,14 @@ find_live (int fd, guint32 id, CumemFenceSet *pending)
       CumemBlock *block = key;
       const CumemShare *share = block->data;
       CumemSpan whole = { block, block->address, block->size };
-      CumemSpan held;
+      CumemBlock *held;
 
       if (!cumem_share_is_same_memory (share->fd, fd, share->id == id))
         continue;
 
-      held = cumem_span_for_pointer (cumem_span_get_pointer (&whole), whole.size);
-      if (held.block != NULL)
-        return held.block;
+      held = cumem_registry_find (whole.address, whole.size);
+      if (held != NULL)
+        return held;
       cumem_history_collect (&whole, pending, NULL);
     }
 

@@ -77,6 +77,7 @@ struct _CumemBlock
   CumemHistory history;
   CumemBlock *container; /* the pageable block that holds these registered bytes */
   gboolean published;
+  gboolean for_one_call; /* it stands for a raw pointer, and does not keep the bytes alive */
   /* Set when an export to another library ends, or 0. That library may have left work on streams that Cumem does not
    * know, so the bytes are neither reused nor freed until cumem_gpu_has_passed() this ticket. */
   guint64 export_ticket; /* atomic */

@@ -20,7 +20,7 @@ compare_blocks (gconstpointer left, gconstpointer right)
 typedef struct
 {
   guint64 address;
-  CumemBlock *found;
+  CumemBlock *preceding, *following;
 } Search;
 
 static int
@@ -28,23 +28,22 @@ search_preceding (gconstpointer key, gconstpointer data)
 {
   Search *search = (Search *) data;
   CumemBlock *block = (CumemBlock *) key;
+  gboolean follows = block->address > search->address;
 
-  if (block->address > search->address)
-    return -1;
-  search->found = block;
-  return 1;
+  *(follows ? &search->following : &search->preceding) = block;
+  return follows ? -1 : 1;
 }
 
-/* The last block that starts at or before the address. Any other that holds the address also holds this one's
- * start, and so is among its aliases. */
-static CumemBlock *
-find_preceding (guint64 address)
+/* Finds the last block that starts at or before the address, and the first after it. Any other that holds the address
+ * also holds the preceding one's start, and so is among its aliases. */
+static Search
+find_neighbours (guint64 address)
 {
-  Search search = { address, NULL };
+  Search search = { address };
 
   if (blocks != NULL)
     g_tree_search (blocks, search_preceding, &search);
-  return search.found;
+  return search;
 }
 
 /* The block itself for index 0, then its aliases, then NULL. */
@@ -77,7 +76,7 @@ cumem_block_publish (CumemBlock *self)
   if (blocks == NULL)
     blocks = g_tree_new (compare_blocks);
 
-  preceding = find_preceding (self->address);
+  preceding = find_neighbours (self->address).preceding;
   for (guint i = 0; (other = get_self_or_alias (preceding, i)) != NULL; i++)
     if (other != self && other->address <= self->address && contains (other, self->address, 1))
       cumem_history_link (self, other);
@@ -111,20 +110,32 @@ cumem_registry_remove (CumemBlock *block)
   block->published = FALSE;
 }
 
-/* A reference to a live block that holds the whole range, not a pageable one if there is a choice; or NULL. */
+/* `*overlaps` tells, if there is no such block, whether any has a part of the range. */
 static CumemBlock *
-find_block (guint64 address, gsize size)
+find_block (guint64 address, gsize size, gboolean *overlaps)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
-  CumemBlock *preceding = find_preceding (address);
+  Search search = find_neighbours (address);
   CumemBlock *block;
 
+  *overlaps = search.following != NULL && search.following->address - address < size;
   for (int pageable = FALSE; pageable <= TRUE; pageable++)
-    for (guint i = 0; (block = get_self_or_alias (preceding, i)) != NULL; i++)
-      if ((block->kind == CUMEM_MEMORY_KIND_HOST) == pageable && contains (block, address, MAX (size, 1)) &&
-          cumem_try_ref (&block->refs))
-        return block;
+    for (guint i = 0; (block = get_self_or_alias (search.preceding, i)) != NULL; i++)
+      {
+        if ((block->kind == CUMEM_MEMORY_KIND_HOST) == pageable && !block->for_one_call &&
+            contains (block, address, size) && cumem_try_ref (&block->refs))
+          return block;
+        *overlaps |= contains (block, address, 1);
+      }
   return NULL;
+}
+
+CumemBlock *
+cumem_registry_find (guint64 address, gsize size)
+{
+  gboolean overlaps;
+
+  return size > 0 ? find_block (address, size, &overlaps) : NULL;
 }
 
 void
@@ -143,7 +154,17 @@ cumem_registry_foreach_live (GFunc func, gpointer data)
 }
 
 CumemSpan
-cumem_span_for_pointer (gconstpointer data, gsize size)
+cumem_span_for_pointer (CumemGpu *gpu, gconstpointer data, gsize size)
 {
-  return (CumemSpan){ size > 0 ? find_block ((guintptr) data, size) : NULL, (guintptr) data, size };
+  gboolean overlaps = FALSE;
+  CumemSpan span = { size > 0 ? find_block ((guintptr) data, size, &overlaps) : NULL, (guintptr) data, size };
+
+  /* A block of its own makes the range an alias of each block that has a part of it. */
+  if (span.block == NULL && overlaps)
+    {
+      span.block = cumem_block_new (gpu, CUMEM_MEMORY_KIND_HOST, span.address, size, NULL, NULL);
+      span.block->for_one_call = TRUE;
+      cumem_block_publish (span.block);
+    }
+  return span;
 }

@@ -7,8 +7,12 @@
 /* Adds the block to the registry, so that borrows and raw pointers find it by address. Returns the block. */
 CumemBlock *cumem_block_publish (CumemBlock *self);
 
-/* The span of a raw pointer, which holds the live block that it lies in, if there is one. */
-CumemSpan cumem_span_for_pointer (gconstpointer data, gsize size);
+/* A reference to a live block that holds the whole range, not a pageable one if there is a choice; or NULL. */
+CumemBlock *cumem_registry_find (guint64 address, gsize size);
+
+/* The span of a raw pointer, for a call on that GPU. If any of its bytes are a block's, it holds a block that orders it
+ * with all of those. */
+CumemSpan cumem_span_for_pointer (CumemGpu *gpu, gconstpointer data, gsize size);
 
 void cumem_registry_remove (CumemBlock *block);
 

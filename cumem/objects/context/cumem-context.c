@@ -519,7 +519,7 @@ cumem_context_query_kind (CumemContext *self, guint64 address)
   if (self->gpu == NULL || !cumem_process_check (NULL))
     return CUMEM_MEMORY_KIND_HOST;
 
-  span = cumem_span_for_pointer ((gconstpointer) (guintptr) address, 1);
+  span.block = cumem_registry_find (address, 1);
   if (cumem_span_get_kind (&span) != CUMEM_MEMORY_KIND_HOST)
     return cumem_span_get_kind (&span);
   return cumem_address_get_kind (self->gpu, address);

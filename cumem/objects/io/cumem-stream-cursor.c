@@ -161,7 +161,7 @@ prepare_transfer (CumemStreamCursor *self, CumemAccess access, gpointer data, gs
   if (!acquire_next (self, access, count, span, error))
     return FALSE;
 
-  *(writes ? &transfer->source : &transfer->destination) = cumem_span_for_pointer (data, span->size);
+  *(writes ? &transfer->source : &transfer->destination) = cumem_span_for_pointer (span->block->gpu, data, span->size);
   transfer->from_pointer = writes;
   transfer->to_pointer = !writes;
   return TRUE;

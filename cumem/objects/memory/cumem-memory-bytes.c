@@ -17,7 +17,7 @@ prepare_write (CumemMemoryTransfer *transfer, CumemMemory *self, gsize offset, g
   if (!cumem_memory_acquire_range (self, CUMEM_ACCESS_WRITE, offset, size, &transfer->destination, error))
     return FALSE;
 
-  transfer->source = cumem_span_for_pointer (data, size);
+  transfer->source = cumem_span_for_pointer (transfer->destination.block->gpu, data, size);
   transfer->from_pointer = TRUE;
   return TRUE;
 }
@@ -113,7 +113,7 @@ cumem_memory_read (CumemMemory *self, gsize offset, gpointer data, gsize size, G
   if (!cumem_memory_acquire_range (self, CUMEM_ACCESS_READ, offset, size, &transfer.source, error))
     return FALSE;
 
-  transfer.destination = cumem_span_for_pointer (data, size);
+  transfer.destination = cumem_span_for_pointer (transfer.source.block->gpu, data, size);
   return cumem_memory_transfer_run (&transfer, NULL, error);
 }
 

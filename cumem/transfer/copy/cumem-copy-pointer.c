@@ -37,6 +37,19 @@ cumem_pointer_copy (CumemOperation *op, const CumemSpan *pointer, const CumemSpa
   return cumem_copy (op, to_pointer ? &bytes : memory, to_pointer ? memory : &bytes, error);
 }
 
+gboolean
+cumem_pointer_wait (const CumemSpan *pointer, GError **error)
+{
+  CumemOperation op;
+
+  if (pointer->block == NULL)
+    return TRUE;
+
+  cumem_operation_init (&op, NULL);
+  cumem_operation_add_pointer (&op, pointer, CUMEM_ACCESS_READ);
+  return cumem_operation_run (&op, NULL, NULL, error);
+}
+
 static gboolean
 run_write (CumemOperation *op, gpointer data, GError **error)
 {
@@ -51,12 +64,17 @@ run_write (CumemOperation *op, gpointer data, GError **error)
 gboolean
 cumem_pointer_write (const CumemSpan *destination, gconstpointer data, CumemQueue *queue, GError **error)
 {
-  g_auto (CumemSpan) source = cumem_span_for_pointer (data, destination->size);
+  g_auto (CumemSpan) source = { 0 };
   Write write = { destination, &source };
   CumemOperation op;
 
   if (destination->size == 0)
     return TRUE;
+
+  /* A queued write reads the bytes at once, and not in the queue's order. */
+  source = cumem_span_for_pointer (destination->block->gpu, data, destination->size);
+  if (queue != NULL && !cumem_pointer_wait (&source, error))
+    return FALSE;
 
   cumem_operation_init (&op, queue);
   cumem_operation_add (&op, destination, CUMEM_ACCESS_WRITE);

@@ -11,6 +11,9 @@ gboolean cumem_pointer_is_from_elsewhere (const CumemSpan *pointer, const CumemS
 gboolean cumem_pointer_copy (CumemOperation *op, const CumemSpan *pointer, const CumemSpan *memory, gboolean to_pointer,
                              GError **error);
 
+/* Waits for the work that writes the bytes, so that the CPU may read them. */
+gboolean cumem_pointer_wait (const CumemSpan *pointer, GError **error);
+
 /* A whole operation. The caller may reuse the bytes on return. With a queue, a small write is queued there and does not
  * wait. */
 gboolean cumem_pointer_write (const CumemSpan *destination, gconstpointer data, CumemQueue *queue, GError **error);

@@ -6,9 +6,11 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "cumem/core/order/cumem-registry.h"
 #include "cumem/core/pool/cumem-scratch.h"
 #include "cumem/cumem-range.h"
 #include "cumem/host/cumem-host-pages.h"
+#include "cumem/transfer/copy/cumem-copy-pointer.h"
 #include "cumem/transfer/copy/cumem-kernels.h"
 #include "cumem/transfer/scatter/cumem-range-overlap.h"
 #include "cumem/transfer/scatter/cumem-scatter.h"
@@ -293,13 +295,15 @@ cumem_ranges_copy (CumemQueue *queue, const CumemSpan *destination, const CumemS
                    gsize n_ranges, GError **error)
 {
   Ranges self = { .list.runs = allocate_workspace (n_ranges, error) };
+  g_auto (CumemSpan) list = { 0 };
   CumemOperation op;
   gboolean ok;
 
   if (self.list.runs == NULL)
     return FALSE;
 
-  ok = read_runs (&self, destination, source, ranges, n_ranges, error) &&
+  list = cumem_span_for_pointer (destination->block->gpu, ranges, n_ranges * sizeof (CumemRange));
+  ok = cumem_pointer_wait (&list, error) && read_runs (&self, destination, source, ranges, n_ranges, error) &&
        (self.list.n_runs == 0 || check_overlaps (&self, destination, source, error));
   if (ok)
     {
