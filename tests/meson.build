@@ -41,6 +41,8 @@ inner_tests = {
   'driver-memory': 'driver/memory.c',
   'driver-streams': 'driver/streams.c',
   'beside-driver': 'guarantees/foreign-cuda-use.c',
+  'foreign-streams': 'guarantees/foreign-streams.c',
+  'snapshots': 'guarantees/snapshots.c',
   'lifetime': 'guarantees/lifetime.c',
   'lost-context': 'guarantees/lost-context.c',
   'other-machines': 'guarantees/other-machines.c',

@@ -2,21 +2,12 @@
 
 #include "config.h"
 
-#include "cumem/objects/context/cumem-context-private.h"
 #include "tests/support/emulated.h"
-#include "tests/support/support.h"
+#include "tests/support/foreign.h"
 
 #include <string.h>
 
 #define SIZE (64 * KIB)
-
-static const CumemDriver *
-get_driver (void)
-{
-  return cumem_context_get_gpu (test_context ())->driver;
-}
-
-#define assert_cuda(call) g_assert_cmpint (get_driver ()->call, ==, CUDA_SUCCESS)
 
 static CUcontext
 get_current (void)

@@ -270,6 +270,63 @@ test_pointer_is_ordered (void)
   test_assert_filled (fixture.second, 2);
 }
 
+static void
+test_pointer_spans_blocks (void)
+{
+  const gsize half = 64 * KIB;
+  g_autofree guint8 *array = g_malloc0 (2 * half + 1);
+  g_autoptr (CumemStream) stream = test_stream_new ();
+  g_autoptr (CumemMemory) device = test_memory_new_filled (CUMEM_MEMORY_KIND_DEVICE, half, 7);
+  g_autoptr (CumemMemory) copy = test_memory_new (CUMEM_MEMORY_KIND_DEVICE, 2 * half + 1);
+  g_autoptr (CumemMemory) rest = test_view (copy, 1, 2 * half);
+  g_autoptr (GPtrArray) halves = g_ptr_array_new_with_free_func (g_object_unref);
+
+  /* The pointer starts outside any block. */
+  for (gsize i = 0; i < 2; i++)
+    g_ptr_array_add (halves, cumem_registered_memory_new_for_address (test_context (), (guintptr) array + 1 + i * half,
+                                                                      half, CUMEM_ACCESS_READ_WRITE, NULL, NULL));
+  test_stall (stream, 30);
+  for (gsize i = 0; i < 2; i++)
+    test_ok (cumem_memory_copy_from (halves->pdata[i], device, stream, &error));
+  test_ok (cumem_memory_write (copy, 0, array, 2 * half + 1, &error));
+  test_assert_filled (rest, 7);
+
+  /* A read into it waits for an upload from a part of it. */
+  test_ok (cumem_memory_set_uint8 (copy, 9, NULL, &error));
+  test_stall (stream, 30);
+  test_ok (cumem_memory_copy_from (device, halves->pdata[1], stream, &error));
+  test_ok (cumem_memory_read (rest, 0, array + 1, 2 * half, &error));
+  test_assert_filled (device, 7);
+}
+
+/* These calls read the caller's bytes at once, though their own work is queued. */
+static void
+test_pointer_is_read_in_order (void)
+{
+  const CumemRange range = { 0, 8, 16 };
+  g_autoptr (GBytes) contents = g_bytes_new (&range, sizeof range);
+  g_autoptr (CumemStream) stream = test_stream_new ();
+  g_autoptr (CumemMemory) device = test_memory_new_with (CUMEM_MEMORY_KIND_DEVICE, contents);
+  g_autoptr (CumemMemory) pinned = test_memory_new_filled (CUMEM_MEMORY_KIND_PINNED, sizeof range, 0);
+  g_autoptr (CumemMemory) copy = test_memory_new_filled (CUMEM_MEMORY_KIND_DEVICE, 16, 0);
+  g_autoptr (CumemBuffer) buffer =
+      cumem_buffer_new (cumem_context_get_pool (test_context (), CUMEM_MEMORY_KIND_DEVICE), stream);
+  g_autoptr (CumemMemory) appended = NULL;
+  gconstpointer pointer = (gconstpointer) (guintptr) cumem_memory_get_address (pinned);
+
+  test_stall (stream, 30);
+  test_ok (cumem_memory_copy_from (pinned, device, stream, &error));
+  test_ok (cumem_buffer_append_data (buffer, pointer, sizeof range, &error));
+  test_ok (appended = cumem_buffer_get_memory (buffer, &error));
+  test_assert_contents (appended, contents);
+
+  test_ok (cumem_memory_set_uint8 (pinned, 0, NULL, &error));
+  test_stall (stream, 30);
+  test_ok (cumem_memory_copy_from (pinned, device, stream, &error));
+  test_ok (cumem_memory_copy_ranges (copy, device, pointer, 1, stream, &error));
+  test_assert_data (copy, &range.source_offset, 16);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -287,6 +344,8 @@ main (int argc, char **argv)
   g_test_add_func ("/ordering/synchronize", test_synchronize);
   g_test_add_func ("/ordering/history-merges", test_history_merges);
   g_test_add_func ("/ordering/pointer-is-ordered", test_pointer_is_ordered);
+  g_test_add_func ("/ordering/pointer-spans-blocks", test_pointer_spans_blocks);
+  g_test_add_func ("/ordering/pointer-is-read-in-order", test_pointer_is_read_in_order);
 
   return g_test_run ();
 }

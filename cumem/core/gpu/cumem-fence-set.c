@@ -73,13 +73,26 @@ countdown_decrement (gpointer data)
   g_atomic_rc_box_release_full (data, countdown_end);
 }
 
-void
-cumem_fence_set_watch (const CumemFenceSet *self, GDestroyNotify func, gpointer data)
+static void
+watch_all (const CumemFenceSet *self, void (*watch) (CumemFence *, GDestroyNotify, gpointer), GDestroyNotify func,
+           gpointer data)
 {
   Countdown *countdown = g_atomic_rc_box_new (Countdown);
 
   *countdown = (Countdown){ func, data };
   for (guint i = 0; i < self->length; i++)
-    cumem_fence_watch (cumem_fence_set_get (self, i), countdown_decrement, g_atomic_rc_box_acquire (countdown));
+    watch (cumem_fence_set_get (self, i), countdown_decrement, g_atomic_rc_box_acquire (countdown));
   countdown_decrement (countdown);
+}
+
+void
+cumem_fence_set_watch (const CumemFenceSet *self, GDestroyNotify func, gpointer data)
+{
+  watch_all (self, cumem_fence_watch, func, data);
+}
+
+void
+cumem_fence_set_when_closed (const CumemFenceSet *self, GDestroyNotify func, gpointer data)
+{
+  watch_all (self, cumem_fence_when_closed, func, data);
 }

@@ -113,11 +113,11 @@ call_watchers (gpointer data)
   g_slist_free_full (watchers, g_free);
 }
 
-/* May be called with any lock held, which is why the watchers run elsewhere. */
+/* A recorded fence may be completed with any lock held, which is why the watchers run on the notifier. */
 static void
 complete (CumemFence *self, CUresult result)
 {
-  GSList *watchers;
+  GSList *watchers, *on_close;
 
   g_mutex_lock (&self->lock);
   if (cumem_fence_get_state (self) != CUMEM_FENCE_DONE)
@@ -128,8 +128,11 @@ complete (CumemFence *self, CUresult result)
   if (self->sleepers > 0)
     g_cond_broadcast (&self->changed);
   watchers = g_steal_pointer (&self->watchers);
+  on_close = g_steal_pointer (&self->on_close);
   g_mutex_unlock (&self->lock);
 
+  if (on_close != NULL)
+    call_watchers (on_close);
   if (watchers != NULL)
     cumem_workers_run (CUMEM_WORKER_NOTIFIER, call_watchers, watchers);
 }
@@ -217,6 +220,7 @@ gboolean
 cumem_fence_record (CumemFence *self, CumemQueue *queue, GError **error)
 {
   g_auto (CumemScope) scope = { 0 };
+  GSList *on_close;
   gboolean watched;
 
   self->gpu = cumem_gpu_ref (queue->gpu);
@@ -235,8 +239,11 @@ cumem_fence_record (CumemFence *self, CumemQueue *queue, GError **error)
   if (self->sleepers > 0)
     g_cond_broadcast (&self->changed);
   watched = self->watched;
+  on_close = g_steal_pointer (&self->on_close);
   g_mutex_unlock (&self->lock);
 
+  if (on_close != NULL)
+    call_watchers (on_close);
   if (watched)
     queue_callback (self);
   return TRUE;
@@ -339,4 +346,20 @@ cumem_fence_watch (CumemFence *self, GDestroyNotify func, gpointer data)
     queue_callback (self);
 
   cumem_fence_unref (self);
+}
+
+void
+cumem_fence_when_closed (CumemFence *self, GDestroyNotify func, gpointer data)
+{
+  Watcher watcher = { func, data };
+  gboolean open;
+
+  g_mutex_lock (&self->lock);
+  open = cumem_fence_get_state (self) == CUMEM_FENCE_OPEN;
+  if (open)
+    self->on_close = g_slist_prepend (self->on_close, g_memdup2 (&watcher, sizeof watcher));
+  g_mutex_unlock (&self->lock);
+
+  if (!open)
+    func (data);
 }

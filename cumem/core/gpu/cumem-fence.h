@@ -33,6 +33,7 @@ typedef struct _CumemFence
   GCond changed;
   guint sleepers;
   GSList *watchers;
+  GSList *on_close;
   gboolean watched;
 } CumemFence;
 
@@ -78,6 +79,10 @@ gboolean cumem_fence_order (CumemFence *self, CumemQueue *queue, GError **error)
 /* Calls the function, which must not wait, when the work is over: at once, or on the notifier thread. */
 void cumem_fence_watch (CumemFence *self, GDestroyNotify func, gpointer data);
 
+/* Calls the function when the fence is no longer open: at once, or on the thread that closes it, and so before that
+ * thread's call completes. */
+void cumem_fence_when_closed (CumemFence *self, GDestroyNotify func, gpointer data);
+
 /* A list of references that needs no allocation while it is short. All zeros is empty. */
 typedef struct
 {
@@ -100,5 +105,6 @@ gboolean cumem_fence_set_wait (const CumemFenceSet *self, GError **error);
 gboolean cumem_fence_set_order (const CumemFenceSet *self, CumemQueue *queue, GError **error);
 /* The set need not outlive the call. */
 void cumem_fence_set_watch (const CumemFenceSet *self, GDestroyNotify func, gpointer data);
+void cumem_fence_set_when_closed (const CumemFenceSet *self, GDestroyNotify func, gpointer data);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (CumemFenceSet, cumem_fence_set_clear)

@@ -119,27 +119,6 @@ cumem_block_free_async (CumemBlock *block)
   cumem_block_retire (block);
 }
 
-/* FALSE if the work may never end, because exit() stops the threads that do it. */
-static gboolean
-wait_for_work (CumemBlock *self)
-{
-  g_auto (CumemFenceSet) fences = { 0 };
-
-  cumem_history_collect (&(CumemSpan){ self, self->address, self->size }, &fences, NULL);
-  for (guint i = 0; i < fences.length; i++)
-    {
-      CumemFence *fence = cumem_fence_set_get (&fences, i);
-
-      if (cumem_process_is_exiting () && cumem_fence_get_state (fence) == CUMEM_FENCE_OPEN)
-        return FALSE;
-
-      /* A call that this thread is inside of, by way of a callback, holds the bytes through another block. */
-      if (cumem_fence_get_own_call (fence) != fence)
-        cumem_fence_wait (fence, NULL);
-    }
-  return TRUE;
-}
-
 static void
 block_release (gpointer data)
 {
@@ -147,7 +126,7 @@ block_release (gpointer data)
 
   if (self->root->borrowed)
     {
-      if (wait_for_work (self))
+      if (cumem_history_wait (&(CumemSpan){ self, self->address, self->size }))
         block_destroy (self);
     }
   else if (self->pool != NULL)

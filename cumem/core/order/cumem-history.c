@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "cumem/base/cumem-process.h"
 #include "cumem/core/order/cumem-history.h"
 
 /* The most entries in one block's history. Beyond it the oldest are merged, which can only add waits. Every operation
@@ -350,6 +351,56 @@ cumem_history_collect (const CumemSpan *span, CumemFenceSet *fences, GSList **fo
 
   if (span->size > 0)
     collect (&use, fences, foreign);
+}
+
+CumemSpanState
+cumem_history_get_state (const CumemSpan *span)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  CumemUse use = { span->block, span->address, span->address + span->size, TRUE };
+  CumemSpanState state = { .uniform_size = span->size };
+  const CumemHistory *history;
+
+  for (guint k = 0; (history = get_history (span->block, k)) != NULL; k++)
+    {
+      state.on_cpu |= g_atomic_int_get (&history->n_cpu_libraries) > 0;
+      state.on_gpu |= history->foreign != NULL;
+
+      for (guint i = 0; i < history->length; i++)
+        {
+          const CumemHistoryEntry *entry = &history->entries[i];
+          guint64 edge = entry->start > use.start ? entry->start : entry->end;
+
+          if (!conflicts (&use, entry->start, entry->end, entry->writes) ||
+              cumem_fence_get_state (entry->fence) != CUMEM_FENCE_OPEN)
+            continue;
+
+          state.has_open = TRUE;
+          if (entry->writes)
+            state.uniform_size = MIN (state.uniform_size, edge - use.start);
+        }
+    }
+  return state;
+}
+
+gboolean
+cumem_history_wait (const CumemSpan *span)
+{
+  g_auto (CumemFenceSet) fences = { 0 };
+
+  cumem_history_collect (span, &fences, NULL);
+  for (guint i = 0; i < fences.length; i++)
+    {
+      CumemFence *fence = cumem_fence_set_get (&fences, i);
+
+      if (cumem_process_is_exiting () && cumem_fence_get_state (fence) == CUMEM_FENCE_OPEN)
+        return FALSE;
+
+      /* A call that this thread is inside of, by way of a callback, holds the bytes through another block. */
+      if (cumem_fence_get_own_call (fence) != fence)
+        cumem_fence_wait (fence, NULL);
+    }
+  return TRUE;
 }
 
 gboolean

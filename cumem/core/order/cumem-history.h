@@ -52,6 +52,20 @@ void cumem_history_remove_bracket (CumemBracket *bracket);
 /* Adds all the unfinished work on the span, and the queues of the libraries that know it. Either may be NULL. */
 void cumem_history_collect (const CumemSpan *span, CumemFenceSet *fences, GSList **foreign);
 
+typedef struct
+{
+  gboolean on_cpu, on_gpu; /* where the other libraries that know the bytes work */
+  gboolean has_open;       /* an operation on the bytes has not queued or done its work yet */
+  gsize uniform_size;      /* how far from the start no open write begins or ends */
+} CumemSpanState;
+
+/* For a span with a block. */
+CumemSpanState cumem_history_get_state (const CumemSpan *span);
+
+/* Waits for the work on the span, but for a call that this thread is inside of. FALSE if the work may never end,
+ * because exit() stops the threads that do it. */
+gboolean cumem_history_wait (const CumemSpan *span);
+
 /* These are for a block that only the caller holds. */
 gboolean cumem_history_is_ready (CumemBlock *block, const CumemQueue *queue);
 void cumem_history_clear (CumemBlock *block);

@@ -10,12 +10,8 @@
 typedef struct
 {
   CumemOperation op;
-  CumemGpu *queue_on;
-  CumemWorker worker;
-  GCancellable *cancellable;
-  CumemWorkFunc work;
-  CumemDoneFunc done;
-  gpointer data;
+  CumemAsyncWork async;
+  CumemQueue *side; /* nullable */
   GSList *held;
   CumemFence *fence;
   GError *error;
@@ -28,11 +24,10 @@ job_end (gpointer data)
 
   if (job->error == NULL)
     cumem_fence_wait (job->fence, &job->error);
-  if (job->op.queue != NULL)
-    cumem_side_queue_give (job->op.queue);
+  g_clear_pointer (&job->side, cumem_side_queue_give);
   cumem_fence_unref (job->fence);
 
-  job->done (job->data, job->error);
+  job->async.done (job->async.data, job->error);
   g_free (job);
 }
 
@@ -56,13 +51,17 @@ job_run (gpointer data)
   CumemOperation *op = &job->op;
   gboolean ok = job->error == NULL;
 
-  if (ok && job->queue_on != NULL)
+  if (ok && job->async.queue_on != NULL)
     {
-      op->queue = cumem_side_queue_take (job->queue_on, find_recorded (&op->earlier), TRUE, &job->error);
+      /* Work on shared bytes waits for the legacy stream and holds it up, so it may as well run there. */
+      op->queue = op->foreign != NULL ? cumem_queue_get_legacy (job->async.queue_on) : NULL;
+      if (op->queue == NULL || !cumem_queue_check (op->queue, NULL))
+        op->queue = job->side =
+            cumem_side_queue_take (job->async.queue_on, find_recorded (&op->earlier), TRUE, &job->error);
       ok = op->queue != NULL;
     }
 
-  cumem_operation_finish (op, ok && job->work (op, job->data, &job->error), &job->error);
+  cumem_operation_finish (op, ok && job->async.work (op, job->async.data, &job->error), &job->error);
   g_slist_free_full (job->held, (GDestroyNotify) cumem_block_unref);
   cumem_fence_watch (job->fence, job_end, job);
 }
@@ -83,47 +82,52 @@ job_ready (gpointer data)
 {
   Job *job = data;
 
-  cumem_workers_run_cancellable (job->worker, job->cancellable, job_run, job_give_up, job);
+  cumem_workers_run_cancellable (job->async.worker, job->async.cancellable, job_run, job_give_up, job);
 }
 
 static gboolean
 can_queue_now (const Job *job)
 {
-  for (guint i = 0; job->queue_on != NULL && i < job->op.earlier.length; i++)
+  for (guint i = 0; job->async.queue_on != NULL && i < job->op.earlier.length; i++)
     {
       const CumemFence *fence = cumem_fence_set_get (&job->op.earlier, i);
       CumemFenceState state = cumem_fence_get_state (fence);
 
-      if (state == CUMEM_FENCE_OPEN || (state == CUMEM_FENCE_RECORDED && fence->gpu->driver != job->queue_on->driver))
+      if (state == CUMEM_FENCE_OPEN ||
+          (state == CUMEM_FENCE_RECORDED && fence->gpu->driver != job->async.queue_on->driver))
         return FALSE;
     }
-  return job->queue_on != NULL && job->error == NULL;
+  return job->async.queue_on != NULL && job->error == NULL;
 }
 
-void
-cumem_operation_run_async (CumemOperation *self, CumemGpu *queue_on, CumemWorker worker, GCancellable *cancellable,
-                           CumemWorkFunc work, CumemDoneFunc done, gpointer data)
+GSList *
+cumem_operation_hold_blocks (const CumemOperation *self)
 {
-  GError *error = NULL;
-  Job *job;
+  GSList *held = NULL;
 
-  if (!cumem_operation_begin (self, FALSE, &error))
-    {
-      done (data, error);
-      return;
-    }
-
-  job = g_new (Job, 1);
-  *job = (Job){ *self, queue_on, worker, cancellable, work, done, data, .fence = cumem_fence_ref (self->fence) };
-  cumem_foreign_mark (job->op.foreign, NULL, &job->op.earlier, &job->error);
-
-  /* Borrowed blocks are not held: whoever drops one waits for this work, and then releases its owner. */
   for (guint i = 0; i < self->n_uses; i++)
     if (!self->uses[i].block->root->borrowed)
-      job->held = g_slist_prepend (job->held, cumem_block_ref (self->uses[i].block));
+      held = g_slist_prepend (held, cumem_block_ref (self->uses[i].block));
+  return held;
+}
+
+gboolean
+cumem_operation_run_async (CumemOperation *self, const CumemAsyncWork *async, GError **error)
+{
+  Job *job;
+
+  if (!cumem_operation_begin (self, FALSE, error))
+    return FALSE;
+
+  job = g_new (Job, 1);
+  *job = (Job){ *self, *async, .fence = cumem_fence_ref (self->fence) };
+  cumem_foreign_mark (job->op.foreign, NULL, &job->op.earlier, &job->error);
+
+  job->held = cumem_operation_hold_blocks (self);
 
   if (can_queue_now (job))
     job_run (job);
   else
     cumem_fence_set_watch (&job->op.earlier, job_ready, job);
+  return TRUE;
 }

@@ -56,12 +56,22 @@ gboolean cumem_operation_run (CumemOperation *self, CumemWorkFunc work, gpointer
 /* Takes the error, which is NULL on success. Must not wait; runs on any thread, perhaps before the run returns. */
 typedef void (*CumemDoneFunc) (gpointer data, GError *error);
 
+typedef struct
+{
+  /* If this is a GPU, the work only queues there and may be called at once. Otherwise it is called on the worker, when
+   * the conflicting work is over. */
+  CumemGpu *queue_on;
+  CumemWorker worker;
+  /* Nullable, and must last until `done`. It ends the wait for the worker; the work is then not called. */
+  GCancellable *cancellable;
+  CumemWorkFunc work;
+  CumemDoneFunc done;
+  gpointer data;
+} CumemAsyncWork;
+
 /* Fixes the operation's place in call order now, and never blocks. It has no queue, and its blocks stay valid until the
- * work has ended. If queue_on is a GPU, the work only queues there and may be called at once; otherwise it is called on
- * the worker, when the conflicting work is over. The cancellable, which may be NULL and must last until `done`, ends
- * the wait for the worker; the work is then not called. */
-void cumem_operation_run_async (CumemOperation *self, CumemGpu *queue_on, CumemWorker worker, GCancellable *cancellable,
-                                CumemWorkFunc work, CumemDoneFunc done, gpointer data);
+ * work has ended. It fails as cumem_operation_run() does before the work, and then does not call `done`. */
+gboolean cumem_operation_run_async (CumemOperation *self, const CumemAsyncWork *async, GError **error);
 
 /* Opens a scope on the GPU and returns the stream for the next step: the caller's queue if that is on this GPU,
  * otherwise a private one. */
@@ -81,3 +91,7 @@ void cumem_operation_take_block (CumemOperation *self, CumemBlock *block);
  * finished. */
 gboolean cumem_operation_begin (CumemOperation *self, gboolean blocking_call, GError **error);
 gboolean cumem_operation_finish (CumemOperation *self, gboolean ok, GError **error);
+
+/* References that keep the blocks valid for work that outlasts its call. Borrowed blocks are not held: whoever drops one
+ * waits for the work, and then releases its owner. */
+GSList *cumem_operation_hold_blocks (const CumemOperation *self);

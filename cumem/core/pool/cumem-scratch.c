@@ -44,13 +44,19 @@ get_cache (CumemGpu *gpu, CumemMemoryKind kind)
   return caches[kind];
 }
 
+CumemBlock *
+cumem_scratch_alloc (CumemGpu *gpu, CumemMemoryKind kind, gsize size, CumemQueue *queue, GError **error)
+{
+  return cumem_cache_alloc (get_cache (gpu, kind), size, CUMEM_ALLOC_FLAGS_NONE, queue, error);
+}
+
 gboolean
 cumem_operation_get_scratch (CumemOperation *self, CumemGpu *gpu, CumemMemoryKind kind, gsize size, CumemSpan *span,
                              GError **error)
 {
   /* The CPU never touches device memory, so there it is enough that the block is idle in the queue's order. */
   CumemQueue *queue = kind == CUMEM_MEMORY_KIND_DEVICE && self->on_queue ? self->queue : NULL;
-  CumemBlock *block = cumem_cache_alloc (get_cache (gpu, kind), size, CUMEM_ALLOC_FLAGS_NONE, queue, error);
+  CumemBlock *block = cumem_scratch_alloc (gpu, kind, size, queue, error);
 
   if (block == NULL)
     return FALSE;

@@ -8,5 +8,8 @@
 gboolean cumem_operation_get_scratch (CumemOperation *self, CumemGpu *gpu, CumemMemoryKind kind, gsize size,
                                       CumemSpan *span, GError **error);
 
+/* The same for a caller that holds the block itself. It is good on the queue, or anywhere for NULL. */
+CumemBlock *cumem_scratch_alloc (CumemGpu *gpu, CumemMemoryKind kind, gsize size, CumemQueue *queue, GError **error);
+
 /* Frees the cached scratch memory of that kind. */
 gboolean cumem_scratch_trim (CumemGpu *gpu, CumemMemoryKind kind, GError **error);

@@ -8,6 +8,7 @@
 #include "cumem/objects/common/cumem-progress-private.h"
 #include "cumem/objects/common/cumem-task-private.h"
 #include "cumem/objects/memory/cumem-memory-private.h"
+#include "cumem/transfer/copy/cumem-snapshot.h"
 #include "cumem/transfer/file/cumem-file-transfer.h"
 
 typedef struct
@@ -44,7 +45,7 @@ run_transfer (CumemOperation *op, gpointer data, GError **error)
 }
 
 static gboolean
-prepare (CumemMemory *self, Transfer *transfer, CumemOperation *op, GError **error)
+prepare (CumemMemory *self, Transfer *transfer, GError **error)
 {
   if (transfer->offset < 0)
     {
@@ -54,19 +55,21 @@ prepare (CumemMemory *self, Transfer *transfer, CumemOperation *op, GError **err
       return FALSE;
     }
 
-  if (!cumem_memory_acquire (self, transfer->access, &transfer->span, error))
-    return FALSE;
-
-  cumem_operation_init (op, NULL);
-  cumem_operation_add (op, &transfer->span, transfer->access);
-  return TRUE;
+  return cumem_memory_acquire (self, transfer->access, &transfer->span, error);
 }
 
 static gboolean
 transfer_sync (CumemMemory *self, Transfer *transfer, GError **error)
 {
   CumemOperation op;
-  gboolean done = prepare (self, transfer, &op, error) && cumem_operation_run (&op, run_transfer, transfer, error);
+  gboolean done;
+
+  if (!prepare (self, transfer, error))
+    return FALSE;
+
+  cumem_operation_init (&op, NULL);
+  cumem_operation_add (&op, &transfer->span, transfer->access);
+  done = cumem_operation_run (&op, run_transfer, transfer, error);
 
   cumem_span_clear (&transfer->span);
   return done;
@@ -96,6 +99,22 @@ run_transfer_of_task (CumemOperation *op, gpointer task, GError **error)
   return run_transfer (op, g_task_get_task_data (task), error);
 }
 
+/* Drops the span's reference: the operation keeps the block valid, and whoever drops borrowed bytes waits for it. */
+static gboolean
+start (Transfer *transfer, const CumemAsyncWork *work, GError **error)
+{
+  g_autoptr (CumemBlock) block = transfer->span.block;
+  CumemOperation op;
+
+  cumem_operation_init (&op, NULL);
+  if (transfer->access == CUMEM_ACCESS_READ)
+    return cumem_snapshot_run_async (&op, &(CumemAsyncSource){ &transfer->span, block->gpu, .against_cpu = TRUE }, work,
+                                     error);
+
+  cumem_operation_add (&op, &transfer->span, CUMEM_ACCESS_WRITE);
+  return cumem_operation_run_async (&op, work, error);
+}
+
 /* Takes the task. */
 static void
 transfer_async (CumemMemory *self, const Transfer *transfer, GDestroyNotify progress_destroy, GTask *task)
@@ -103,9 +122,10 @@ transfer_async (CumemMemory *self, const Transfer *transfer, GDestroyNotify prog
   AsyncTransfer *async = g_new (AsyncTransfer, 1);
   GTask *inner = cumem_task_new (NULL, transfer_async, NULL, on_transfer_done, async);
   const CumemFileObserver *observer = &transfer->observer;
-  g_autoptr (CumemBlock) block = NULL;
+  CumemAsyncWork work = {
+    NULL, CUMEM_WORKER_FILES, observer->cancellable, run_transfer_of_task, cumem_task_complete, inner,
+  };
   GError *error = NULL;
-  CumemOperation op;
 
   async->task = task;
   async->progress = cumem_progress_new (g_task_get_context (task), (goffset) cumem_memory_get_size (self),
@@ -119,16 +139,8 @@ transfer_async (CumemMemory *self, const Transfer *transfer, GDestroyNotify prog
   /* A cancellation that comes after the file was replaced must not say that it was not. */
   g_task_set_check_cancellable (task, transfer->access == CUMEM_ACCESS_WRITE);
 
-  if (!prepare (self, &async->transfer, &op, &error))
-    {
-      cumem_task_complete (inner, error);
-      return;
-    }
-
-  /* From here the operation keeps the block valid, and whoever drops borrowed bytes waits for it. */
-  block = async->transfer.span.block;
-  cumem_operation_run_async (&op, NULL, CUMEM_WORKER_FILES, observer->cancellable, run_transfer_of_task,
-                             cumem_task_complete, inner);
+  if (!prepare (self, &async->transfer, &error) || !start (&async->transfer, &work, &error))
+    cumem_task_complete (inner, error);
 }
 
 /**

@@ -8,6 +8,7 @@
 #include "cumem/transfer/copy/cumem-copy-pointer.h"
 #include "cumem/transfer/copy/cumem-copy.h"
 #include "cumem/transfer/copy/cumem-fill.h"
+#include "cumem/transfer/copy/cumem-snapshot.h"
 
 /* The data of an async call's task. Its spans hold nothing: the operation keeps their blocks valid. */
 typedef struct
@@ -24,12 +25,12 @@ cumem_memory_transfer_clear (CumemMemoryTransfer *self)
   cumem_span_clear (&self->source);
 }
 
+/* With the destination, but not the source. */
 static void
 init_operation (const CumemMemoryTransfer *self, CumemOperation *op, CumemQueue *queue)
 {
   cumem_operation_init (op, queue);
   (self->to_pointer ? cumem_operation_add_pointer : cumem_operation_add) (op, &self->destination, CUMEM_ACCESS_WRITE);
-  (self->from_pointer ? cumem_operation_add_pointer : cumem_operation_add) (op, &self->source, CUMEM_ACCESS_READ);
 }
 
 static gboolean
@@ -64,6 +65,7 @@ cumem_memory_transfer_run (CumemMemoryTransfer *self, CumemStream *stream, GErro
     return queue == NULL || cumem_queue_check (queue, error);
 
   init_operation (self, &op, queue);
+  (self->from_pointer ? cumem_operation_add_pointer : cumem_operation_add) (&op, &self->source, CUMEM_ACCESS_READ);
   return cumem_operation_run (&op, run_work, self, error);
 }
 
@@ -89,13 +91,16 @@ pending_free (gpointer data)
 static CumemGpu *
 get_queue_gpu (const CumemMemoryTransfer *self)
 {
+  /* Only work on a stream can come before another library's later kernels. */
+  gboolean prefer_gpu = self->destination.block != NULL && cumem_history_get_state (&self->destination).on_gpu;
+
   if (self->pattern != NULL)
     return cumem_fill_get_queue_gpu (&self->destination, g_bytes_get_data (self->pattern, NULL),
-                                     g_bytes_get_size (self->pattern));
+                                     g_bytes_get_size (self->pattern), prefer_gpu);
   if ((self->to_pointer && cumem_pointer_is_from_elsewhere (&self->destination, &self->source)) ||
       (self->from_pointer && cumem_pointer_is_from_elsewhere (&self->source, &self->destination)))
     return NULL;
-  return cumem_copy_get_queue_gpu (&self->destination, &self->source);
+  return cumem_copy_get_queue_gpu (&self->destination, &self->source, prefer_gpu);
 }
 
 void
@@ -115,9 +120,20 @@ cumem_memory_transfer_start (const CumemMemoryTransfer *self, GTask *task, GByte
       return;
     }
 
+  CumemAsyncWork async = {
+    get_queue_gpu (self), CUMEM_WORKER_JOBS,   g_task_get_cancellable (task),
+    run_work_for_task,    cumem_task_complete, task,
+  };
+  CumemAsyncSource source = {
+    .span = &pending->transfer.source,
+    .gpu = (self->source.block == NULL || self->from_pointer ? self->destination : self->source).block->gpu,
+    .is_pointer = self->from_pointer,
+    .against_cpu = async.queue_on == NULL && (self->to_pointer || self->destination.block == NULL),
+  };
+
   init_operation (self, &op, NULL);
-  cumem_operation_run_async (&op, get_queue_gpu (self), CUMEM_WORKER_JOBS, g_task_get_cancellable (task),
-                             run_work_for_task, cumem_task_complete, task);
+  if (!cumem_snapshot_run_async (&op, &source, &async, &error))
+    cumem_task_complete (task, error);
 }
 
 GBytes *

@@ -15,9 +15,6 @@
 
 /* The most scratch memory that one copy takes. */
 #define MAX_COPY_SCRATCH ((gsize) 32 << 20)
-/* The most pinned scratch that a write takes in order not to wait. Both are bounds, not tuned. */
-#define MAX_QUEUED_FROM_POINTER ((gsize) 4 << 20)
-
 static gboolean
 is_pageable (const CumemSpan *span)
 {
@@ -319,14 +316,19 @@ cumem_copy (CumemOperation *op, const CumemSpan *destination, const CumemSpan *s
 }
 
 CumemGpu *
-cumem_copy_get_queue_gpu (const CumemSpan *destination, const CumemSpan *source)
+cumem_copy_get_queue_gpu (const CumemSpan *destination, const CumemSpan *source, gboolean prefer_gpu)
 {
+  gboolean within_host = cumem_span_is_on_host (destination) && cumem_span_is_on_host (source);
   CumemGpu *gpu;
 
-  if (cumem_spans_copy_blocks (destination, source) || cumem_span_overlaps (destination, source))
+  if (!prefer_gpu && (cumem_spans_copy_blocks (destination, source) || cumem_span_overlaps (destination, source)))
     return NULL;
 
-  gpu = choose_gpu (NULL, destination, source);
+  gpu = within_host ? destination->block->gpu : choose_gpu (NULL, destination, source);
+  if (within_host)
+    return cumem_span_get_device_address (destination, gpu) != 0 && cumem_span_get_device_address (source, gpu) != 0
+               ? gpu
+               : NULL;
   return is_driver_accessible (destination, gpu) && is_driver_accessible (source, gpu) ? gpu : NULL;
 }
 
@@ -335,8 +337,8 @@ cumem_copy_from_pointer (CumemOperation *op, const CumemSpan *destination, gcons
 {
   CumemSpan source = { NULL, (guintptr) data, destination->size };
 
-  if (op->queue != NULL && source.size > 0 && source.size <= MAX_QUEUED_FROM_POINTER && !is_pageable (destination) &&
-      cumem_gpu_same (op->queue->gpu, destination->block->gpu))
+  if (op->queue != NULL && source.size > 0 && source.size <= CUMEM_MAX_QUEUED_FROM_POINTER &&
+      !is_pageable (destination) && cumem_gpu_same (op->queue->gpu, destination->block->gpu))
     {
       if (!cumem_operation_get_scratch (op, destination->block->gpu, CUMEM_MEMORY_KIND_PINNED, source.size, &source,
                                         error))

@@ -178,11 +178,11 @@ cumem_fill (CumemOperation *op, const CumemSpan *destination, gconstpointer patt
 }
 
 CumemGpu *
-cumem_fill_get_queue_gpu (const CumemSpan *destination, gconstpointer pattern, gsize length)
+cumem_fill_get_queue_gpu (const CumemSpan *destination, gconstpointer pattern, gsize length, gboolean prefer_gpu)
 {
-  CumemGpu *gpu = choose_gpu (destination, FALSE);
+  CumemGpu *gpu = choose_gpu (destination, prefer_gpu);
 
-  if (gpu == NULL || destination->size == 0)
+  if (gpu == NULL || destination->size == 0 || (prefer_gpu && length <= CUMEM_MAX_QUEUED_FROM_POINTER))
     return gpu;
   if (length > MAX_NONBLOCKING_PATTERN)
     return NULL;

@@ -3,6 +3,7 @@ inner_sources += files(
   'cumem-copy.c',
   'cumem-fill.c',
   'cumem-kernels.c',
+  'cumem-snapshot.c',
 )
 
 kernels_ptx = files('cumem-kernels.ptx')
