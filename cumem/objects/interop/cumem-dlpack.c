@@ -19,8 +19,8 @@
  * headers declare neither: the pointers here are to the `DLManagedTensorVersioned` or `DLManagedTensor` of your own
  * `dlpack.h`.
  *
- * While bytes are exported or imported, Cumem's work on them is ordered both ways with one stream of the other
- * library. All functions, and the deleter of an export, work on any thread.
+ * While bytes are exported or imported, Cumem's work on them is ordered both ways with the legacy default
+ * stream and with the stream that the other library names. All functions, and the deleter of an export, work on any thread.
  *
  * |[<!-- language="C" -->
  * DLManagedTensorVersioned *managed = cumem_tensor_to_dlpack (tensor, CUMEM_DLPACK_FLAGS_NONE, NULL, error);
@@ -296,14 +296,14 @@ cumem_tensor_to_dlpack (CumemTensor *self, CumemDlpackFlags flags, CumemStream *
  * @flags: which structure to make, and whether to copy
  * @device_type: the `DLDeviceType` that the consumer asks for: `kDLCPU`, `kDLCUDA`, `kDLCUDAHost` or `kDLCUDAManaged`
  * @device_id: the number of that device
- * @consumer_stream: a stream to wait once for the work queued so far: its handle, 0 or 1 for the legacy default
- *   stream, 2 for the per-thread one, or -1 for none
- * @foreign: (nullable): the stream to stay ordered with, or %NULL for the legacy default stream
+ * @consumer_stream: a stream to wait for the work queued so far: its handle, 0 or 1 for the legacy default stream, 2
+ *   for the per-thread one, or -1 for none. It stays ordered only if it is a default stream or Cumem made it
+ * @foreign: (nullable): a stream to stay ordered with, beside the legacy default stream
  * @error: return location for a #GError
  *
  * Exports the tensor with all the choices of `__dlpack__`. For the CPU and pinned memory the call itself waits for
- * the queued work, and ignores @consumer_stream. It also waits in place of that stream for memory of a wrapped context,
- * since the consumer may work in another one.
+ * the queued work. For memory of a wrapped context, the default streams are the primary context's; if nobody uses that
+ * context, the call waits in their place.
  *
  * It copies if @flags say so, or if the memory is not on that device. A versioned export also copies a tensor whose
  * strides, or whose address on a GPU, are not a multiple of the element's size.
@@ -388,13 +388,14 @@ cumem_dlpack_delete (guint64 address, CumemDlpackFlags flags)
  * @error: return location for a #GError
  *
  * Imports a tensor on the CPU or a CUDA GPU, without a copy. Its memory reaches from its lowest element to its
- * highest, and Cumem's work on it is ordered both ways with @foreign.
+ * highest, and Cumem's work on it is ordered both ways with @foreign and the legacy default stream.
  *
  * The deleter is called exactly once: before a failure is returned, or else when the last holder of the bytes has
  * waited for their queued work, on that holder's thread.
  *
  * Fails with %CUMEM_ERROR_NOT_SUPPORTED for another major version, device or element type, and with
- * %CUMEM_ERROR_INVALID_ARGUMENT or %CUMEM_ERROR_OUT_OF_RANGE for a bad shape, stride or address.
+ * %CUMEM_ERROR_INVALID_ARGUMENT or %CUMEM_ERROR_OUT_OF_RANGE for a bad shape, stride or address, or for
+ * memory of a CUDA context that is neither @context nor the primary one.
  *
  * Returns: (transfer full): the tensor
  * Since: 0.1

@@ -310,9 +310,11 @@ cumem_tensor_new_for_address (CumemContext *context, guint64 address, CumemDType
  * @error: return location for a #GError
  *
  * Borrows an array of another CUDA library, as the CUDA array interface describes one. For as long as its bytes are
- * in use, Cumem's work on them is ordered both ways with @foreign.
+ * in use, Cumem's work on them is ordered both ways with @foreign and the legacy default stream, and with
+ * @producer_stream if Cumem made that.
  *
- * Fails with %CUMEM_ERROR_INVALID_ARGUMENT for an address that the driver does not know, and as
+ * Fails with %CUMEM_ERROR_INVALID_ARGUMENT for an address that the driver does not know, or that belongs to a CUDA
+ * context other than @context and the primary one; and as
  * cumem_tensor_new_strided() and cumem_device_memory_new_for_address() do.
  *
  * Returns: (transfer full): the tensor
