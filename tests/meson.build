@@ -1,4 +1,13 @@
-model_sources = files('stress/model/operations.c', 'stress/model/run.c')
+model_sources = files(
+  'stress/model/choices.c',
+  'stress/model/io.c',
+  'stress/model/library.c',
+  'stress/model/operations.c',
+  'stress/model/pending.c',
+  'stress/model/run.c',
+  'stress/model/sharing.c',
+  'stress/model/tensors.c',
+)
 
 # Each program's name, and its sources. These use the public API alone.
 public_tests = {
@@ -27,8 +36,6 @@ public_tests = {
   'ordering': 'guarantees/ordering.c',
   'process': 'guarantees/process.c',
   'steady': 'stress/constant-memory.c',
-  'model': ['stress/model/main.c', model_sources],
-  'soak': ['stress/soak.c', model_sources],
   'tool': 'tool/tool.c',
 }
 
@@ -53,6 +60,8 @@ inner_tests = {
   'staging': 'internal/staging.c',
   'strided': 'internal/strided.c',
   'faults': ['stress/faults/main.c', 'stress/faults/data-scenarios.c', 'stress/faults/memory-scenarios.c'],
+  'model': ['stress/model/main.c', model_sources],
+  'soak': ['stress/soak.c', model_sources],
 }
 
 installed_tests_dir = get_option('libexecdir') / 'installed-tests' / api_name

@@ -1,4 +1,4 @@
-/* The operations of a random program. Each does the same to a memory and to its byte array. */
+/* The operations on memories. Each does the same to a memory and to its byte array. */
 
 #include "config.h"
 
@@ -7,142 +7,22 @@
 #include <string.h>
 
 #define MAX_RANGES 8
-#define MAX_BUFFER (96 * KIB)
 
-/* From 0 to n - 1. */
-static gsize
-random_below (Worker *worker, gsize n)
-{
-  return g_rand_int (worker->rand) % n;
-}
-
-static gboolean
-one_in (Worker *worker, gsize n)
-{
-  return random_below (worker, n) == 0;
-}
-
-static Slot *
-pick_slot (Worker *worker)
-{
-  return &worker->slots[random_below (worker, N_SLOTS)];
-}
-
-/* The stripes of device and pinned memory stay for the whole run. */
-static Slot *
-pick_replaceable (Worker *worker)
-{
-  gsize index = random_below (worker, N_SLOTS);
-
-  return &worker->slots[index == CUMEM_MEMORY_KIND_DEVICE || index == CUMEM_MEMORY_KIND_PINNED ? N_SLOTS - 1 : index];
-}
-
-static CumemStream *
-pick_stream (Worker *worker)
-{
-  return one_in (worker, 8) ? NULL : worker->model->streams[random_below (worker, N_STREAMS)];
-}
-
-/* The kinds that cost a GPU a system call or a page fault are rare. */
-static CumemMemoryKind
-pick_kind (Worker *worker)
-{
-  gsize choice = random_below (worker, 100);
-
-  if (choice < 50)
-    return CUMEM_MEMORY_KIND_DEVICE;
-  if (choice < 86)
-    return CUMEM_MEMORY_KIND_PINNED;
-  if (choice < 95)
-    return CUMEM_MEMORY_KIND_HOST;
-  return choice < 98 ? CUMEM_MEMORY_KIND_MANAGED : CUMEM_MEMORY_KIND_REGISTERED;
-}
-
-/* Few sizes, so that dropped blocks are soon handed out again. */
-static gsize
-pick_size (Worker *worker)
-{
-  if (one_in (worker, 1000))
-    return 2 * MIB + random_below (worker, MIB);
-  if (one_in (worker, 50))
-    return random_below (worker, 200 * KIB);
-  return (1024 << random_below (worker, 3)) - random_below (worker, 64);
-}
-
-static gsize
-pick_length (Worker *worker, gsize limit)
-{
-  return one_in (worker, 3) ? limit : random_below (worker, limit + 1);
-}
-
-/* A view of that size, anywhere in the slot. */
-static Slot
-pick_part (Worker *worker, const Slot *slot, gsize size)
-{
-  gsize offset = random_below (worker, slot->size - size + 1);
-
-  return (Slot){ test_view (slot->memory, offset, size), g_rc_box_acquire (slot->array), slot->bytes + offset, size };
-}
-
-static Slot
-pick_any_part (Worker *worker)
-{
-  Slot *slot = pick_slot (worker);
-
-  return pick_part (worker, slot, pick_length (worker, slot->size));
-}
-
-/* Async calls */
-
-typedef struct
-{
-  Worker *worker;
-  gboolean (*finish) (CumemMemory *memory, GAsyncResult *result, GError **error);
-  GBytes *expected; /* of a read, which has no finish function here */
-} Pending;
-
-static Pending *
-pending_new (Pending pending)
-{
-  pending.worker->pending++;
-  return g_memdup2 (&pending, sizeof pending);
-}
-
-static void
-on_done (GObject *source, GAsyncResult *result, gpointer data)
-{
-  g_autofree Pending *pending = data;
-  g_autoptr (GBytes) expected = pending->expected;
-  g_autoptr (GBytes) bytes = NULL;
-
-  pending->worker->pending--;
-  if (expected == NULL)
-    {
-      test_ok (pending->finish (CUMEM_MEMORY (source), result, &error));
-      return;
-    }
-  test_ok (bytes = cumem_memory_read_bytes_finish (CUMEM_MEMORY (source), result, &error));
-  g_assert_cmpuint (g_bytes_get_size (bytes), ==, g_bytes_get_size (expected));
-  test_assert_same_at (pending->worker->where, g_bytes_get_data (bytes, NULL), g_bytes_get_data (expected, NULL),
-                       g_bytes_get_size (bytes));
-}
-
-/* Operations */
-
-static void
+void
 write_slot (Worker *worker, Slot *slot)
 {
   g_autoptr (GBytes) bytes = NULL;
 
   test_random_fill (slot->bytes, slot->size, g_rand_int (worker->rand));
+  note_call (worker, slot);
   if (!one_in (worker, 6))
     {
       test_ok (cumem_memory_write (slot->memory, 0, slot->bytes, slot->size, &error));
       return;
     }
   bytes = g_bytes_new (slot->bytes, slot->size);
-  cumem_memory_write_bytes_async (slot->memory, 0, bytes, NULL, on_done,
-                                  pending_new ((Pending){ worker, cumem_memory_write_bytes_finish }));
+  cumem_memory_write_bytes_async (slot->memory, 0, bytes, NULL, on_written,
+                                  pending_new_write (worker, slot, NULL, FALSE, cumem_memory_write_bytes_finish));
 }
 
 void
@@ -158,6 +38,8 @@ worker_allocate (Worker *worker, Slot *slot)
 
   if (kind == CUMEM_MEMORY_KIND_REGISTERED)
     slot->memory = test_memory_new (kind, slot->size);
+  else if (worker->model->wrapped_pools[kind] != NULL && one_in (worker, 8))
+    test_ok (slot->memory = cumem_pool_alloc (worker->model->wrapped_pools[kind], slot->size, flags, NULL, &error));
   else
     test_ok (slot->memory =
                  cumem_pool_alloc (worker->model->pools[kind], slot->size, flags, pick_stream (worker), &error));
@@ -191,6 +73,21 @@ op_view (Worker *worker)
   *slot = view;
 }
 
+static gboolean
+is_on_gpu (const Slot *slot)
+{
+  CumemMemoryKind kind = cumem_memory_get_kind (slot->memory);
+
+  return kind == CUMEM_MEMORY_KIND_DEVICE || kind == CUMEM_MEMORY_KIND_MANAGED;
+}
+
+static gboolean
+is_one_driver_copy (const Slot *a, const Slot *b)
+{
+  return (is_on_gpu (a) || is_on_gpu (b)) && !slot_is_pageable (a) && !slot_is_pageable (b) && !slots_overlap (a, b) &&
+         cumem_memory_get_context (a->memory) == cumem_memory_get_context (b->memory);
+}
+
 static void
 op_copy (Worker *worker)
 {
@@ -200,11 +97,15 @@ op_copy (Worker *worker)
   g_auto (Slot) destination = pick_part (worker, to, size);
   g_auto (Slot) source = pick_part (worker, from, size);
 
-  if (one_in (worker, 20))
-    cumem_memory_copy_from_async (destination.memory, source.memory, NULL, on_done,
-                                  pending_new ((Pending){ worker, cumem_memory_copy_from_finish }));
+  note_call (worker, &destination);
+  note_call (worker, &source);
+  if (one_in (worker, 10))
+    cumem_memory_copy_from_async (destination.memory, source.memory, NULL, on_written,
+                                  pending_new_write (worker, &destination, &source,
+                                                     is_one_driver_copy (&destination, &source),
+                                                     cumem_memory_copy_from_finish));
   else
-    test_ok (cumem_memory_copy_from (destination.memory, source.memory, pick_stream (worker), &error));
+    test_ok (cumem_memory_copy_from (destination.memory, source.memory, pick_stream_of_any_context (worker), &error));
   memmove (destination.bytes, source.bytes, size);
 }
 
@@ -240,11 +141,13 @@ op_fill (Worker *worker)
 
   test_random_fill (pattern, length, g_rand_int (worker->rand));
   bytes = g_bytes_new (pattern, length);
-  if (one_in (worker, 20))
-    cumem_memory_set_async (part.memory, bytes, NULL, on_done,
-                            pending_new ((Pending){ worker, cumem_memory_set_finish }));
+  note_call (worker, &part);
+  if (one_in (worker, 10))
+    cumem_memory_set_async (
+        part.memory, bytes, NULL, on_written,
+        pending_new_write (worker, &part, NULL, length == 1 && is_on_gpu (&part), cumem_memory_set_finish));
   else
-    test_ok (cumem_memory_set (part.memory, bytes, pick_stream (worker), &error));
+    test_ok (cumem_memory_set (part.memory, bytes, pick_stream_of_any_context (worker), &error));
 
   memcpy (part.bytes, pattern, MIN (length, part.size));
   for (gsize done = length; done < part.size; done *= 2)
@@ -277,71 +180,58 @@ op_ranges (Worker *worker)
 static void
 op_write (Worker *worker)
 {
-  g_auto (Slot) part = pick_any_part (worker);
+  g_auto (Slot) part = pick_any_part (worker, G_MAXSIZE);
 
   write_slot (worker, &part);
 }
 
 static void
+on_read (GObject *source, GAsyncResult *result, gpointer pending)
+{
+  g_autoptr (GBytes) bytes = NULL;
+
+  test_ok (bytes = cumem_memory_read_bytes_finish (CUMEM_MEMORY (source), result, &error));
+  pending_end_read (pending, "read_bytes_async", bytes);
+}
+
+void
+read_slot (Worker *worker, Slot *slot)
+{
+  note_call (worker, slot);
+  if (one_in (worker, 4))
+    cumem_memory_read_bytes_async (slot->memory, 0, slot->size, NULL, on_read, pending_new_read (worker, slot));
+  else
+    test_assert_data_at (worker->where, slot->memory, slot->bytes, slot->size);
+}
+
+static void
 op_read (Worker *worker)
 {
-  g_auto (Slot) part = pick_any_part (worker);
+  g_auto (Slot) part = pick_any_part (worker, G_MAXSIZE);
 
-  if (one_in (worker, 6))
-    cumem_memory_read_bytes_async (part.memory, 0, part.size, NULL, on_done,
-                                   pending_new ((Pending){ worker, NULL, g_bytes_new (part.bytes, part.size) }));
-  else
-    test_assert_data_at (worker->where, part.memory, part.bytes, part.size);
+  read_slot (worker, &part);
+}
+
+void
+use_on_cpu (Worker *worker, Slot *slot, guint8 *data)
+{
+  note_call (worker, slot);
+  test_assert_same_at (worker->where, data, slot->bytes, slot->size);
+  test_random_fill (slot->bytes, slot->size, g_rand_int (worker->rand));
+  memcpy (data, slot->bytes, slot->size);
 }
 
 static void
 op_map (Worker *worker)
 {
-  g_auto (Slot) part = pick_any_part (worker);
+  g_auto (Slot) part = pick_any_part (worker, G_MAXSIZE);
   guint8 *data;
 
   if (cumem_memory_get_kind (part.memory) == CUMEM_MEMORY_KIND_DEVICE)
     return;
   test_ok (data = cumem_memory_map (part.memory, CUMEM_ACCESS_READ_WRITE, &error));
-  test_assert_same_at (worker->where, data, part.bytes, part.size);
-  test_random_fill (part.bytes, part.size, g_rand_int (worker->rand));
-  memcpy (data, part.bytes, part.size);
+  use_on_cpu (worker, &part, data);
   cumem_memory_unmap (part.memory, CUMEM_ACCESS_READ_WRITE);
-}
-
-void
-worker_check_buffer (Worker *worker)
-{
-  g_autoptr (CumemMemory) contents = NULL;
-
-  if (worker->buffer == NULL)
-    return;
-  test_ok (contents = cumem_buffer_get_memory (worker->buffer, &error));
-  test_assert_data_at (worker->where, contents, worker->buffer_bytes->data, worker->buffer_bytes->len);
-}
-
-static void
-op_append (Worker *worker)
-{
-  Slot *slot = pick_slot (worker);
-  g_auto (Slot) part = pick_part (worker, slot, pick_length (worker, MIN (slot->size, MAX_BUFFER)));
-
-  if (worker->buffer == NULL || worker->buffer_bytes->len > MAX_BUFFER)
-    {
-      CumemPool *pool = worker->model->pools[pick_kind (worker)];
-
-      worker_check_buffer (worker);
-      g_clear_object (&worker->buffer);
-      worker->buffer = cumem_buffer_new (pool != NULL ? pool : worker->model->pools[CUMEM_MEMORY_KIND_HOST], NULL);
-      g_byte_array_set_size (worker->buffer_bytes, 0);
-    }
-
-  cumem_buffer_set_stream (worker->buffer, pick_stream (worker));
-  if (one_in (worker, 4))
-    test_ok (cumem_buffer_append_data (worker->buffer, part.bytes, part.size, &error));
-  else
-    test_ok (cumem_buffer_append (worker->buffer, part.memory, &error));
-  g_byte_array_append (worker->buffer_bytes, part.bytes, part.size);
 }
 
 static CumemMemory *
@@ -404,20 +294,28 @@ worker_run_operation (Worker *worker)
   static const struct
   {
     void (*func) (Worker *worker);
-    gsize per_thousand;
+    gsize weight;
   } operations[] = {
-    { op_copy, 340 },        { op_copy_from_temporaries, 30 },
-    { op_fill, 150 },        { op_read, 100 },
-    { op_drop, 100 },        { op_ranges, 70 },
-    { op_view, 50 },         { op_append, 50 },
-    { op_write, 40 },        { op_use_shared, 40 },
-    { op_map, 19 },          { op_stall, 1 },
-    { op_close_shared, 10 },
+    { op_copy, 340 },         { op_copy_from_temporaries, 30 },
+    { op_fill, 150 },         { op_read, 100 },
+    { op_drop, 100 },         { op_ranges, 70 },
+    { op_view, 50 },          { op_append, 50 },
+    { op_write, 40 },         { op_use_shared, 40 },
+    { op_map, 19 },           { op_stall, 1 },
+    { op_close_shared, 10 },  { op_save, 15 },
+    { op_load, 15 },          { op_input_stream, 15 },
+    { op_output_stream, 15 }, { op_raw_pointer, 25 },
+    { op_tensor, 25 },        { op_array, 15 },
+    { op_import, 15 },        { op_export, 20 },
+    { op_export_to_cpu, 5 },  { op_release, 5 },
+    { op_kernel, 200 },
   };
-  gsize choice = random_below (worker, 1000);
+  gsize total = 0;
   gsize i = 0;
 
-  for (; choice >= operations[i].per_thousand; i++)
-    choice -= operations[i].per_thousand;
+  for (gsize k = 0; k < G_N_ELEMENTS (operations); k++)
+    total += operations[k].weight;
+  for (gsize choice = random_below (worker, total); choice >= operations[i].weight; i++)
+    choice -= operations[i].weight;
   operations[i].func (worker);
 }

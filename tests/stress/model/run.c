@@ -33,6 +33,7 @@ model_new (void)
   g_mutex_init (&model->lock);
   for (guint i = 0; i < N_STREAMS; i++)
     model->streams[i] = test_stream_new ();
+  model->library = library_new (model->streams[0]);
   for (CumemMemoryKind kind = 0; kind < TEST_N_KINDS; kind++)
     {
       model->striped[kind] = test_memory_new (kind, MAX_WORKERS * STRIPE_SIZE);
@@ -40,10 +41,22 @@ model_new (void)
         continue;
       test_ok (model->pools[kind] = cumem_pool_new (test_context (), kind, &error));
       cumem_pool_set_max_cached (model->pools[kind], MAX_CACHED);
+      if (kind == CUMEM_MEMORY_KIND_DEVICE || kind == CUMEM_MEMORY_KIND_PINNED)
+        test_ok (model->wrapped_pools[kind] = cumem_pool_new (model->library->contexts[WRAPPED], kind, &error));
     }
+  model->folder = test_folder_new (NULL);
+  model->file_bytes = test_random_bytes (FILE_BYTES);
+  model->file = test_folder_file (model->folder, "loaded", model->file_bytes);
   for (guint i = 0; i < N_SHARED; i++)
     model->shared[i] = model_new_shared (model, i);
   return model;
+}
+
+static void
+drop_unused_pool (CumemPool *pool)
+{
+  test_eventually (cumem_pool_get_used (pool) == 0);
+  g_object_unref (pool);
 }
 
 void
@@ -53,13 +66,16 @@ model_free (Model *model)
     g_object_unref (model->shared[i]);
   for (CumemMemoryKind kind = 0; kind < TEST_N_KINDS; kind++)
     {
-      if (model->pools[kind] != NULL)
-        test_eventually (cumem_pool_get_used (model->pools[kind]) == 0);
-      g_clear_object (&model->pools[kind]);
+      g_clear_pointer (&model->pools[kind], drop_unused_pool);
+      g_clear_pointer (&model->wrapped_pools[kind], drop_unused_pool);
       g_object_unref (model->striped[kind]);
     }
   for (guint i = 0; i < N_STREAMS; i++)
     g_object_unref (model->streams[i]);
+  library_free (model->library);
+  g_object_unref (model->file);
+  g_bytes_unref (model->file_bytes);
+  test_folder_free (model->folder);
   g_mutex_clear (&model->lock);
   g_free (model);
 }
@@ -69,6 +85,19 @@ slot_clear (Slot *slot)
 {
   g_clear_object (&slot->memory);
   g_clear_pointer (&slot->array, g_rc_box_release);
+}
+
+Slot
+slot_view (const Slot *slot, gsize offset, gsize size)
+{
+  return (Slot){ test_view (slot->memory, offset, size), g_rc_box_acquire (slot->array), slot->bytes + offset, size,
+                 slot->striped };
+}
+
+Slot
+slot_copy_range (const Slot *slot)
+{
+  return (Slot){ NULL, g_rc_box_acquire (slot->array), slot->bytes, slot->size, slot->striped };
 }
 
 /* The first slots start as the worker's stripes. */
@@ -87,6 +116,7 @@ init_slots (Worker *worker)
       slot->memory = test_view (worker->model->striped[i], worker->index * STRIPE_SIZE, STRIPE_SIZE);
       slot->bytes = slot->array = g_rc_box_alloc0 (STRIPE_SIZE);
       slot->size = STRIPE_SIZE;
+      slot->striped = TRUE;
       test_ok (cumem_memory_set_uint8 (slot->memory, 0, NULL, &error));
     }
 }
@@ -99,23 +129,28 @@ run_worker (gpointer data)
   g_autoptr (GMainContext) context = g_main_context_new ();
 
   g_main_context_push_thread_default (context);
+  library_start (worker);
   init_slots (worker);
+  worker_register_pages (worker);
   for (guint64 i = 0; i < thread->n_operations; i++)
     {
       worker_run_operation (worker);
-      while (worker->pending > MAX_PENDING)
-        g_main_context_iteration (context, TRUE);
+      wait_for_calls (worker, MAX_PENDING);
     }
-  while (worker->pending > 0)
-    g_main_context_iteration (context, TRUE);
+  for (guint i = 0; i < N_SHARES; i++)
+    share_release (worker, &worker->shares[i]);
+  wait_for_calls (worker, 0);
 
   worker_check_buffer (worker);
-  for (guint i = 0; i < N_SLOTS; i++)
+  worker_drop_array (worker);
+  for (guint i = 0; i < G_N_ELEMENTS (worker->slots); i++)
     {
       test_assert_data_at (worker->where, worker->slots[i].memory, worker->slots[i].bytes, worker->slots[i].size);
       slot_clear (&worker->slots[i]);
     }
   g_clear_object (&worker->buffer);
+  library_stop (worker);
+  g_aligned_free (worker->pages);
   g_main_context_pop_thread_default (context);
   return NULL;
 }
