@@ -214,6 +214,176 @@ test_async_read_keeps_order (void)
   g_assert_cmpstr (text, ==, "aaaa");
 }
 
+static CumemBuffer *
+buffer_new (CumemMemoryKind kind, CumemStream *stream)
+{
+  return cumem_buffer_new (cumem_context_get_pool (test_context (), kind), stream);
+}
+
+static void
+assert_buffer (CumemBuffer *buffer, gconstpointer expected, gsize size)
+{
+  g_autoptr (CumemMemory) contents = NULL;
+
+  test_ok (contents = cumem_buffer_get_memory (buffer, &error));
+  test_assert_data (contents, expected, size);
+}
+
+/* The async write comes first whatever follows it, and whether or not the contents have to move. */
+static void
+test_async_append_keeps_order (CumemMemoryKind kind)
+{
+  g_autoptr (CumemStream) stream = test_stream_new ();
+  g_autoptr (CumemBuffer) buffer =
+      buffer_new (kind == CUMEM_MEMORY_KIND_REGISTERED ? CUMEM_MEMORY_KIND_HOST : kind, NULL);
+  g_autoptr (GOutputStream) output = cumem_output_stream_new_for_buffer (buffer);
+  g_autoptr (GByteArray) expected = g_byte_array_new ();
+
+  for (guint i = 0; i < 40; i++)
+    {
+      g_autoptr (GBytes) first = test_random_bytes (1 + i * 97);
+      g_autoptr (GBytes) second = test_random_bytes (5);
+      g_autoptr (CumemMemory) source = test_memory_new_with (kind, second);
+      g_autoptr (GAsyncResult) result = NULL;
+      gsize size = g_bytes_get_size (first);
+
+      cumem_buffer_set_stream (buffer, i % 3 == 0 ? stream : NULL);
+      g_output_stream_write_bytes_async (output, first, G_PRIORITY_DEFAULT, NULL, test_store_result, &result);
+      g_byte_array_append (expected, g_bytes_get_data (first, NULL), size);
+      g_assert_cmpuint (cumem_buffer_get_size (buffer), ==, expected->len);
+
+      if (i % 4 == 0)
+        assert_buffer (buffer, expected->data, expected->len);
+      if (i % 4 == 1)
+        test_ok (cumem_buffer_resize (buffer, g_byte_array_set_size (expected, expected->len - 3)->len, &error));
+      test_ok (i % 2 == 0 ? cumem_buffer_append (buffer, source, &error)
+                          : cumem_buffer_append_bytes (buffer, second, &error));
+      g_byte_array_append (expected, g_bytes_get_data (second, NULL), 5);
+
+      test_ok (g_output_stream_write_bytes_finish (output, test_await (&result), &error) == (gssize) size);
+      assert_buffer (buffer, expected->data, expected->len);
+    }
+}
+
+/* It moves the contents behind a write that is held back, and outlives a cancellation and the buffer's close. */
+static void
+test_async_append_does_not_wait (void)
+{
+  g_autoptr (CumemStream) stream = test_stream_new ();
+  g_autoptr (CumemBuffer) buffer = buffer_new (CUMEM_MEMORY_KIND_DEVICE, stream);
+  g_autoptr (GOutputStream) output = cumem_output_stream_new_for_buffer (buffer);
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  g_autoptr (GBytes) bytes = test_random_bytes (SIZE);
+  g_autoptr (CumemMemory) contents = NULL;
+  g_autoptr (CumemMemory) head = NULL;
+  g_autoptr (CumemMemory) tail = NULL;
+  g_autoptr (GAsyncResult) result = NULL;
+  g_autoptr (TestGate) gate = NULL;
+  const GOutputVector vector = { g_bytes_get_data (bytes, NULL), SIZE };
+  gsize written = 0;
+
+  test_ok (cumem_buffer_resize (buffer, 4, &error));
+  test_ok (contents = cumem_buffer_get_memory (buffer, &error));
+  gate = test_gate_new (stream);
+  test_ok (cumem_memory_set_uint8 (contents, 'a', stream, &error));
+  g_clear_object (&contents);
+
+  g_output_stream_writev_async (output, &vector, 1, G_PRIORITY_DEFAULT, cancellable, test_store_result, &result);
+  g_cancellable_cancel (cancellable);
+  test_ok (contents = cumem_buffer_get_memory (buffer, &error));
+  cumem_buffer_close (buffer);
+  test_run_loop (10);
+  g_assert_null (result);
+
+  test_gate_open (gate);
+  test_ok (g_output_stream_writev_finish (output, test_await (&result), &written, &error));
+  g_assert_cmpuint (written, ==, SIZE);
+  head = test_view (contents, 0, 4);
+  tail = test_view (contents, 4, SIZE);
+  test_assert_filled (head, 'a');
+  test_assert_contents (tail, bytes);
+}
+
+static gboolean
+write_and_await (GOutputStream *output, gconstpointer data, gsize size, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GAsyncResult) result = NULL;
+
+  g_output_stream_write_async (output, data, size, G_PRIORITY_DEFAULT, cancellable, test_store_result, &result);
+  return g_output_stream_write_finish (output, test_await (&result), error) == (gssize) size;
+}
+
+static void
+test_async_append_refused (void)
+{
+  g_autoptr (GCancellable) cancelled = g_cancellable_new ();
+  g_autofree guint8 *large = g_malloc0 (2 * MIB);
+  g_autoptr (CumemPool) pool = NULL;
+  g_autoptr (CumemBuffer) buffer = NULL;
+  g_autoptr (GOutputStream) output = NULL;
+  g_autoptr (CumemMemory) view = NULL;
+
+  test_ok (pool = cumem_pool_new (test_context (), CUMEM_MEMORY_KIND_PINNED, &error));
+  cumem_pool_set_limit (pool, MIB);
+  buffer = cumem_buffer_new (pool, NULL);
+  output = cumem_output_stream_new_for_buffer (buffer);
+  test_ok (write_and_await (output, "abcd", 4, NULL, &error));
+
+  g_cancellable_cancel (cancelled);
+  test_fails_in (write_and_await (output, "x", 1, cancelled, &error), G_IO_ERROR, G_IO_ERROR_CANCELLED, "*");
+  test_fails (write_and_await (output, large, 2 * MIB, NULL, &error), CUMEM_ERROR_OUT_OF_MEMORY);
+
+  /* The bracket is first on the contents that would move, and then on the place of the new bytes. */
+  test_ok (view = cumem_buffer_get_memory (buffer, &error));
+  test_ok (cumem_memory_begin_access (view, CUMEM_ACCESS_WRITE, NULL, &error));
+  test_fails (write_and_await (output, large, SIZE, NULL, &error), CUMEM_ERROR_BUSY);
+  test_ok (cumem_buffer_resize (buffer, 3, &error));
+  test_fails (write_and_await (output, "x", 1, NULL, &error), CUMEM_ERROR_BUSY);
+  test_ok (cumem_memory_end_access (view, CUMEM_ACCESS_WRITE, NULL, &error));
+  assert_buffer (buffer, "abc", 3);
+
+  cumem_buffer_close (buffer);
+  test_fails (write_and_await (output, "x", 1, NULL, &error), CUMEM_ERROR_CLOSED);
+}
+
+static void
+test_async_writev (void)
+{
+  const GOutputVector vectors[] = { { "ab", 2 }, { NULL, 0 }, { "cde", 3 }, { "fg", 2 } };
+  g_autoptr (CumemMemory) memory = test_memory_new_filled (CUMEM_MEMORY_KIND_DEVICE, 4, '.');
+  g_autoptr (CumemBuffer) buffer = buffer_new (CUMEM_MEMORY_KIND_DEVICE, NULL);
+  g_autoptr (GOutputStream) output = cumem_output_stream_new (memory, NULL);
+  g_autoptr (GOutputStream) appender = cumem_output_stream_new_for_buffer (buffer);
+  g_autoptr (GAsyncResult) result = NULL;
+  gsize written = 0;
+
+  g_output_stream_writev_async (appender, vectors, 4, G_PRIORITY_DEFAULT, NULL, test_store_result, &result);
+  test_ok (cumem_buffer_append_data (buffer, "h", 1, &error));
+  assert_buffer (buffer, "abcdefgh", 8);
+  test_fails_in (g_output_stream_flush (appender, NULL, &error), G_IO_ERROR, G_IO_ERROR_PENDING, "*");
+  test_ok (g_output_stream_writev_finish (appender, test_await (&result), &written, &error));
+  g_assert_cmpuint (written, ==, 7);
+  test_ok (g_output_stream_close (appender, NULL, &error));
+
+  g_clear_object (&result);
+  g_output_stream_writev_async (appender, vectors, 4, G_PRIORITY_DEFAULT, NULL, test_store_result, &result);
+  test_fails_in (g_output_stream_writev_finish (appender, test_await (&result), NULL, &error), G_IO_ERROR,
+                 G_IO_ERROR_CLOSED, "*");
+
+  g_clear_object (&result);
+  g_output_stream_writev_async (output, vectors, 4, G_PRIORITY_DEFAULT, NULL, test_store_result, &result);
+  test_ok (cumem_memory_write (memory, 2, "x", 1, &error));
+  test_ok (g_output_stream_writev_finish (output, test_await (&result), &written, &error));
+  g_assert_cmpuint (written, ==, 4);
+  g_assert_cmpint (g_seekable_tell (G_SEEKABLE (output)), ==, 4);
+  test_assert_data (memory, "abxd", 4);
+
+  g_clear_object (&result);
+  g_output_stream_writev_async (output, vectors, 4, G_PRIORITY_DEFAULT, NULL, test_store_result, &result);
+  test_fails_in (g_output_stream_writev_finish (output, test_await (&result), NULL, &error), G_IO_ERROR,
+                 G_IO_ERROR_NO_SPACE, "*");
+}
+
 static void
 test_refusals (void)
 {
@@ -279,6 +449,10 @@ main (int argc, char **argv)
   g_test_add_func ("/gio-streams/close-waits", test_close_waits);
   g_test_add_func ("/gio-streams/read-into-pinned", test_read_into_pinned);
   g_test_add_func ("/gio-streams/async-read-keeps-order", test_async_read_keeps_order);
+  test_add_for_kinds ("/gio-streams/async-append-keeps-order", test_async_append_keeps_order);
+  g_test_add_func ("/gio-streams/async-append-does-not-wait", test_async_append_does_not_wait);
+  g_test_add_func ("/gio-streams/async-append-refused", test_async_append_refused);
+  g_test_add_func ("/gio-streams/async-writev", test_async_writev);
   g_test_add_func ("/gio-streams/refusals", test_refusals);
   g_test_add_func ("/gio-streams/properties", test_properties);
 

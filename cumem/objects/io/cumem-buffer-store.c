@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "cumem/core/order/cumem-registry.h"
 #include "cumem/core/pool/cumem-growable-block.h"
 #include "cumem/transfer/copy/cumem-copy-pointer.h"
 #include "cumem/transfer/copy/cumem-copy.h"
@@ -22,6 +23,13 @@ typedef struct
   CumemSpan destination;
   const CumemSpan *source; /* NULL for zeros */
 } Write;
+
+/* How the contents are copied when they move: as a part of the async call if there is one, else with the queue. */
+typedef struct
+{
+  CumemQueue *queue;
+  CumemTransferGroup *group;
+} Mover;
 
 static gboolean
 run_write (CumemOperation *op, gpointer data, GError **error)
@@ -51,6 +59,14 @@ copy_or_zero (CumemSpan destination, const CumemSpan *source, CumemQueue *queue,
 }
 
 static gboolean
+move_contents (const CumemSpan *to, const CumemSpan *from, const Mover *mover, GError **error)
+{
+  if (mover->group == NULL)
+    return copy_or_zero (*to, from, mover->queue, error);
+  return cumem_transfer_group_start (mover->group, &(CumemMemoryTransfer){ *to, *from }, NULL, error);
+}
+
+static gboolean
 should_grow_in_place (const CumemBufferStore *self, gsize capacity)
 {
   return self->in_place || (self->kind == CUMEM_MEMORY_KIND_DEVICE && capacity >= IN_PLACE_SIZE &&
@@ -58,7 +74,7 @@ should_grow_in_place (const CumemBufferStore *self, gsize capacity)
 }
 
 static gboolean
-move_to_new_block (CumemBufferStore *self, gsize capacity, CumemQueue *queue, GError **error)
+move_to_new_block (CumemBufferStore *self, gsize capacity, const Mover *mover, GError **error)
 {
   /* Reserving addresses for the whole device's memory can fail; then use an ordinary block. */
   g_autoptr (CumemBlock) block =
@@ -67,12 +83,12 @@ move_to_new_block (CumemBufferStore *self, gsize capacity, CumemQueue *queue, GE
   CumemSpan contents;
 
   if (!in_place)
-    block = cumem_cache_alloc (self->cache, capacity, CUMEM_ALLOC_FLAGS_NONE, queue, error);
+    block = cumem_cache_alloc (self->cache, capacity, CUMEM_ALLOC_FLAGS_NONE, mover->queue, error);
   if (block == NULL || (in_place && !cumem_growable_block_extend (block, self->cache, capacity, &capacity, error)))
     return FALSE;
 
   contents = (CumemSpan){ block, block->address, self->contents.size };
-  if (!copy_or_zero (contents, &self->contents, queue, error))
+  if (!move_contents (&contents, &self->contents, mover, error))
     return FALSE;
 
   cumem_span_clear (&self->contents);
@@ -83,20 +99,26 @@ move_to_new_block (CumemBufferStore *self, gsize capacity, CumemQueue *queue, GE
   return TRUE;
 }
 
-gboolean
-cumem_buffer_store_reserve (CumemBufferStore *self, gsize capacity, CumemQueue *queue, GError **error)
+static gboolean
+reserve (CumemBufferStore *self, gsize capacity, const Mover *mover, GError **error)
 {
   if (capacity <= self->capacity)
     return TRUE;
   if (self->in_place)
     return cumem_growable_block_extend (self->contents.block, self->cache, capacity, &self->capacity, error);
 
-  return move_to_new_block (self, capacity, queue, error);
+  return move_to_new_block (self, capacity, mover, error);
+}
+
+gboolean
+cumem_buffer_store_reserve (CumemBufferStore *self, gsize capacity, CumemQueue *queue, GError **error)
+{
+  return reserve (self, capacity, &(Mover){ queue }, error);
 }
 
 /* With spare room, so that appends are amortised; when memory is short, with as much spare room as can be allocated. */
 static gboolean
-make_room (CumemBufferStore *self, gsize size, CumemQueue *queue, GError **error)
+make_room (CumemBufferStore *self, gsize size, const Mover *mover, GError **error)
 {
   gsize spare = should_grow_in_place (self, size) ? self->capacity / IN_PLACE_SPARE_DIVISOR : self->capacity;
 
@@ -107,7 +129,7 @@ make_room (CumemBufferStore *self, gsize size, CumemQueue *queue, GError **error
     {
       g_autoptr (GError) failure = NULL;
 
-      if (cumem_buffer_store_reserve (self, self->capacity + spare, queue, &failure))
+      if (reserve (self, self->capacity + spare, mover, &failure))
         return TRUE;
 
       if (!g_error_matches (failure, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_MEMORY))
@@ -117,12 +139,12 @@ make_room (CumemBufferStore *self, gsize size, CumemQueue *queue, GError **error
         }
     }
 
-  return cumem_buffer_store_reserve (self, size, queue, error);
+  return reserve (self, size, mover, error);
 }
 
 /* The span after the contents, which holds no reference. */
 static gboolean
-reserve_tail (CumemBufferStore *self, gsize size, CumemQueue *queue, CumemSpan *tail, GError **error)
+reserve_tail (CumemBufferStore *self, gsize size, const Mover *mover, CumemSpan *tail, GError **error)
 {
   gsize total;
 
@@ -133,7 +155,7 @@ reserve_tail (CumemBufferStore *self, gsize size, CumemQueue *queue, CumemSpan *
       return FALSE;
     }
 
-  if (!make_room (self, total, queue, error))
+  if (!make_room (self, total, mover, error))
     return FALSE;
 
   *tail = cumem_span_slice (&self->contents, self->contents.size, size);
@@ -145,7 +167,7 @@ extend (CumemBufferStore *self, gsize size, const CumemSpan *source, CumemQueue 
 {
   CumemSpan tail;
 
-  if (!reserve_tail (self, size, queue, &tail, error) || !copy_or_zero (tail, source, queue, error))
+  if (!reserve_tail (self, size, &(Mover){ queue }, &tail, error) || !copy_or_zero (tail, source, queue, error))
     return FALSE;
 
   self->contents.size += size;
@@ -174,11 +196,38 @@ cumem_buffer_store_append_data (CumemBufferStore *self, gconstpointer data, gsiz
 {
   CumemSpan tail;
 
-  if (!reserve_tail (self, size, queue, &tail, error) || !cumem_pointer_write (&tail, data, queue, error))
+  if (!reserve_tail (self, size, &(Mover){ queue }, &tail, error) || !cumem_pointer_write (&tail, data, queue, error))
     return FALSE;
 
   self->contents.size += size;
   return TRUE;
+}
+
+gsize
+cumem_buffer_store_append_async (CumemBufferStore *self, const GOutputVector *vectors, gsize n_vectors,
+                                 CumemTransferGroup *group, GError **error)
+{
+  gsize size = 0, done = 0;
+  CumemSpan tail;
+
+  for (gsize i = 0; i < n_vectors; i++)
+    if (!g_size_checked_add (&size, size, vectors[i].size))
+      size = G_MAXSIZE;
+  if (!reserve_tail (self, size, &(Mover){ .group = group }, &tail, error))
+    return 0;
+
+  for (gsize i = 0; i < n_vectors; i++)
+    {
+      g_auto (CumemSpan) source = cumem_span_for_pointer (self->gpu, vectors[i].buffer, vectors[i].size);
+      CumemMemoryTransfer transfer = { cumem_span_slice (&tail, done, source.size), source, .from_pointer = TRUE };
+
+      if (!cumem_transfer_group_start (group, &transfer, NULL, error))
+        break;
+      done += source.size;
+    }
+
+  self->contents.size += done;
+  return done;
 }
 
 void

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cumem/core/pool/cumem-cache.h"
+#include "cumem/objects/io/cumem-transfer-group.h"
 
 /* To make an empty store, set `cache`, `gpu` and `kind`, and zero the rest. */
 typedef struct
@@ -22,6 +23,11 @@ gboolean cumem_buffer_store_append (CumemBufferStore *self, const CumemSpan *sou
 /* The caller may reuse its bytes on return. */
 gboolean cumem_buffer_store_append_data (CumemBufferStore *self, gconstpointer data, gsize size, CumemQueue *queue,
                                          GError **error);
+
+/* Makes room for all the vectors, and starts their copies in the group, with that of the contents if they must move.
+ * Returns the number of bytes that it added, which is short only with an error. */
+gsize cumem_buffer_store_append_async (CumemBufferStore *self, const GOutputVector *vectors, gsize n_vectors,
+                                       CumemTransferGroup *group, GError **error);
 
 /* Drops the block. */
 void cumem_buffer_store_clear (CumemBufferStore *self);

@@ -519,6 +519,23 @@ cumem_buffer_append_bytes (CumemBuffer *self, GBytes *bytes, GError **error)
   return cumem_buffer_append_data (self, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), error);
 }
 
+void
+cumem_buffer_append_async (CumemBuffer *self, const GOutputVector *vectors, gsize n_vectors, GTask *task)
+{
+  CumemTransferGroup *group = cumem_transfer_group_new (task, NULL);
+  GError *error = NULL;
+  gsize count = 0;
+
+  if (!g_cancellable_set_error_if_cancelled (g_task_get_cancellable (task), &error))
+    {
+      G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = lock (self);
+
+      if (check_open (self, &error))
+        count = cumem_buffer_store_append_async (&self->store, vectors, n_vectors, group, &error);
+    }
+  cumem_transfer_group_close (group, count, error);
+}
+
 /**
  * cumem_buffer_clear:
  * @self: a buffer

@@ -56,7 +56,7 @@ input_read_async (GInputStream *self, void *data, gsize count, int priority, GCa
   GTask *task = cumem_task_new (self, input_read_async, cancellable, callback, user_data);
 
   g_task_set_priority (task, priority);
-  cumem_stream_cursor_transfer_async (get_cursor (self), CUMEM_ACCESS_READ, data, count, task);
+  cumem_stream_cursor_transfer_async (get_cursor (self), CUMEM_ACCESS_READ, &(GOutputVector){ data, count }, 1, task);
 }
 
 static gssize

@@ -18,11 +18,12 @@
  * order with all other work on the same bytes, and fail as cumem_memory_write() does.
  *
  * With a #CumemOutputStream:stream, a blocking write is queued there, and a small one does not wait. Flushing or
- * closing then waits for that stream; dropping the object does not. An async write to a memory, like Cumem's other
- * async calls, uses no stream and completes when the bytes have arrived.
+ * closing then waits for that stream; dropping the object does not. An async write, like Cumem's other async
+ * calls, takes its place in call order at once, uses no stream and completes when the bytes have arrived.
  *
- * One made by cumem_output_stream_new_for_buffer() appends instead, on the buffer's stream, and cannot seek. Its
- * async writes run on a thread of GIO's. As with every GIO stream, one call runs at a time, from any thread.
+ * One made by cumem_output_stream_new_for_buffer() appends instead, on the buffer's stream, and cannot seek. An async
+ * write grows the buffer before it returns, and from then on cannot be cancelled. As with every GIO stream, one call
+ * runs at a time, from any thread.
  *
  * |[<!-- language="C" -->
  * g_autoptr (GOutputStream) output = cumem_output_stream_new_for_buffer (buffer);
@@ -79,45 +80,71 @@ output_write (GOutputStream *stream, const void *data, gsize count, GCancellable
   return cumem_stream_cursor_write (&self->cursor, data, count, cancellable, error);
 }
 
+/* Takes the task. */
 static void
-append_on_thread (GTask *task, gpointer self, gpointer data, GCancellable *cancellable)
+start_writing (CumemOutputStream *self, const GOutputVector *vectors, gsize n_vectors, int priority, GTask *task)
 {
-  const GOutputVector *bytes = data;
-  GError *error = NULL;
-  gssize count = append (self, bytes->buffer, bytes->size, cancellable, &error);
-
-  if (count >= 0)
-    g_task_return_int (task, count);
+  g_task_set_priority (task, priority);
+  if (self->buffer != NULL)
+    cumem_buffer_append_async (self->buffer, vectors, n_vectors, task);
   else
-    g_task_return_error (task, error);
+    cumem_stream_cursor_transfer_async (&self->cursor, CUMEM_ACCESS_WRITE, vectors, n_vectors, task);
 }
 
 static void
 output_write_async (GOutputStream *stream, const void *data, gsize count, int priority, GCancellable *cancellable,
                     GAsyncReadyCallback callback, gpointer user_data)
 {
-  CumemOutputStream *self = CUMEM_OUTPUT_STREAM (stream);
-  g_autoptr (GTask) task = cumem_task_new (self, output_write_async, cancellable, callback, user_data);
-  GOutputVector bytes = { data, count };
-
-  g_task_set_priority (task, priority);
-  if (self->buffer == NULL)
-    {
-      cumem_stream_cursor_transfer_async (&self->cursor, CUMEM_ACCESS_WRITE, (gpointer) data, count,
-                                          g_steal_pointer (&task));
-      return;
-    }
-
-  /* An append may have to allocate, which blocks. One that has happened is reported, cancelled or not. */
-  g_task_set_check_cancellable (task, FALSE);
-  g_task_set_task_data (task, g_memdup2 (&bytes, sizeof bytes), g_free);
-  g_task_run_in_thread (task, append_on_thread);
+  start_writing (CUMEM_OUTPUT_STREAM (stream), &(GOutputVector){ data, count }, 1, priority,
+                 cumem_task_new (stream, output_write_async, cancellable, callback, user_data));
 }
 
 static gssize
 output_write_finish (GOutputStream *stream, GAsyncResult *result, GError **error)
 {
   return g_task_propagate_int (G_TASK (result), error);
+}
+
+static void
+on_vectors_written (GObject *stream, GAsyncResult *result, gpointer data)
+{
+  g_autoptr (GTask) task = data;
+  GError *error = NULL;
+  gssize count = g_task_propagate_int (G_TASK (result), &error);
+
+  g_output_stream_clear_pending (G_OUTPUT_STREAM (stream));
+  if (count >= 0)
+    g_task_return_int (task, count);
+  else
+    g_task_return_error (task, error);
+}
+
+/* GIO's default implementation would write on a thread, out of call order. For this method GIO leaves it to the class
+ * to mark the stream as busy. */
+static void
+output_writev_async (GOutputStream *stream, const GOutputVector *vectors, gsize n_vectors, int priority,
+                     GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
+{
+  GTask *task = cumem_task_new (stream, output_writev_async, cancellable, callback, user_data);
+  GError *error = NULL;
+
+  g_task_set_priority (task, priority);
+  g_task_set_check_cancellable (task, FALSE);
+  if (g_output_stream_set_pending (stream, &error))
+    start_writing (CUMEM_OUTPUT_STREAM (stream), vectors, n_vectors, priority,
+                   cumem_task_new (stream, output_writev_async, cancellable, on_vectors_written, task));
+  else
+    cumem_task_complete (task, error);
+}
+
+static gboolean
+output_writev_finish (GOutputStream *stream, GAsyncResult *result, gsize *written, GError **error)
+{
+  gssize count = output_write_finish (stream, result, error);
+
+  if (written != NULL)
+    *written = (gsize) MAX (count, 0);
+  return count >= 0;
 }
 
 static gboolean
@@ -277,6 +304,8 @@ cumem_output_stream_class_init (CumemOutputStreamClass *klass)
   stream_class->write_fn = output_write;
   stream_class->write_async = output_write_async;
   stream_class->write_finish = output_write_finish;
+  stream_class->writev_async = output_writev_async;
+  stream_class->writev_finish = output_writev_finish;
   stream_class->flush = output_flush;
   stream_class->flush_async = output_flush_async;
   stream_class->flush_finish = output_finish;

@@ -7,7 +7,7 @@ typedef struct
 {
   CumemMemory *memory; /* NULL in an object that was made without one */
   CumemStream *stream; /* nullable */
-  gsize position;      /* atomic, because GIO runs some async calls on a thread */
+  gsize position;      /* atomic, because an async call may complete on another thread */
 } CumemStreamCursor;
 
 enum
@@ -34,7 +34,7 @@ gssize cumem_stream_cursor_read (CumemStreamCursor *self, gpointer data, gsize c
 gssize cumem_stream_cursor_write (CumemStreamCursor *self, gconstpointer data, gsize count, GCancellable *cancellable,
                                   GError **error);
 
-/* Either of them, as `access` says, without the stream. Takes the task, whose source object holds the cursor, and
- * which returns the number of bytes. */
-void cumem_stream_cursor_transfer_async (CumemStreamCursor *self, CumemAccess access, gpointer data, gsize count,
-                                         GTask *task);
+/* Either of them, as `access` says, for each vector in turn and without the stream. Takes the task, whose source object
+ * holds the cursor, and which returns the number of bytes. */
+void cumem_stream_cursor_transfer_async (CumemStreamCursor *self, CumemAccess access, const GOutputVector *vectors,
+                                         gsize n_vectors, GTask *task);

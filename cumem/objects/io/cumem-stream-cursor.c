@@ -7,15 +7,8 @@
 
 #include "cumem/core/order/cumem-registry.h"
 #include "cumem/objects/context/cumem-stream-private.h"
-#include "cumem/objects/memory/cumem-memory-transfer-private.h"
+#include "cumem/objects/io/cumem-transfer-group.h"
 #include "cumem/transfer/copy/cumem-copy-pointer.h"
-
-typedef struct
-{
-  CumemStreamCursor *cursor;
-  gsize count;
-  GTask *task;
-} AsyncTransfer;
 
 GParamSpec *
 cumem_stream_cursor_param_spec (const char *name, GType type)
@@ -130,7 +123,7 @@ cumem_stream_cursor_forbid_truncation (GSeekableIface *iface)
 }
 
 static gboolean
-acquire_next (CumemStreamCursor *self, CumemAccess access, gsize count, CumemSpan *span, GError **error)
+acquire_next (const CumemStreamCursor *self, CumemAccess access, gsize count, CumemSpan *span, GError **error)
 {
   if (self->memory == NULL)
     {
@@ -152,7 +145,7 @@ acquire_next (CumemStreamCursor *self, CumemAccess access, gsize count, CumemSpa
 
 /* Sets up the copy between the bytes at the cursor and the caller's buffer. */
 static gboolean
-prepare_transfer (CumemStreamCursor *self, CumemAccess access, gpointer data, gsize count,
+prepare_transfer (const CumemStreamCursor *self, CumemAccess access, gpointer data, gsize count,
                   CumemMemoryTransfer *transfer, GError **error)
 {
   gboolean writes = access == CUMEM_ACCESS_WRITE;
@@ -197,36 +190,24 @@ cumem_stream_cursor_write (CumemStreamCursor *self, gconstpointer data, gsize co
   return advance (self, span.size);
 }
 
-static void
-on_transferred (GObject *source, GAsyncResult *result, gpointer data)
-{
-  g_autofree AsyncTransfer *async = data;
-  g_autoptr (GTask) task = async->task;
-  GError *error = NULL;
-
-  if (g_task_propagate_boolean (G_TASK (result), &error))
-    g_task_return_int (task, advance (async->cursor, async->count));
-  else
-    g_task_return_error (task, error);
-}
-
 void
-cumem_stream_cursor_transfer_async (CumemStreamCursor *self, CumemAccess access, gpointer data, gsize count,
-                                    GTask *task)
+cumem_stream_cursor_transfer_async (CumemStreamCursor *self, CumemAccess access, const GOutputVector *vectors,
+                                    gsize n_vectors, GTask *task)
 {
-  AsyncTransfer *async = g_new (AsyncTransfer, 1);
-  GTask *inner =
-      cumem_task_new (NULL, cumem_stream_cursor_transfer_async, g_task_get_cancellable (task), on_transferred, async);
-  g_auto (CumemMemoryTransfer) transfer = { 0 };
+  GCancellable *cancellable = g_task_get_cancellable (task);
+  CumemTransferGroup *group = cumem_transfer_group_new (task, &self->position);
+  gsize start = get_position (self);
+  CumemStreamCursor ahead = { self->memory, NULL, start };
   GError *error = NULL;
 
-  /* Bytes that have moved are reported, or the caller would lose its place. */
-  g_task_set_check_cancellable (task, FALSE);
-  g_task_set_check_cancellable (inner, FALSE);
-  *async = (AsyncTransfer){ self, clamp_count (self, count), task };
+  for (gsize i = 0; i < n_vectors; i++)
+    {
+      g_auto (CumemMemoryTransfer) transfer = { 0 };
 
-  if (prepare_transfer (self, access, data, count, &transfer, &error))
-    cumem_memory_transfer_start (&transfer, inner, NULL, NULL);
-  else
-    cumem_task_complete (inner, error);
+      if (!prepare_transfer (&ahead, access, (gpointer) vectors[i].buffer, vectors[i].size, &transfer, &error) ||
+          !cumem_transfer_group_start (group, &transfer, cancellable, &error))
+        break;
+      ahead.position += transfer.source.size;
+    }
+  cumem_transfer_group_close (group, ahead.position - start, error);
 }

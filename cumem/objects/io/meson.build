@@ -4,4 +4,5 @@ public_sources += files(
   'cumem-input-stream.c',
   'cumem-output-stream.c',
   'cumem-stream-cursor.c',
+  'cumem-transfer-group.c',
 )

@@ -22,6 +22,9 @@ gboolean cumem_memory_transfer_run (CumemMemoryTransfer *self, CumemStream *stre
 
 /* Takes a reference to the task. The bytes and the object, both nullable, are held until the task is dropped. */
 void cumem_memory_transfer_start (const CumemMemoryTransfer *self, GTask *task, GBytes *bytes, gpointer object);
+/* The same, but a transfer that gets no place in call order fails here, and the task stays the caller's. */
+gboolean cumem_memory_transfer_try_start (const CumemMemoryTransfer *self, GTask *task, GBytes *bytes, gpointer object,
+                                          GError **error);
 
 /* The bytes that were passed to cumem_memory_transfer_start(). (transfer none) */
 GBytes *cumem_memory_transfer_get_bytes (GTask *task);

@@ -103,21 +103,23 @@ get_queue_gpu (const CumemMemoryTransfer *self)
   return cumem_copy_get_queue_gpu (&self->destination, &self->source, prefer_gpu);
 }
 
-void
-cumem_memory_transfer_start (const CumemMemoryTransfer *self, GTask *task, GBytes *bytes, gpointer object)
+gboolean
+cumem_memory_transfer_try_start (const CumemMemoryTransfer *self, GTask *task, GBytes *bytes, gpointer object,
+                                 GError **error)
 {
   Pending *pending = g_new (Pending, 1);
-  GError *error = NULL;
   CumemOperation op;
 
   *pending =
       (Pending){ *self, bytes != NULL ? g_bytes_ref (bytes) : NULL, object != NULL ? g_object_ref (object) : NULL };
   g_task_set_task_data (task, pending, pending_free);
 
-  if (g_cancellable_set_error_if_cancelled (g_task_get_cancellable (task), &error) || self->destination.size == 0)
+  if (g_cancellable_set_error_if_cancelled (g_task_get_cancellable (task), error))
+    return FALSE;
+  if (self->destination.size == 0)
     {
-      cumem_task_complete (task, error);
-      return;
+      cumem_task_complete (task, NULL);
+      return TRUE;
     }
 
   CumemAsyncWork async = {
@@ -132,7 +134,15 @@ cumem_memory_transfer_start (const CumemMemoryTransfer *self, GTask *task, GByte
   };
 
   init_operation (self, &op, NULL);
-  if (!cumem_snapshot_run_async (&op, &source, &async, &error))
+  return cumem_snapshot_run_async (&op, &source, &async, error);
+}
+
+void
+cumem_memory_transfer_start (const CumemMemoryTransfer *self, GTask *task, GBytes *bytes, gpointer object)
+{
+  GError *error = NULL;
+
+  if (!cumem_memory_transfer_try_start (self, task, bytes, object, &error))
     cumem_task_complete (task, error);
 }
 

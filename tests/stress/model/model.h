@@ -174,6 +174,8 @@ void op_array (Worker *worker);
 
 /* sharing.c */
 
+/* Those of the live imports and exports of any of these bytes. */
+guint get_ordered_streams (Worker *worker, const Slot *slot);
 /* For a Cumem call on all of these bytes: it orders the library's streams with each other. */
 void note_call (Worker *worker, const Slot *slot);
 void share_release (Worker *worker, Share *share);

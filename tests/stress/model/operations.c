@@ -81,11 +81,16 @@ is_on_gpu (const Slot *slot)
   return kind == CUMEM_MEMORY_KIND_DEVICE || kind == CUMEM_MEMORY_KIND_MANAGED;
 }
 
+/* Into bytes that the other library knows, the GPU does all that it can. Elsewhere it leaves some work to the CPU. */
 static gboolean
-is_one_driver_copy (const Slot *a, const Slot *b)
+is_gpu_copy (Worker *worker, const Slot *to, const Slot *from)
 {
-  return (is_on_gpu (a) || is_on_gpu (b)) && !slot_is_pageable (a) && !slot_is_pageable (b) && !slots_overlap (a, b) &&
-         cumem_memory_get_context (a->memory) == cumem_memory_get_context (b->memory);
+  gboolean one_context = cumem_memory_get_context (to->memory) == cumem_memory_get_context (from->memory);
+  gboolean within_host = !is_on_gpu (to) && !is_on_gpu (from);
+
+  if (slot_is_pageable (to) || slot_is_pageable (from) || (within_host && !one_context))
+    return FALSE;
+  return get_ordered_streams (worker, to) != 0 || (one_context && !within_host && !slots_overlap (to, from));
 }
 
 static void
@@ -102,7 +107,7 @@ op_copy (Worker *worker)
   if (one_in (worker, 10))
     cumem_memory_copy_from_async (destination.memory, source.memory, NULL, on_written,
                                   pending_new_write (worker, &destination, &source,
-                                                     is_one_driver_copy (&destination, &source),
+                                                     is_gpu_copy (worker, &destination, &source),
                                                      cumem_memory_copy_from_finish));
   else
     test_ok (cumem_memory_copy_from (destination.memory, source.memory, pick_stream_of_any_context (worker), &error));
@@ -145,7 +150,9 @@ op_fill (Worker *worker)
   if (one_in (worker, 10))
     cumem_memory_set_async (
         part.memory, bytes, NULL, on_written,
-        pending_new_write (worker, &part, NULL, length == 1 && is_on_gpu (&part), cumem_memory_set_finish));
+        pending_new_write (worker, &part, NULL,
+                           get_ordered_streams (worker, &part) != 0 || (length == 1 && is_on_gpu (&part)),
+                           cumem_memory_set_finish));
   else
     test_ok (cumem_memory_set (part.memory, bytes, pick_stream_of_any_context (worker), &error));
 

@@ -69,15 +69,21 @@ pick_stream_among (Worker *worker, guint streams)
     }
 }
 
-void
-note_call (Worker *worker, const Slot *slot)
+guint
+get_ordered_streams (Worker *worker, const Slot *slot)
 {
   guint streams = 0;
 
   for (guint i = 0; i < N_SHARES; i++)
     if (slots_overlap (&worker->shares[i].slot, slot))
       streams |= worker->shares[i].ordered;
-  library_note_order (worker, slot, streams);
+  return streams;
+}
+
+void
+note_call (Worker *worker, const Slot *slot)
+{
+  library_note_order (worker, slot, get_ordered_streams (worker, slot));
 }
 
 /* Kernels */
@@ -312,10 +318,9 @@ op_export (Worker *worker)
   if (part.size == 0 || slot_is_pageable (&part))
     return;
 
-  /* An export as the CPU's memory, which on the emulator is every one, takes no consumer's stream. */
   test_ok (cumem_tensor_get_dlpack_device (tensor, &type, &id, &error));
   by_dlpack = type == CUMEM_DL_DEVICE_CPU || !one_in (worker, 3);
-  streams = pick_streams (worker, get_context (worker, &part), by_dlpack && type != CUMEM_DL_DEVICE_CPU);
+  streams = pick_streams (worker, get_context (worker, &part), by_dlpack);
   *share = (Share){ slot_view (&part, 0, part.size), cumem_memory_get_address (part.memory), streams.ordered };
 
   if (by_dlpack)
