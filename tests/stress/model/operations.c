@@ -244,7 +244,7 @@ op_map (Worker *worker)
 static CumemMemory *
 get_shared (Model *model, guint index)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&model->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&model->lock);
 
   return g_object_ref (model->shared[index]);
 }
