@@ -35,7 +35,9 @@ check_import (const CumemDlTensor *tensor, const CumemImport *import)
   for (guint i = 0; i < layout->rank; i++)
     {
       if (layout->shape[i] > 1 && tensor->strides != NULL)
-        g_assert_true (layout->strides[i] == (__int128) tensor->strides[i] * layout->element_size);
+        g_assert_true (layout->strides[i] == (__int128) tensor->strides[i] * layout->element_size ||
+                       layout->strides[i] + ((__int128) 1 << 64) ==
+                           (__int128) tensor->strides[i] * layout->element_size);
       *(layout->strides[i] < 0 ? &low : &high) += (__int128) layout->strides[i] * (layout->shape[i] - 1);
     }
   g_assert_true (low >= 0 && high <= layout->span.size);

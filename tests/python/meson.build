@@ -5,7 +5,8 @@ if not build_override
 endif
 
 python_suites = [
-  'async', 'bench', 'examples', 'gpu_libraries', 'interface', 'memory', 'numpy', 'process', 'stubs', 'translation',
+  'async', 'bench', 'examples', 'gpu_libraries', 'gpu_model', 'gpu_streams', 'interface', 'libraries', 'memory', 'numpy',
+  'process', 'stubs', 'translation',
 ]
 python_tests_dir = installed_tests_dir / 'python'
 
@@ -25,7 +26,7 @@ foreach name : python_suites
 endforeach
 
 if get_option('installed_tests')
-  install_data('support.py', 'tap.py', python_stubs, install_dir: python_tests_dir)
+  install_data('gpu_support.py', 'stand_ins.py', 'support.py', 'tap.py', python_stubs, install_dir: python_tests_dir)
   install_data(
     '../../examples/hello.js',
     '../../examples/hello.py',

@@ -1,9 +1,9 @@
 """Memory exchanged with PyTorch, CuPy and JAX on a real GPU."""
 
-import types
 import weakref
 
 import numpy
+from gpu_support import only_cuda_interface
 from support import Cumem, TestCase, context, needs_gpu, new_memory, require, stall
 
 VALUES = numpy.arange(24, dtype=numpy.float32).reshape(4, 6)
@@ -11,10 +11,6 @@ VALUES = numpy.arange(24, dtype=numpy.float32).reshape(4, 6)
 
 def new_tensor():
     return Cumem.Tensor.new(new_memory("device", VALUES.tobytes()), Cumem.DType.FLOAT32, VALUES.shape)
-
-
-def only_cuda_interface(value):
-    return types.SimpleNamespace(__cuda_array_interface__=value.__cuda_array_interface__, owner=value)
 
 
 @needs_gpu
@@ -169,6 +165,12 @@ class Jax(GpuTestCase):
     def test_import(self):
         theirs = self.jax.device_put(VALUES)
         self.assertImports(theirs, theirs.unsafe_buffer_pointer())
+
+    def test_an_import_is_read_only(self):
+        for dtype in numpy.float32, self.jax.numpy.bfloat16:
+            for device in self.jax.devices()[0], self.jax.devices("cpu")[0]:
+                with self.assertFails(Cumem.Error.READ_ONLY):
+                    Cumem.Tensor.from_object(self.jax.device_put(VALUES.astype(dtype), device)).set(b"\0")
 
 
 class CudaInterface(GpuTestCase):

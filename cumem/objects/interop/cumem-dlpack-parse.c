@@ -77,6 +77,21 @@ parse_dtype (const CumemDlTensor *tensor, CumemDType *dtype, GError **error)
   return FALSE;
 }
 
+/* CuPy divides a negative stride in bytes by the element's size as an unsigned number. No real stride is 2^63 bytes or
+ * more, so such a product is read as negative again. */
+static gboolean
+to_bytes (gint64 stride, gsize element_size, gint64 *bytes)
+{
+  guint64 wrapped = 0;
+
+  if (stride < 0)
+    return !__builtin_mul_overflow (stride, element_size, bytes);
+  if (!g_uint64_checked_mul (&wrapped, (guint64) stride, element_size))
+    return FALSE;
+  *bytes = (gint64) wrapped;
+  return TRUE;
+}
+
 static gboolean
 parse_layout (const CumemDlTensor *tensor, gsize element_size, CumemLayout *layout, GError **error)
 {
@@ -94,7 +109,7 @@ parse_layout (const CumemDlTensor *tensor, gsize element_size, CumemLayout *layo
     return TRUE;
 
   for (guint i = 0; i < layout->rank; i++)
-    if (__builtin_mul_overflow (tensor->strides[i], element_size, &strides[i]))
+    if (!to_bytes (tensor->strides[i], element_size, &strides[i]))
       {
         /* Producers put anything in the stride of an axis with one element. */
         strides[i] = layout->shape[i] == 1 ? layout->strides[i] : G_MAXINT64;

@@ -21,6 +21,15 @@ def box_bytes(buffer: object, /) -> Any:
 
 def new_dlpack_capsule(address: int, legacy: bool, /) -> object: ...
 def take_dlpack_capsule(capsule: object, context: Any, stream: Any, /) -> Any: ...
+def get_capsule_device(capsule: object, /) -> tuple[int, int]:
+    """Return the device type and number of an unused DLPack capsule, or (0, 0)."""
+
+def export_with_table(table: object, value: object, /) -> object:
+    """Return a DLPack capsule from a C exchange table, with no stream ordered, or None if the table cannot give one."""
+
+def get_table_stream(table: object, ordinal: int, /) -> int | None:
+    """Return the producer's current stream on a GPU, or None if the table cannot tell."""
+
 def new_main_context() -> object: ...
 def call_in_main_context(context: object, function: Callable[[], object], /) -> object: ...
 def iterate_main_context(context: object, /) -> tuple[int, set[int]]:

@@ -4,6 +4,7 @@ from typing import Any
 
 from .arguments import copy_elements, freeze_bytes
 from .extend import Cumem, extends, original
+from .importing import import_object
 
 
 @extends(Cumem.Memory, Cumem.Buffer, Cumem.Tensor, Cumem.Array, Cumem.Export)
@@ -44,11 +45,11 @@ class Buffer:
 class Array:
     def copy_from(self: Any, source: Any, stream: Any = None) -> Any:
         """Copy a tensor, or anything that Tensor.from_object() takes, into the array."""
-        return original.Array.copy_from(self, Cumem.Tensor.from_object(source, self.get_context()), stream)
+        return original.Array.copy_from(self, import_object(source, self.get_context(), any_gpu=True), stream)
 
     def copy_to(self: Any, destination: Any, stream: Any = None) -> Any:
         """Copy the array into a tensor, or into anything that Tensor.from_object() takes."""
-        return original.Array.copy_to(self, Cumem.Tensor.from_object(destination, self.get_context()), stream)
+        return original.Array.copy_to(self, import_object(destination, self.get_context(), any_gpu=True), stream)
 
     def set(self: Any, pattern: Any, stream: Any = None) -> Any:
         """Fill the array with copies of bytes, or of a buffer of the array's type."""

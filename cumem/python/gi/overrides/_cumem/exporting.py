@@ -9,10 +9,15 @@ from gi.repository import GLib
 
 from . import _helper
 from .extend import Cumem, _, extends
+from .streams import LEGACY_STREAM, find_owner, get_ordinal, get_side_streams, wrap_stream
 from .tensor import copy_to_host
 
 # The `stream` value by which a DLPack consumer asks for no synchronisation.
 _NO_STREAM = -1
+_CUDA_DEVICE = 2
+# How many streams an object stays ordered with for the consumers of its CUDA array interface. PyTorch has 32 for each
+# priority, but a CuPy program can make a new one for every call.
+_MAX_INTERFACE_STREAMS = 64
 
 
 def as_tensor(value: Any) -> Any:
@@ -67,6 +72,32 @@ def _to_capsule(tensor: Any, flags: Any, device: Any, consumer_stream: int, fore
     return _helper.new_dlpack_capsule(address, bool(flags & Cumem.DlpackFlags.LEGACY))
 
 
+def _wrap_consumer_stream(tensor: Any, handle: int, device: Any) -> Any:
+    if handle <= LEGACY_STREAM:
+        return None
+    context = tensor.get_memory().get_context()
+    ordinal = get_ordinal(context)
+    if device is not None and device[0] == _CUDA_DEVICE and device[1] != ordinal:
+        context, ordinal = None, device[1]
+    return wrap_stream(find_owner(handle, ordinal), context, ordinal)
+
+
+def _export_to_side_streams(holder: Any, memory: Any) -> None:
+    """Order a memory with the libraries' current streams, for as long as `holder` lives.
+
+    A consumer of the CUDA array interface does not name its stream, and PyTorch ignores the one that it is given.
+    """
+    for stream in get_side_streams(get_ordinal(memory.get_context())):
+        # A stream that is being captured is refused. It runs nothing, so there is nothing to order.
+        with contextlib.suppress(BufferError):
+            capsule = memory.__dlpack__(stream=stream.handle, max_version=(1, 0))
+            capsules = vars(holder).setdefault("_stream_exports", {})
+            capsules.pop(stream.handle, None)
+            capsules[stream.handle] = capsule
+            for handle in list(capsules)[:-_MAX_INTERFACE_STREAMS]:
+                capsules.pop(handle, None)
+
+
 @extends(Cumem.Tensor)
 class Tensor:
     def to_dlpack(self: Any, flags: Any = Cumem.DlpackFlags.NONE, foreign: Any = None) -> object:
@@ -96,7 +127,9 @@ class Exporter:
             flags |= Cumem.DlpackFlags.COPY if copy else Cumem.DlpackFlags.NO_COPY
         consumer_stream = 0 if stream is None else operator.index(stream)
         with _convert_errors(BufferError, Cumem.Error.NOT_SUPPORTED, Cumem.Error.READ_ONLY):
-            return _to_capsule(as_tensor(self), flags, dl_device, consumer_stream, None)
+            tensor = as_tensor(self)
+            foreign = _wrap_consumer_stream(tensor, consumer_stream, dl_device)
+            return _to_capsule(tensor, flags, dl_device, consumer_stream, foreign)
 
     @property
     def __cuda_array_interface__(self: Any) -> dict[str, Any]:
@@ -107,6 +140,7 @@ class Exporter:
             export = Cumem.Export.new_for_cuda(tensor, None)
         # A consumer never says when it is done, so the export lives as long as this object, even after close().
         self._cuda_export = export
+        _export_to_side_streams(self, tensor.get_memory())
         return _get_interface_entries(tensor, export) | {"stream": export.get_stream_handle()}
 
     def __array__(self: Any, dtype: Any = None, copy: bool | None = None) -> Any:

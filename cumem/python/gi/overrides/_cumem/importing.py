@@ -1,15 +1,27 @@
 """Imports other libraries' arrays as tensors, through DLPack, the CUDA array interface and the buffer protocol."""
 
+import contextlib
 from typing import Any
 
-from . import _helper
+from gi.repository import GLib
+
+from . import _helper, producers
 from .arguments import as_owner, find_dtype
 from .exporting import as_tensor
 from .extend import Cumem, _, extends, original
+from .streams import (
+    LEGACY_STREAM,
+    NamedStream,
+    find_owner,
+    get_ordinal,
+    get_primary_context,
+    is_invalid_argument,
+    wrap_stream,
+)
 
 # DLPack's kDLCUDA and kDLCUDAManaged: the devices whose producers take a stream.
-_DEVICES_WITH_STREAMS = (2, 13)
-_LEGACY_STREAM = 1
+_GPU_DEVICES = (2, 13)
+_PINNED_DEVICE = 3
 _DLPACK_VERSION = (1, 1)
 
 
@@ -21,26 +33,83 @@ def _get_dtype(typestr: str) -> Any:
     return Cumem.dtype_from_typestr(typestr)[-1]
 
 
-def _export_capsule(producer: Any, stream: Any) -> object:
-    options = {}
-    if producer.__dlpack_device__()[0] in _DEVICES_WITH_STREAMS:
-        options["stream"] = (stream is not None and stream.get_handle()) or _LEGACY_STREAM
+def _borrow_again(tensor: Any, read_only: bool, named: NamedStream | None, on_gpu: bool = True) -> Any:
+    """Return a second import of the same elements, which holds the first and adds a stream or forbids writing."""
+    memory = tensor.get_memory()
+    context, access = memory.get_context(), _get_access(read_only or memory.is_read_only())
+    arguments = context, tensor.get_address(), tensor.dtype, tensor.shape, tensor.strides, access, tensor
+    if not on_gpu:
+        return Cumem.Tensor.new_for_address(*arguments)
+    if named is None:
+        return Cumem.Tensor.new_for_cuda_address(*arguments)
+    foreign = wrap_stream(named, context, get_ordinal(context))
+    return Cumem.Tensor.new_for_cuda_address(*arguments, named.handle if foreign is None else 0, foreign)
+
+
+def _choose_context(context: Any, device: tuple[int, int], any_gpu: bool) -> Any:
+    if any_gpu and device[0] in _GPU_DEVICES and device[1] != get_ordinal(context):
+        return get_primary_context(device[1])
+    return context
+
+
+def _export_capsule(producer: Any, **options: int) -> object:
     try:
         return producer.__dlpack__(max_version=_DLPACK_VERSION, **options)
     except TypeError:
         return producer.__dlpack__(**options)
 
 
-def _from_cuda_interface(producer: Any, interface: dict[str, Any], context: Any, stream: Any) -> Any:
+def _from_dlpack(producer: Any, context: Any, stream: Any, any_gpu: bool) -> Any:
+    library, table = producers.find_library(producer), producers.find_exchange_table(producer)
+    capsule = None
+    # The table works whichever GPU is current. Only __dlpack__ refuses a tensor that requires gradients.
+    if table is not None and not getattr(producer, "requires_grad", False):
+        capsule = _helper.export_with_table(table, producer)
+    device = producer.__dlpack_device__() if capsule is None else _helper.get_capsule_device(capsule)
+
+    if device[0] not in _GPU_DEVICES:
+        tensor = _helper.take_dlpack_capsule(capsule or _export_capsule(producer), context, stream)
+        read_only = producers.is_read_only_on_host(producer, library)
+        if (device if capsule is None else producer.__dlpack_device__())[0] == _PINNED_DEVICE:
+            # PyTorch's capsule says that pinned memory is ordinary, though its streams may be copying into it.
+            ordinal = get_ordinal(tensor.get_memory().get_context())
+            with contextlib.suppress(GLib.Error):  # The driver may know only a part of the bytes, or be the emulator.
+                return _borrow_again(tensor, read_only, producers.describe_on_gpu(producer, library, table, ordinal)[0])
+        return _borrow_again(tensor, True, None, on_gpu=False) if read_only else tensor
+
+    context = _choose_context(context, device, any_gpu)
+    named, read_only = producers.describe_on_gpu(producer, library, table, device[1])
+    if capsule is None or named is None:
+        # Given its own stream, a producer has nothing to order, and so draws no other stream into a capture.
+        handle = named.handle if named is not None else stream is not None and stream.get_handle()
+        capsule = _export_capsule(producer, stream=handle or LEGACY_STREAM)
+    if named is not None and named.handle <= LEGACY_STREAM:
+        named = None
+    if named is not None and stream is None and (stream := wrap_stream(named, context, device[1])) is not None:
+        named = None
+    tensor = _helper.take_dlpack_capsule(capsule, context, stream)
+    return _borrow_again(tensor, read_only, named) if read_only or named is not None else tensor
+
+
+def _from_cuda_interface(producer: Any, interface: dict[str, Any], context: Any, stream: Any, any_gpu: bool) -> Any:
     if interface.get("mask") is not None:
         raise ValueError(_("Cannot import an array with a mask"))
-    if interface.get("stream") == 0:
+    if (handle := interface.get("stream")) == 0:
         raise ValueError(_("The CUDA array interface does not allow the stream 0"))
     address, read_only = interface["data"]
     layout = _get_dtype(interface["typestr"]), interface["shape"], interface.get("strides") or []
-    return Cumem.Tensor.new_for_cuda_address(
-        context, address or 0, *layout, _get_access(read_only), producer, interface.get("stream") or 0, stream
-    )
+    arguments = address or 0, *layout, _get_access(read_only), producer, 0, stream
+    try:
+        tensor = Cumem.Tensor.new_for_cuda_address(context, *arguments)
+    except GLib.Error as error:
+        # The interface does not name the array's GPU.
+        if not any_gpu or not is_invalid_argument(error):
+            raise
+        tensor = Cumem.Tensor.new_for_cuda_address(None, *arguments)
+    if handle is None or handle == LEGACY_STREAM:
+        return tensor
+    named = find_owner(handle, get_ordinal(tensor.get_memory().get_context()), producer)
+    return _borrow_again(tensor, read_only, named)
 
 
 def _from_buffer(view: memoryview, context: Any) -> Any:
@@ -52,6 +121,38 @@ def _from_buffer(view: memoryview, context: Any) -> Any:
     )
 
 
+def import_object(value: Any, context: Any, stream: Any = None, *, any_gpu: bool = False) -> Any:
+    """Do what Tensor.from_object() does. With `any_gpu`, an array on another GPU than `context` gets that GPU's."""
+    if isinstance(value, Cumem.Tensor | Cumem.Memory):
+        return as_tensor(value)
+    if stream is not None and not isinstance(stream, Cumem.Stream):
+        raise TypeError(_("Expected a Cumem.Stream or None, but got %s") % type(stream).__name__)
+    if type(value).__name__ == "PyCapsule":
+        context = _choose_context(context, _helper.get_capsule_device(value), any_gpu)
+        return _helper.take_dlpack_capsule(value, context, stream)
+
+    producers.refuse_lazy_view(value)
+    dlpack_error = None
+    if hasattr(value, "__dlpack__"):
+        try:
+            return _from_dlpack(value, context, stream, any_gpu)
+        except (BufferError, TypeError) as error:
+            # NumPy 1 refuses booleans and read-only arrays, which its buffers can describe.
+            dlpack_error = str(error)
+    # Not tried after DLPack has failed: what a producer refuses there, this interface may describe wrongly.
+    elif (interface := getattr(value, "__cuda_array_interface__", None)) is not None:
+        return _from_cuda_interface(value, interface, context, stream, any_gpu)
+    try:
+        view = memoryview(value)
+    except TypeError:
+        if dlpack_error is not None:
+            raise BufferError(dlpack_error) from None
+        raise TypeError(
+            _("%s offers neither DLPack, the CUDA array interface nor a buffer") % type(value).__name__
+        ) from None
+    return _from_buffer(view, context)
+
+
 @extends(Cumem.Tensor)
 class Tensor:
     @staticmethod
@@ -60,36 +161,16 @@ class Tensor:
 
         `value` offers DLPack, the CUDA array interface or a buffer, tried in that order, or is a DLPack capsule.
         If its DLPack export fails, only the buffer protocol is tried next.
-        `context` defaults to that of the array's GPU, or the default one. `stream` is the stream on which the other
-        library uses the array; it defaults to the legacy default stream.
+        `context` defaults to that of the array's GPU, or the default one. Cumem's work stays ordered with the legacy
+        default stream, with the producer's current stream, and with `stream`.
         """
-        if isinstance(value, Cumem.Tensor | Cumem.Memory):
-            return as_tensor(value)
-        if stream is not None and not isinstance(stream, Cumem.Stream):
-            raise TypeError(_("Expected a Cumem.Stream or None, but got %s") % type(stream).__name__)
-        if type(value).__name__ == "PyCapsule":
-            return _helper.take_dlpack_capsule(value, context, stream)
+        return import_object(value, context, stream)
 
-        dlpack_error = None
-        if hasattr(value, "__dlpack__"):
-            try:
-                return _helper.take_dlpack_capsule(_export_capsule(value, stream), context, stream)
-            except (BufferError, TypeError) as error:
-                # NumPy 1 refuses booleans and read-only arrays, which its buffers can describe.
-                dlpack_error = str(error)
-        # Not tried after DLPack has failed: PyTorch refuses a conjugate view there, but its CUDA array interface would
-        # give the unconjugated values.
-        elif (interface := getattr(value, "__cuda_array_interface__", None)) is not None:
-            return _from_cuda_interface(value, interface, context, stream)
-        try:
-            view = memoryview(value)
-        except TypeError:
-            if dlpack_error is not None:
-                raise BufferError(dlpack_error) from None
-            raise TypeError(
-                _("%s offers neither DLPack, the CUDA array interface nor a buffer") % type(value).__name__
-            ) from None
-        return _from_buffer(view, context)
+    def copy_from(self: Any, source: Any, stream: Any = None) -> Any:
+        """Copy a tensor, or anything that from_object() takes, of the same type and shape and of any strides."""
+        if not isinstance(source, Cumem.Tensor):
+            source = import_object(source, self.get_memory().get_context(), any_gpu=True)
+        return original.Tensor.copy_from(self, source, stream)
 
     @staticmethod
     def new_from_dlpack(context: Any, capsule: object, foreign: Any = None) -> Any:

@@ -1,6 +1,6 @@
 foreach name : [
   '__init__', 'arguments', 'asyncio_bridge', 'awaitables', 'brackets', 'constructors', 'containers', 'exporting',
-  'extend', 'importing', 'memory', 'reprs', 'tensor',
+  'extend', 'importing', 'memory', 'producers', 'reprs', 'streams', 'tensor',
 ]
   configure_file(input: name + '.py', output: '@PLAINNAME@', copy: true, install_dir: overrides_dir / '_cumem')
 endforeach

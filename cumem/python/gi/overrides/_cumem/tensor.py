@@ -95,12 +95,6 @@ class Tensor:
         """Describe a memory with strides in bytes, and the offset of the element whose indices are all 0."""
         return original.Tensor.new_strided(memory, dtype, shape, strides, offset)
 
-    def copy_from(self: Any, source: Any, stream: Any = None) -> Any:
-        """Copy a tensor, or anything that from_object() takes, of the same type and shape and of any strides."""
-        if not isinstance(source, Cumem.Tensor):
-            source = Cumem.Tensor.from_object(source, self.get_memory().get_context())
-        return original.Tensor.copy_from(self, source, stream)
-
     def set(self: Any, pattern: Any, stream: Any = None) -> Any:
         """Fill the tensor with copies of bytes, or of a buffer of the tensor's type, such as a NumPy scalar."""
         return original.Tensor.set(self, copy_elements(pattern, self.dtype), stream)
