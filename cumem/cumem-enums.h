@@ -75,6 +75,22 @@ typedef enum /*< flags >*/
 } CumemAllocFlags;
 
 /**
+ * CumemExportScope:
+ * @CUMEM_EXPORT_SCOPE_CONTEXT: all work of the CUDA context. Asking the driver for that invalidates any graph capture
+ *   in the context.
+ * @CUMEM_EXPORT_SCOPE_STREAMS: only the work on the foreign streams of its exports
+ *
+ * Which work must end before dropped memory that another library's CUDA code has had is reused or freed.
+ *
+ * Since: 0.2
+ */
+typedef enum
+{
+  CUMEM_EXPORT_SCOPE_CONTEXT,
+  CUMEM_EXPORT_SCOPE_STREAMS,
+} CumemExportScope;
+
+/**
  * CumemDeviceFeatures:
  * @CUMEM_DEVICE_FEATURES_NONE: none of these
  * @CUMEM_DEVICE_FEATURES_POOLS: the driver's stream-ordered pools

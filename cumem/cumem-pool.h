@@ -40,6 +40,10 @@ CUMEM_AVAILABLE_IN_0_1
 guint64 cumem_pool_get_max_cached (CumemPool *self);
 CUMEM_AVAILABLE_IN_0_1
 void cumem_pool_set_max_cached (CumemPool *self, guint64 max_cached);
+CUMEM_AVAILABLE_IN_0_2
+CumemExportScope cumem_pool_get_export_scope (CumemPool *self);
+CUMEM_AVAILABLE_IN_0_2
+void cumem_pool_set_export_scope (CumemPool *self, CumemExportScope scope);
 CUMEM_AVAILABLE_IN_0_1
 guint64 cumem_pool_get_used (CumemPool *self);
 CUMEM_AVAILABLE_IN_0_1

@@ -50,6 +50,7 @@ inner_tests = {
   'beside-driver': 'guarantees/foreign-cuda-use.c',
   'foreign-streams': 'guarantees/foreign-streams.c',
   'snapshots': 'guarantees/snapshots.c',
+  'lending': 'guarantees/lending.c',
   'lifetime': 'guarantees/lifetime.c',
   'lost-context': 'guarantees/lost-context.c',
   'other-machines': 'guarantees/other-machines.c',

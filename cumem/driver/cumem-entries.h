@@ -97,6 +97,10 @@
                                          unsigned long long)) \
   X (MemImportFromShareableHandle, 10020, (CUmemGenericAllocationHandle *, void *, CUmemAllocationHandleType))
 
+/* From CUDA 12.5. */
+#define CUMEM_CONTEXT_EVENT_ENTRIES(X) \
+  X (CtxRecordEvent, 12050, (CUcontext, CUevent))
+
 /* Optional, and with its CUDA 12.8 prototype. Only the benchmark calls it, so the emulator leaves it NULL and
  * CUMEM_ALL_ENTRIES leaves it out. */
 #define CUMEM_BATCH_ENTRIES(X) \
@@ -104,4 +108,5 @@
                                size_t, size_t *, CUstream))
 /* clang-format on */
 
-#define CUMEM_ALL_ENTRIES(X) CUMEM_BASIC_ENTRIES (X) CUMEM_POOL_ENTRIES (X) CUMEM_VIRTUAL_ENTRIES (X)
+#define CUMEM_ALL_ENTRIES(X)                                                                                           \
+  CUMEM_BASIC_ENTRIES (X) CUMEM_POOL_ENTRIES (X) CUMEM_VIRTUAL_ENTRIES (X) CUMEM_CONTEXT_EVENT_ENTRIES (X)

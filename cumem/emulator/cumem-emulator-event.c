@@ -107,6 +107,24 @@ emu_EventRecord (CUevent handle, CUstream stream)
 }
 
 CUresult
+emu_CtxRecordEvent (CUcontext context, CUevent handle)
+{
+  EMU_ENTER (EMU_PLAIN);
+  Event *event;
+
+  EMU_TRY (use_event (&call, handle, &event));
+  if (call.context != emu_context_find (context))
+    return CUDA_ERROR_INVALID_HANDLE;
+  EMU_TRY (emu_capture_check_context (call.context));
+
+  emu_point_clear (&event->point);
+  event->point = emu_point_after_context (call.context);
+  event->captured = FALSE;
+  event->time = g_get_monotonic_time ();
+  return CUDA_SUCCESS;
+}
+
+CUresult
 emu_EventQuery (CUevent handle)
 {
   EMU_ENTER (EMU_UNSAFE);

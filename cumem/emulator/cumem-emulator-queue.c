@@ -232,6 +232,15 @@ append (EmuStream *stream, EmuOperation *operation)
   stream->context->n_queued++;
 }
 
+static void
+follow (EmuStream *stream, EmuStream *other)
+{
+  EmuOperation *wait = g_new0 (EmuOperation, 1);
+
+  wait->after = emu_point_at_end (other);
+  append (stream, wait);
+}
+
 /* The legacy stream waits for the other blocking streams, and they for it. */
 static void
 order_with_legacy (EmuStream *stream)
@@ -241,13 +250,19 @@ order_with_legacy (EmuStream *stream)
       EmuStream *other = link->data;
 
       if (other->context == stream->context && other->blocking && other->legacy != stream->legacy)
-        {
-          EmuOperation *wait = g_new0 (EmuOperation, 1);
-
-          wait->after = emu_point_at_end (other);
-          append (stream, wait);
-        }
+        follow (stream, other);
     }
+}
+
+EmuPoint
+emu_point_after_context (EmuContext *context)
+{
+  EmuStream *stream = emu_stream_new_hidden (context);
+
+  for (GList *link = busy_streams.head; link != NULL; link = link->next)
+    if (((EmuStream *) link->data)->context == context && !((EmuStream *) link->data)->hidden)
+      follow (stream, link->data);
+  return (EmuPoint){ stream, stream->n_queued };
 }
 
 CUresult

@@ -22,6 +22,16 @@ clear_stream (gpointer data)
   emu_context_unref (((EmuStream *) data)->context);
 }
 
+EmuStream *
+emu_stream_new_hidden (EmuContext *context)
+{
+  EmuStream *stream = g_rc_box_new0 (EmuStream);
+
+  stream->context = g_rc_box_acquire (context);
+  stream->hidden = TRUE;
+  return stream;
+}
+
 void
 emu_stream_unref (EmuStream *stream)
 {

@@ -11,6 +11,7 @@ struct EmuStream
   int priority;
   gboolean blocking; /* ordered with the legacy stream */
   gboolean legacy;
+  gboolean hidden; /* it has no handle, and only waits for others */
 
   GQueue operations;
   guint64 n_queued; /* since the stream was created */
@@ -66,6 +67,8 @@ EmuStream *emu_queue_peek (gint64 *due);
 void emu_queue_step (EmuStream *stream);
 
 EmuPoint emu_point_at_end (EmuStream *stream);
+/* The end of all the context's streams. */
+EmuPoint emu_point_after_context (EmuContext *context);
 EmuPoint emu_point_copy (EmuPoint point);
 void emu_point_clear (EmuPoint *point);
 gboolean emu_point_has_passed (EmuPoint point);
@@ -83,6 +86,7 @@ void emu_workers_run_callback (EmuOperation *operation);
 
 /* cumem-emulator-stream.c */
 
+EmuStream *emu_stream_new_hidden (EmuContext *context);
 void emu_stream_unref (EmuStream *stream);
 /* Makes it the call's stream, and its context the call's context. May wait. */
 CUresult emu_call_find_stream (EmuCall *call, CUstream handle);

@@ -81,6 +81,11 @@ list_own_facts (void)
 #define CUMEM_BATCH_ENTRIES(X)
 #endif
 
+#if CUDA_VERSION < 12050
+#undef CUMEM_CONTEXT_EVENT_ENTRIES
+#define CUMEM_CONTEXT_EVENT_ENTRIES(X)
+#endif
+
 static void
 test_declarations (void)
 {

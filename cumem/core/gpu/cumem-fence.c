@@ -64,6 +64,22 @@ cumem_fence_new_recorded (CumemQueue *queue, gboolean timed, GError **error)
 }
 
 CumemFence *
+cumem_fence_new_for_context (CumemGpu *gpu)
+{
+  g_autoptr (CumemFence) self = cumem_fence_new (FALSE);
+  g_auto (CumemScope) scope = { 0 };
+
+  cumem_scope_enter_quietly (&scope, gpu);
+  self->gpu = cumem_gpu_ref (gpu);
+  self->event = cumem_gpu_take_event (gpu, NULL);
+  if (self->event == NULL || gpu->driver->CtxRecordEvent (gpu->context, self->event) != CUDA_SUCCESS)
+    return NULL;
+
+  self->state = CUMEM_FENCE_RECORDED;
+  return g_steal_pointer (&self);
+}
+
+CumemFence *
 cumem_fence_ref (CumemFence *self)
 {
   g_atomic_ref_count_inc (&self->refs);

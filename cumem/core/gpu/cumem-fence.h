@@ -45,6 +45,8 @@ CumemFence *cumem_fence_get_own_call (CumemFence *self);
 gboolean cumem_fence_check_reentry (CumemFence *self, GError **error);
 /* A fence for all the work that has been put on the queue so far. */
 CumemFence *cumem_fence_new_recorded (CumemQueue *queue, gboolean timed, GError **error);
+/* The same for a whole context, where the driver has cuCtxRecordEvent; NULL on failure. See cumem-context-fence.h. */
+CumemFence *cumem_fence_new_for_context (CumemGpu *gpu);
 CumemFence *cumem_fence_ref (CumemFence *self);
 void cumem_fence_unref (CumemFence *self);
 

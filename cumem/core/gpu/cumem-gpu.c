@@ -191,38 +191,9 @@ gboolean
 cumem_gpu_synchronize (CumemGpu *self, GError **error)
 {
   g_auto (CumemScope) scope = { 0 };
-  guint64 ticket;
 
-  if (!cumem_scope_enter (&scope, self, error))
-    return FALSE;
-
-  g_mutex_lock (&self->lock);
-  ticket = ++self->syncs_begun;
-  g_mutex_unlock (&self->lock);
-
-  if (!cumem_gpu_check (self, self->driver->CtxSynchronize (), N_ ("Cannot finish the work on the GPU"), error))
-    return FALSE;
-
-  g_mutex_lock (&self->lock);
-  self->syncs_ended = MAX (self->syncs_ended, ticket);
-  g_mutex_unlock (&self->lock);
-  return TRUE;
-}
-
-guint64
-cumem_gpu_take_ticket (CumemGpu *self)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-
-  return self->syncs_begun + 1;
-}
-
-gboolean
-cumem_gpu_has_passed (CumemGpu *self, guint64 ticket)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-
-  return self->syncs_ended >= ticket;
+  return cumem_scope_enter (&scope, self, error) &&
+         cumem_gpu_check (self, self->driver->CtxSynchronize (), N_ ("Cannot finish the work on the GPU"), error);
 }
 
 static gpointer

@@ -31,7 +31,6 @@ typedef struct
   gsize n_retired;          /* guarded by the lock in cumem-block-release.c */
   GMutex lock;              /* guards the rest */
   gboolean shut_down;
-  guint64 syncs_begun, syncs_ended;
   GPtrArray *side_queues;
   GPtrArray *spare_events;
   GPtrArray *spare_streams;
@@ -82,13 +81,8 @@ gpointer cumem_gpu_get_part (CumemGpu *self, CumemGpuPart *part, GError **error)
 /* NULL unless it has been made. */
 gpointer cumem_gpu_peek_part (CumemGpu *self, CumemGpuPart *part);
 
-/* Waits for all work in the context, including that of other libraries.
- *
- * A ticket is the sequence number of the next such wait. The GPU has passed a ticket once a wait that began after the
- * ticket was taken has ended, so all work that was queued before the ticket was taken is over. */
+/* Waits for all work in the context, including that of other libraries. */
 gboolean cumem_gpu_synchronize (CumemGpu *self, GError **error);
-guint64 cumem_gpu_take_ticket (CumemGpu *self);
-gboolean cumem_gpu_has_passed (CumemGpu *self, guint64 ticket);
 
 /* An idle non-blocking stream, or an event without timing, for the caller alone until it is given back. These are
  * called inside a scope. */

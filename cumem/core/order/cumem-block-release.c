@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "cumem/base/cumem-workers.h"
+#include "cumem/core/gpu/cumem-context-fence.h"
 #include "cumem/core/order/cumem-block-release.h"
 #include "cumem/core/order/cumem-history.h"
 #include "cumem/core/order/cumem-registry.h"
@@ -23,16 +24,12 @@ static CumemGpu *being_dropped; /* the GPU that the reaper is unreferencing, aft
 static void
 block_destroy (CumemBlock *block)
 {
-  guint64 ticket = __atomic_load_n (&block->export_ticket, __ATOMIC_ACQUIRE);
-
   cumem_registry_remove (block);
 
   if (block->backing != NULL)
     {
       g_auto (CumemScope) scope = { 0 };
 
-      if (ticket != 0 && !cumem_gpu_has_passed (block->gpu, ticket) && !cumem_gpu_synchronize (block->gpu, NULL))
-        cumem_gpu_synchronize (block->gpu, NULL);
       cumem_scope_enter_quietly (&scope, block->gpu);
       block->backing->free (block);
     }
@@ -45,6 +42,7 @@ block_destroy (CumemBlock *block)
   g_clear_pointer (&block->container, cumem_block_unref);
   if (block->pool != NULL)
     block->pool->unref (block->pool);
+  g_clear_pointer (&block->foreign_primary, cumem_gpu_unref);
   cumem_gpu_unref (block->gpu);
   g_free (block->origin);
   g_free (block);
@@ -104,8 +102,9 @@ cumem_block_retire (CumemBlock *block)
 void
 cumem_block_free_async (CumemBlock *block)
 {
-  /* Other libraries may still have work on an exported block, on streams that Cumem does not know. */
-  if (block->backing->free_async != NULL && __atomic_load_n (&block->export_ticket, __ATOMIC_ACQUIRE) == 0)
+  /* A stream cannot wait for an open fence. */
+  if (block->backing->free_async != NULL &&
+      !cumem_history_get_state (&(CumemSpan){ block, block->address, block->size }).has_open)
     {
       /* First, since the driver may hand the address out again as soon as the free is queued. */
       cumem_registry_remove (block);
@@ -120,9 +119,38 @@ cumem_block_free_async (CumemBlock *block)
 }
 
 static void
+follow_context (CumemBlock *block, CumemGpu *gpu)
+{
+  g_autoptr (CumemFence) fence = cumem_context_fence_new (gpu);
+
+  cumem_history_add_unordered (block, fence);
+}
+
+/* The history has the foreign streams' work already. This is not done when the export ends, since calls on the live
+ * block would then wait for unrelated work. */
+static void
+follow_unknown_streams (CumemBlock *block)
+{
+  CumemGpu *primary = g_steal_pointer (&block->foreign_primary);
+
+  block->was_foreign = FALSE;
+  if (block->backing != NULL &&
+      (block->pool == NULL || g_atomic_int_get (&block->pool->export_scope) == CUMEM_EXPORT_SCOPE_CONTEXT))
+    {
+      follow_context (block, block->gpu);
+      if (primary != NULL)
+        follow_context (block, primary);
+    }
+  g_clear_pointer (&primary, cumem_gpu_unref);
+}
+
+static void
 block_release (gpointer data)
 {
   CumemBlock *self = data;
+
+  if (G_UNLIKELY (self->was_foreign))
+    follow_unknown_streams (self);
 
   if (self->root->borrowed)
     {

@@ -42,6 +42,7 @@ struct _CumemBlockOwner
 {
   void (*take_back) (CumemBlockOwner *self, CumemBlock *block);
   void (*unref) (CumemBlockOwner *self); /* called when the block is destroyed */
+  int export_scope;                      /* atomic; a CumemExportScope */
 };
 
 /* What a cache notes about a block. It is part of the block, so that an allocation needs no second malloc(). */
@@ -78,10 +79,11 @@ struct _CumemBlock
   CumemBlock *container; /* the pageable block that holds these registered bytes */
   gboolean published;
   gboolean for_one_call; /* it stands for a raw pointer, and does not keep the bytes alive */
-  /* Set when an export to another library ends, or 0. That library may have left work on streams that Cumem does not
-   * know, so the bytes are neither reused nor freed until cumem_gpu_has_passed() this ticket. */
-  guint64 export_ticket; /* atomic */
-  CumemBlockOwner *pool; /* nullable */
+  /* Set when CUDA code of another library has had the bytes, and cleared when the block is dropped. That library may
+   * have left work on streams that Cumem does not know, also in the primary context beside a wrapped one. */
+  int was_foreign;           /* atomic */
+  CumemGpu *foreign_primary; /* atomic; nullable */
+  CumemBlockOwner *pool;     /* nullable */
   CumemCacheEntry cached;
   gpointer origin; /* for CUMEM_DEBUG=leaks */
 };

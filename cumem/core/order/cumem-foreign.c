@@ -154,6 +154,15 @@ cumem_foreign_begin (CumemBlock *block, const CumemLibrary *library, GError **er
   return self;
 }
 
+static void
+note_context (CumemBlock *root, CumemGpu *gpu)
+{
+  g_atomic_int_set (&root->was_foreign, TRUE);
+  if (gpu->primary && !cumem_gpu_same (gpu, root->gpu) &&
+      g_atomic_pointer_compare_and_exchange (&root->foreign_primary, NULL, gpu))
+    cumem_gpu_ref (gpu);
+}
+
 void
 cumem_foreign_end (CumemForeign *self)
 {
@@ -163,8 +172,8 @@ cumem_foreign_end (CumemForeign *self)
     return;
 
   g_atomic_int_add (&root->history.n_cpu_libraries, -self->on_cpu);
-  if (root->kind != CUMEM_MEMORY_KIND_HOST && root->size > 0)
-    __atomic_store_n (&root->export_ticket, cumem_gpu_take_ticket (root->gpu), __ATOMIC_RELEASE);
+  for (GSList *link = self->queues; link != NULL; link = link->next)
+    note_context (root, ((CumemQueue *) link->data)->gpu);
 
   for (GSList *link = self->queues; link != NULL; link = link->next)
     if (!cumem_history_remove_foreign (root, link->data, NULL))

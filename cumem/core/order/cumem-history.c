@@ -492,7 +492,7 @@ cumem_history_add_foreign (CumemBlock *block, CumemQueue *queue)
 
 /* The fence replaces only the earlier entries of its own stream, since it was not ordered after any other. */
 static void
-append_foreign (CumemBlock *block, CumemFence *fence, CumemFenceSet *dropped)
+append_unordered (CumemBlock *block, CumemFence *fence, CumemFenceSet *dropped)
 {
   CumemHistory *history = &block->history;
   guint kept = 0;
@@ -511,6 +511,15 @@ append_foreign (CumemBlock *block, CumemFence *fence, CumemFenceSet *dropped)
   append (history, block->address, block->address + block->size, TRUE, fence);
 }
 
+void
+cumem_history_add_unordered (CumemBlock *block, CumemFence *fence)
+{
+  g_auto (CumemFenceSet) dropped = { 0 };
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  append_unordered (block, fence, &dropped);
+}
+
 gboolean
 cumem_history_remove_foreign (CumemBlock *block, CumemQueue *queue, const CumemFenceSet *marks)
 {
@@ -524,7 +533,7 @@ cumem_history_remove_foreign (CumemBlock *block, CumemQueue *queue, const CumemF
   foreign = find_foreign (&block->history, queue);
   removes = foreign->n_users > 1 || marks != NULL;
   if (marks != NULL && marks->length > 0)
-    append_foreign (block, cumem_fence_set_get (marks, 0), &dropped);
+    append_unordered (block, cumem_fence_set_get (marks, 0), &dropped);
   last = removes && --foreign->n_users == 0;
   if (last)
     block->history.foreign = g_slist_remove (block->history.foreign, foreign);

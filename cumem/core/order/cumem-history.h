@@ -73,6 +73,9 @@ void cumem_history_clear (CumemBlock *block);
 /* Notes a write of the whole block, which follows all its earlier work. */
 void cumem_history_append (CumemBlock *block, CumemFence *fence);
 
+/* The same for a write that may overtake the earlier work. */
+void cumem_history_add_unordered (CumemBlock *block, CumemFence *fence);
+
 /* For the registry, which calls them with its own lock, and so may read the aliases under that lock alone. */
 void cumem_history_link (CumemBlock *a, CumemBlock *b);
 void cumem_history_unlink (CumemBlock *block);

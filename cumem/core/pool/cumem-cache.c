@@ -502,3 +502,15 @@ cumem_cache_reset_peak (CumemCache *self)
 
   self->peak = self->used;
 }
+
+CumemExportScope
+cumem_cache_get_export_scope (CumemCache *self)
+{
+  return (CumemExportScope) g_atomic_int_get (&self->as_owner.export_scope);
+}
+
+void
+cumem_cache_set_export_scope (CumemCache *self, CumemExportScope scope)
+{
+  g_atomic_int_set (&self->as_owner.export_scope, scope);
+}

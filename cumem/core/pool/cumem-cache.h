@@ -32,6 +32,8 @@ void cumem_cache_get_stats (CumemCache *self, CumemCacheStats *stats);
 void cumem_cache_set_limit (CumemCache *self, guint64 limit);
 void cumem_cache_set_max_cached (CumemCache *self, guint64 max_cached);
 void cumem_cache_reset_peak (CumemCache *self);
+CumemExportScope cumem_cache_get_export_scope (CumemCache *self);
+void cumem_cache_set_export_scope (CumemCache *self, CumemExportScope scope);
 
 /* Returns NULL, with an error, on failure. */
 typedef gpointer (*CumemAllocFunc) (gpointer data, GError **error);

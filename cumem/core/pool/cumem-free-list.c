@@ -24,27 +24,14 @@ cumem_free_list_round (gsize size)
   return (size + step - 1) & ~(step - 1);
 }
 
-/* Whether another library may still have work on the block; see its export_ticket. */
-static gboolean
-is_held_back (CumemBlock *block)
-{
-  guint64 ticket = __atomic_load_n (&block->export_ticket, __ATOMIC_ACQUIRE);
-
-  if (G_LIKELY (ticket == 0) || !cumem_gpu_has_passed (block->gpu, ticket))
-    return ticket != 0;
-
-  __atomic_store_n (&block->export_ticket, 0, __ATOMIC_RELEASE);
-  return FALSE;
-}
-
 static GQueue *
 find_bin (CumemFreeList *self, gsize size)
 {
   return self->bins != NULL ? g_hash_table_lookup (self->bins, GSIZE_TO_POINTER (size / CUMEM_ALIGNMENT)) : NULL;
 }
 
-static void
-put_in_bin (CumemFreeList *self, CumemBlock *block)
+void
+cumem_free_list_put (CumemFreeList *self, CumemBlock *block)
 {
   GQueue *bin = find_bin (self, block->size);
 
@@ -56,18 +43,9 @@ put_in_bin (CumemFreeList *self, CumemBlock *block)
       g_hash_table_insert (self->bins, GSIZE_TO_POINTER (block->size / CUMEM_ALIGNMENT), bin);
     }
 
+  self->bytes += block->size;
   g_queue_push_head_link (bin, &block->cached.bin_link);
   g_queue_push_head_link (&self->by_age, &block->cached.age_link);
-}
-
-void
-cumem_free_list_put (CumemFreeList *self, CumemBlock *block)
-{
-  self->bytes += block->size;
-  if (is_held_back (block))
-    g_queue_push_head_link (&self->held_back, &block->cached.age_link);
-  else
-    put_in_bin (self, block);
 }
 
 static CumemBlock *
@@ -82,12 +60,8 @@ take_from_bin (CumemFreeList *self, GQueue *bin, CumemBlock *block)
 CumemBlock *
 cumem_free_list_take (CumemFreeList *self, gsize size, const CumemQueue *queue)
 {
-  GQueue *bin;
+  GQueue *bin = find_bin (self, size);
 
-  while (G_UNLIKELY (self->held_back.tail != NULL) && !is_held_back (self->held_back.tail->data))
-    put_in_bin (self, g_queue_pop_tail_link (&self->held_back)->data);
-
-  bin = find_bin (self, size);
   if (bin == NULL || bin->length == 0)
     return NULL;
 
@@ -102,23 +76,11 @@ cumem_free_list_take (CumemFreeList *self, gsize size, const CumemQueue *queue)
 void
 cumem_free_list_shrink (CumemFreeList *self, guint64 bytes, GQueue *evicted)
 {
-  while (self->bytes > bytes || self->by_age.length + self->held_back.length > MAX_BLOCKS)
+  while (self->bytes > bytes || self->by_age.length > MAX_BLOCKS)
     {
-      CumemBlock *block;
+      CumemBlock *block = self->by_age.tail->data;
 
-      /* These go first and together, since one wait for the context then serves them all. */
-      if (self->held_back.length > 0)
-        while (self->held_back.length > 0)
-          {
-            block = g_queue_pop_tail_link (&self->held_back)->data;
-            self->bytes -= block->size;
-            g_queue_push_tail_link (evicted, &block->cached.age_link);
-          }
-      else
-        {
-          block = self->by_age.tail->data;
-          g_queue_push_tail_link (evicted, &take_from_bin (self, find_bin (self, block->size), block)->cached.age_link);
-        }
+      g_queue_push_tail_link (evicted, &take_from_bin (self, find_bin (self, block->size), block)->cached.age_link);
     }
 }
 

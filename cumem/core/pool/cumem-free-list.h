@@ -7,8 +7,7 @@ typedef struct
 {
   GHashTable *bins; /* size -> GQueue, newest first */
   GQueue by_age;    /* the blocks in the bins, newest first */
-  GQueue held_back; /* exported blocks, which others may still have work on */
-  guint64 bytes;    /* of both */
+  guint64 bytes;
 } CumemFreeList;
 
 /* The size of the block that serves a request: at most 1/8 more above 4 KiB, and less than 2 MiB more. */

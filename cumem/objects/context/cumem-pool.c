@@ -48,6 +48,7 @@ struct _CumemPool
   gboolean holds_context, owns_cache;
   CumemCacheStats early; /* the limits that were set before initialisation */
   gboolean has_early_max_cached;
+  CumemExportScope early_export_scope;
 };
 
 enum
@@ -59,6 +60,7 @@ enum
   PROP_USED,
   PROP_CACHED,
   PROP_PEAK,
+  PROP_EXPORT_SCOPE,
   N_PROPS,
 };
 
@@ -87,6 +89,7 @@ initable_init (GInitable *initable, GCancellable *cancellable, GError **error)
   self->cache = cumem_cache_new (cumem_context_get_gpu (self->context), self->kind);
   self->owns_cache = TRUE;
   cumem_cache_set_limit (self->cache, self->early.limit);
+  cumem_cache_set_export_scope (self->cache, self->early_export_scope);
   if (self->has_early_max_cached)
     cumem_cache_set_max_cached (self->cache, self->early.max_cached);
   return TRUE;
@@ -139,6 +142,8 @@ cumem_pool_get_property (GObject *object, guint id, GValue *value, GParamSpec *p
     g_value_set_object (value, self->context);
   else if (id == PROP_KIND)
     g_value_set_enum (value, self->kind);
+  else if (id == PROP_EXPORT_SCOPE)
+    g_value_set_enum (value, cumem_pool_get_export_scope (self));
   else
     g_value_set_uint64 (value, sizes[id]);
 }
@@ -162,6 +167,9 @@ cumem_pool_set_property (GObject *object, guint id, const GValue *value, GParamS
       break;
     case PROP_MAX_CACHED:
       cumem_pool_set_max_cached (self, g_value_get_uint64 (value));
+      break;
+    case PROP_EXPORT_SCOPE:
+      cumem_pool_set_export_scope (self, g_value_get_enum (value));
       break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
@@ -227,6 +235,18 @@ cumem_pool_class_init (CumemPoolClass *klass)
    * The most that #CumemPool:used has been since cumem_pool_reset_peak(). Changes are not notified.
    */
   properties[PROP_PEAK] = size_property ("peak", 0, CUMEM_PARAM_READ);
+  /**
+   * CumemPool:export-scope:
+   *
+   * Which work the reuse of exported memory follows. It is read when the memory is dropped. Choose
+   * %CUMEM_EXPORT_SCOPE_STREAMS if the program captures graphs, and the other libraries work only on the streams that
+   * they named.
+   *
+   * Since: 0.2
+   */
+  properties[PROP_EXPORT_SCOPE] =
+      g_param_spec_enum ("export-scope", NULL, NULL, CUMEM_TYPE_EXPORT_SCOPE, CUMEM_EXPORT_SCOPE_CONTEXT,
+                         CUMEM_PARAM_WRITE | G_PARAM_EXPLICIT_NOTIFY);
   g_object_class_install_properties (object_class, N_PROPS, properties);
 }
 
@@ -291,9 +311,9 @@ cumem_pool_new (CumemContext *context, CumemMemoryKind kind, GError **error)
  * @self: a pool
  * @error: return location for a #GError
  *
- * Gives all cached memory back to the device or the system, after waiting for the work on it. If some of it had been
- * exported to another library, that means synchronizing the context. The scratch memory of that kind which Cumem
- * keeps for its own copies goes too. The staging memory, at most 128 MiB of pinned memory, stays with the context.
+ * Gives all cached memory back to the device or the system, after waiting for the work on it. The scratch memory of
+ * that kind which Cumem keeps for its own copies goes too. The staging memory, at most 128 MiB of pinned memory, stays
+ * with the context.
  *
  * Fails only with the general errors of #CumemError, such as %CUMEM_ERROR_CONTEXT_LOST.
  *
@@ -405,6 +425,45 @@ cumem_pool_set_max_cached (CumemPool *self, guint64 max_cached)
       self->has_early_max_cached = TRUE;
     }
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_MAX_CACHED]);
+}
+
+/**
+ * cumem_pool_set_export_scope:
+ * @self: a pool
+ * @scope: the scope
+ *
+ * Sets #CumemPool:export-scope, also for the memory that is in use.
+ *
+ * Since: 0.2
+ */
+void
+cumem_pool_set_export_scope (CumemPool *self, CumemExportScope scope)
+{
+  g_return_if_fail (CUMEM_IS_POOL (self));
+  g_return_if_fail (scope == CUMEM_EXPORT_SCOPE_CONTEXT || scope == CUMEM_EXPORT_SCOPE_STREAMS);
+
+  if (self->cache != NULL)
+    cumem_cache_set_export_scope (self->cache, scope);
+  else
+    self->early_export_scope = scope;
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_EXPORT_SCOPE]);
+}
+
+/**
+ * cumem_pool_get_export_scope:
+ * @self: a pool
+ *
+ * Gives #CumemPool:export-scope.
+ *
+ * Returns: the scope
+ * Since: 0.2
+ */
+CumemExportScope
+cumem_pool_get_export_scope (CumemPool *self)
+{
+  g_return_val_if_fail (CUMEM_IS_POOL (self), CUMEM_EXPORT_SCOPE_CONTEXT);
+
+  return self->cache != NULL ? cumem_cache_get_export_scope (self->cache) : self->early_export_scope;
 }
 
 /**

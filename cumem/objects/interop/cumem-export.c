@@ -18,7 +18,7 @@
  * @short_description: Exports a tensor's address to another library
  *
  * While a #CumemExport is open, the bytes of its tensor stay alive. For CUDA code, Cumem's work on them is ordered both
- * ways with that library's streams. Afterwards they are not reused until the context has been synchronized. This is
+ * ways with that library's streams. Their reuse follows the work that #CumemPool:export-scope names. This is
  * what NumPy's array interface and CUDA's need; DLPack holds an export of its own.
  *
  * All functions, and the last unref, work on any thread.
