@@ -282,7 +282,8 @@ library_note_order (Worker *worker, const Slot *slot, guint streams)
     {
       Kernel *kernel = link->data;
 
-      if (slots_overlap (&kernel->range, slot))
+      if (slots_overlap (&kernel->range, slot) && slot->bytes <= kernel->range.bytes &&
+          kernel->range.bytes + kernel->range.size <= slot->bytes + slot->size)
         kernel->followers |= streams;
     }
 }

@@ -77,5 +77,6 @@ void library_synchronize (Worker *worker, guint streams);
 
 /* The streams with kernels that conflict with that access, and that one of `streams` is not known to follow. */
 guint library_find_conflicts (Worker *worker, const Slot *slot, gboolean writes, guint streams);
-/* From now on those streams follow the kernels on these bytes. */
+/* From now on those streams follow the kernels that lie within these bytes. One that reaches past them is left out: an
+ * async call that the CPU carries out orders nothing on other bytes. */
 void library_note_order (Worker *worker, const Slot *slot, guint streams);

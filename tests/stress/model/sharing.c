@@ -2,7 +2,7 @@
  *
  * - A kernel runs on a stream that a live import or export of its bytes keeps ordered.
  * - A stream that is ordered once is used before an import, or after an export and then waited for.
- * - Kernels on two streams conflict only if a Cumem call on their bytes lies between them.
+ * - Kernels on two streams conflict only if a Cumem call on the bytes in conflict lies between them.
  * - A kernel waits for the completion of the async writes that the CPU carries out, and for no other call. */
 
 #include "config.h"
