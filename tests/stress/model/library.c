@@ -120,6 +120,10 @@ library_new (CumemStream *stream)
 void
 library_free (Library *library)
 {
+  /* The wrapped context stays, but not the scratch memory that this run has left in it. */
+  for (CumemMemoryKind kind = 0; kind < TEST_N_KINDS; kind++)
+    if (kind != CUMEM_MEMORY_KIND_REGISTERED)
+      test_ok (cumem_pool_trim (cumem_context_get_pool (library->contexts[WRAPPED], kind), &error));
   for (guint i = 0; i < N_LIBRARY_STREAMS; i++)
     g_object_unref (library->streams[i]);
   g_free (library);
