@@ -12,6 +12,7 @@ void cumem_workers_release (GDestroyNotify release, gpointer data);
 typedef enum
 {
   CUMEM_WORKER_NOTIFIER,     /* one thread; its functions never wait */
+  CUMEM_WORKER_POLLER,       /* one thread, which asks the driver whether watched work has ended */
   CUMEM_WORKER_JOBS,         /* a few threads, for async calls that keep the CPU busy and wait for no other call */
   CUMEM_WORKER_FILES,        /* as many again for files, which may block a thread for any length of time */
   CUMEM_WORKER_SYNCHRONIZER, /* one thread, which waits for whole contexts */

@@ -4,7 +4,7 @@
 
 #include "cumem/base/cumem-workers.h"
 #include "cumem/core/gpu/cumem-fence.h"
-#include "cumem/core/gpu/cumem-side-queues.h"
+#include "cumem/core/gpu/cumem-poller.h"
 
 typedef struct
 {
@@ -12,13 +12,13 @@ typedef struct
   gpointer data;
 } Watcher;
 
-/* A callback on a side queue that waits for the fence's event. Unlike a host function, it also runs after a fault. */
-typedef struct
+/* Holds a recorded fence that has watchers, until the fence is done. */
+typedef struct _CumemFencePoll
 {
+  CumemPoll poll;
   CumemFence *fence;
-  CumemQueue *side;
   CUresult result;
-} Callback;
+} FencePoll;
 
 /* The address of this variable identifies the calling thread. */
 static __thread char thread_tag;
@@ -101,6 +101,7 @@ fence_free (gpointer data)
   else if (self->event != NULL)
     cumem_gpu_give_event (self->gpu, self->event);
 
+  g_free (self->poll);
   g_clear_pointer (&self->behind, cumem_fence_unref);
   g_clear_pointer (&self->gpu, cumem_gpu_unref);
   g_mutex_clear (&self->lock);
@@ -134,6 +135,7 @@ static void
 complete (CumemFence *self, CUresult result)
 {
   GSList *watchers, *on_close;
+  FencePoll *poll;
 
   g_mutex_lock (&self->lock);
   if (cumem_fence_get_state (self) != CUMEM_FENCE_DONE)
@@ -145,8 +147,12 @@ complete (CumemFence *self, CUresult result)
     g_cond_broadcast (&self->changed);
   watchers = g_steal_pointer (&self->watchers);
   on_close = g_steal_pointer (&self->on_close);
+  poll = self->poll;
   g_mutex_unlock (&self->lock);
 
+  /* At once, since a watcher may go on to destroy a wrapped context. The caller holds another reference. */
+  if (poll != NULL && cumem_poller_remove (&poll->poll))
+    cumem_fence_unref (self);
   if (on_close != NULL)
     call_watchers (on_close);
   if (watchers != NULL)
@@ -159,54 +165,62 @@ cumem_fence_signal (CumemFence *self)
   complete (self, CUDA_SUCCESS);
 }
 
-static void
-complete_from_callback (gpointer data)
+static CUresult
+query (CumemFence *self)
 {
-  Callback *callback = data;
-
-  if (callback->side != NULL)
-    cumem_side_queue_give (callback->side);
-  complete (callback->fence, callback->result);
-  cumem_fence_unref (callback->fence);
-  g_free (callback);
-}
-
-static void
-on_stream_callback (CUstream stream, CUresult result, void *data)
-{
-  Callback *callback = data;
-
-  callback->result = result;
-  cumem_workers_run (CUMEM_WORKER_NOTIFIER, complete_from_callback, callback);
-}
-
-static void
-wait_and_complete (gpointer data)
-{
-  Callback *callback = data;
-
-  cumem_fence_wait (callback->fence, NULL);
-  complete_from_callback (callback);
-}
-
-static void
-queue_callback (CumemFence *self)
-{
-  const CumemDriver *driver = self->gpu->driver;
   g_auto (CumemScope) scope = { 0 };
-  Callback *callback;
+
+  cumem_scope_enter_quietly (&scope, self->gpu);
+  return self->gpu->driver->EventQuery (self->event);
+}
+
+static gboolean
+has_ended (CUresult result)
+{
+  return result == CUDA_SUCCESS || cumem_result_is_fatal (result);
+}
+
+static void
+complete_from_poll (gpointer data)
+{
+  FencePoll *poll = data;
+
+  if (has_ended (poll->result))
+    complete (poll->fence, poll->result);
+  else
+    cumem_fence_wait (poll->fence, NULL);
+  cumem_fence_unref (poll->fence);
+}
+
+/* If the driver will not say, the reaper waits for the event instead. */
+static gboolean
+check_poll (CumemPoll *data)
+{
+  FencePoll *poll = (FencePoll *) data;
+
+  poll->result = query (poll->fence);
+  if (poll->result == CUDA_ERROR_NOT_READY)
+    return FALSE;
+
+  cumem_workers_run (has_ended (poll->result) ? CUMEM_WORKER_NOTIFIER : CUMEM_WORKER_REAPER, complete_from_poll, poll);
+  return TRUE;
+}
+
+static void
+start_polling (CumemFence *self)
+{
+  g_autoptr (GMutexLocker) locker = NULL;
 
   if (cumem_fence_poll (self))
     return;
 
-  callback = g_new0 (Callback, 1);
-  callback->fence = cumem_fence_ref (self);
-  callback->side = cumem_side_queue_take (self->gpu, (CumemQueuePoint){ self->timeline, self->position }, FALSE, NULL);
+  locker = g_mutex_locker_new (&self->lock);
+  if (cumem_fence_get_state (self) == CUMEM_FENCE_DONE)
+    return;
 
-  cumem_scope_enter_quietly (&scope, self->gpu);
-  if (callback->side == NULL || driver->StreamWaitEvent (callback->side->handle, self->event, 0) != CUDA_SUCCESS ||
-      driver->StreamAddCallback (callback->side->handle, on_stream_callback, callback, 0) != CUDA_SUCCESS)
-    cumem_workers_run (CUMEM_WORKER_REAPER, wait_and_complete, callback);
+  self->poll = g_new (FencePoll, 1);
+  *self->poll = (FencePoll){ { { self->timeline, self->position }, check_poll }, cumem_fence_ref (self) };
+  cumem_poller_add (&self->poll->poll);
 }
 
 static gboolean
@@ -261,7 +275,7 @@ cumem_fence_record (CumemFence *self, CumemQueue *queue, GError **error)
   if (on_close != NULL)
     call_watchers (on_close);
   if (watched)
-    queue_callback (self);
+    start_polling (self);
   return TRUE;
 }
 
@@ -269,15 +283,13 @@ gboolean
 cumem_fence_poll (CumemFence *self)
 {
   CumemFenceState state = cumem_fence_get_state (self);
-  g_auto (CumemScope) scope = { 0 };
   CUresult result;
 
   if (state != CUMEM_FENCE_RECORDED)
     return state == CUMEM_FENCE_DONE;
 
-  cumem_scope_enter_quietly (&scope, self->gpu);
-  result = self->gpu->driver->EventQuery (self->event);
-  if (result != CUDA_SUCCESS && !cumem_result_is_fatal (result))
+  result = query (self);
+  if (!has_ended (result))
     return FALSE;
 
   complete (self, result);
@@ -338,7 +350,7 @@ cumem_fence_order (CumemFence *self, CumemQueue *queue, GError **error)
 void
 cumem_fence_watch (CumemFence *self, GDestroyNotify func, gpointer data)
 {
-  gboolean needs_callback = FALSE;
+  gboolean needs_polling = FALSE;
   CumemFenceState state;
 
   /* Once the watcher is listed it may run, and drop the caller's reference. */
@@ -351,15 +363,15 @@ cumem_fence_watch (CumemFence *self, GDestroyNotify func, gpointer data)
       Watcher watcher = { func, data };
 
       self->watchers = g_slist_prepend (self->watchers, g_memdup2 (&watcher, sizeof watcher));
-      needs_callback = state == CUMEM_FENCE_RECORDED && !self->watched;
+      needs_polling = state == CUMEM_FENCE_RECORDED && !self->watched;
       self->watched = TRUE;
     }
   g_mutex_unlock (&self->lock);
 
   if (state == CUMEM_FENCE_DONE)
     func (data);
-  else if (needs_callback)
-    queue_callback (self);
+  else if (needs_polling)
+    start_polling (self);
 
   cumem_fence_unref (self);
 }

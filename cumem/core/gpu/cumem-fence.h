@@ -35,6 +35,7 @@ typedef struct _CumemFence
   GSList *watchers;
   GSList *on_close;
   gboolean watched;
+  struct _CumemFencePoll *poll; /* nullable; freed with the fence */
 } CumemFence;
 
 CumemFence *cumem_fence_new (gboolean blocking_call);

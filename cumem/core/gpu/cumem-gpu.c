@@ -11,6 +11,9 @@
 #define MAX_SPARE_EVENTS 1024
 #define MAX_SPARE_STREAMS 64
 
+/* Blocking calls on up to this many threads at once make no stream. Not tuned. */
+#define PREPARED_STREAMS 8
+
 static CumemGpu *
 gpu_new (const CumemDeviceInfo *device_info, CUcontext context)
 {
@@ -137,16 +140,9 @@ cumem_gpu_unref (CumemGpu *self)
 void
 cumem_gpu_shutdown (CumemGpu *self)
 {
-  g_autoptr (GPtrArray) side_queues = NULL;
-
   for (int i = 0; i < CUMEM_GPU_MAX_PARTS; i++)
     if (self->parts[i].value != NULL)
       self->parts[i].free (g_steal_pointer (&self->parts[i].value));
-
-  g_mutex_lock (&self->lock);
-  self->shut_down = TRUE;
-  side_queues = g_steal_pointer (&self->side_queues);
-  g_mutex_unlock (&self->lock);
 }
 
 static gsize
@@ -238,6 +234,21 @@ cumem_gpu_give_stream (CumemGpu *self, CUstream stream)
   stream = __atomic_exchange_n (&self->last_stream, stream, __ATOMIC_ACQ_REL);
   if (stream != NULL && !keep_spare (self, self->spare_streams, stream, MAX_SPARE_STREAMS))
     self->driver->StreamDestroy (stream);
+}
+
+void
+cumem_gpu_prepare_streams (CumemGpu *self)
+{
+  g_auto (CumemScope) scope = { 0 };
+  CUstream streams[PREPARED_STREAMS];
+  guint count = 0;
+
+  if (!cumem_scope_enter (&scope, self, NULL))
+    return;
+  while (count < PREPARED_STREAMS && (streams[count] = cumem_gpu_take_stream (self, NULL)) != NULL)
+    count++;
+  while (count > 0)
+    cumem_gpu_give_stream (self, streams[--count]);
 }
 
 CUevent

@@ -6,7 +6,7 @@
 typedef struct _CumemSpinWait CumemSpinWait;
 typedef struct _CumemQueue CumemQueue;
 
-#define CUMEM_GPU_MAX_PARTS 8
+#define CUMEM_GPU_MAX_PARTS 16
 
 typedef struct
 {
@@ -30,8 +30,6 @@ typedef struct
   int n_taken_streams;      /* atomic */
   gsize n_retired;          /* guarded by the lock in cumem-block-release.c */
   GMutex lock;              /* guards the rest */
-  gboolean shut_down;
-  GPtrArray *side_queues;
   GPtrArray *spare_events;
   GPtrArray *spare_streams;
 } CumemGpu;
@@ -83,6 +81,9 @@ gpointer cumem_gpu_peek_part (CumemGpu *self, CumemGpuPart *part);
 
 /* Waits for all work in the context, including that of other libraries. */
 gboolean cumem_gpu_synchronize (CumemGpu *self, GError **error);
+
+/* Makes spare streams now, since making one can stall the process. Those that it cannot make are made when needed. */
+void cumem_gpu_prepare_streams (CumemGpu *self);
 
 /* An idle non-blocking stream, or an event without timing, for the caller alone until it is given back. These are
  * called inside a scope. */

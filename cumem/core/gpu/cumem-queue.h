@@ -18,8 +18,12 @@ struct _CumemQueue
   gpointer owner;
   GMutex lock; /* keeps positions in the order of the records */
   guint64 position;
-  guint side_users; /* these three are guarded by the GPU's lock */
-  guint64 side_timeline, side_position;
+  struct
+  {
+    guint users;
+    gboolean waits; /* for another stream, up to this point */
+    guint64 timeline, position;
+  } side; /* of a side queue; guarded by the GPU's lock */
 };
 
 /* A point in a queue's work. The position counts the fences that have been recorded on the queue. */

@@ -5,6 +5,7 @@ inner_sources += files(
   'cumem-gpu-open.c',
   'cumem-gpu-primary.c',
   'cumem-gpu.c',
+  'cumem-poller.c',
   'cumem-queue.c',
   'cumem-scope.c',
   'cumem-side-queues.c',

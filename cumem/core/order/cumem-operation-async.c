@@ -31,39 +31,53 @@ job_end (gpointer data)
   g_free (job);
 }
 
-static CumemQueuePoint
-find_recorded (const CumemFenceSet *fences)
+/* Whether the work could be put on a stream now, without a wait on the host. */
+static gboolean
+can_queue (const Job *job)
 {
-  for (guint i = 0; i < fences->length; i++)
+  for (guint i = 0; job->async.queue_on != NULL && i < job->op.earlier.length; i++)
     {
-      const CumemFence *fence = cumem_fence_set_get (fences, i);
+      const CumemFence *fence = cumem_fence_set_get (&job->op.earlier, i);
+      CumemFenceState state = cumem_fence_get_state (fence);
 
-      if (cumem_fence_get_state (fence) == CUMEM_FENCE_RECORDED)
-        return (CumemQueuePoint){ fence->timeline, fence->position };
+      if (state == CUMEM_FENCE_OPEN ||
+          (state == CUMEM_FENCE_RECORDED && fence->gpu->driver != job->async.queue_on->driver))
+        return FALSE;
     }
-  return (CumemQueuePoint){ 0 };
+  return job->async.queue_on != NULL && job->error == NULL;
+}
+
+static gboolean
+take_queue (Job *job)
+{
+  CumemOperation *op = &job->op;
+
+  if (!can_queue (job))
+    return FALSE;
+
+  /* Work on shared bytes waits for the legacy stream and holds it up, so it may as well run there. */
+  op->queue = op->foreign != NULL ? cumem_queue_get_legacy (job->async.queue_on) : NULL;
+  if (op->queue == NULL || !cumem_queue_check (op->queue, NULL))
+    op->queue = job->side = cumem_side_queue_take (job->async.queue_on, &op->earlier);
+  return op->queue != NULL;
 }
 
 static void
-job_run (gpointer data)
+job_run (Job *job)
 {
-  Job *job = data;
   CumemOperation *op = &job->op;
-  gboolean ok = job->error == NULL;
 
-  if (ok && job->async.queue_on != NULL)
-    {
-      /* Work on shared bytes waits for the legacy stream and holds it up, so it may as well run there. */
-      op->queue = op->foreign != NULL ? cumem_queue_get_legacy (job->async.queue_on) : NULL;
-      if (op->queue == NULL || !cumem_queue_check (op->queue, NULL))
-        op->queue = job->side =
-            cumem_side_queue_take (job->async.queue_on, find_recorded (&op->earlier), TRUE, &job->error);
-      ok = op->queue != NULL;
-    }
-
-  cumem_operation_finish (op, ok && job->async.work (op, job->async.data, &job->error), &job->error);
+  cumem_operation_finish (op, job->error == NULL && job->async.work (op, job->async.data, &job->error), &job->error);
   g_slist_free_full (job->held, (GDestroyNotify) cumem_block_unref);
   cumem_fence_watch (job->fence, job_end, job);
+}
+
+/* Without a queue, this thread waits for the work. */
+static void
+job_run_on_worker (gpointer job)
+{
+  take_queue (job);
+  job_run (job);
 }
 
 /* The earlier work is over, so a job that has failed waits for nothing. */
@@ -82,22 +96,7 @@ job_ready (gpointer data)
 {
   Job *job = data;
 
-  cumem_workers_run_cancellable (job->async.worker, job->async.cancellable, job_run, job_give_up, job);
-}
-
-static gboolean
-can_queue_now (const Job *job)
-{
-  for (guint i = 0; job->async.queue_on != NULL && i < job->op.earlier.length; i++)
-    {
-      const CumemFence *fence = cumem_fence_set_get (&job->op.earlier, i);
-      CumemFenceState state = cumem_fence_get_state (fence);
-
-      if (state == CUMEM_FENCE_OPEN ||
-          (state == CUMEM_FENCE_RECORDED && fence->gpu->driver != job->async.queue_on->driver))
-        return FALSE;
-    }
-  return job->async.queue_on != NULL && job->error == NULL;
+  cumem_workers_run_cancellable (job->async.worker, job->async.cancellable, job_run_on_worker, job_give_up, job);
 }
 
 GSList *
@@ -125,7 +124,8 @@ cumem_operation_run_async (CumemOperation *self, const CumemAsyncWork *async, GE
 
   job->held = cumem_operation_hold_blocks (self);
 
-  if (can_queue_now (job))
+  /* Shared bytes must stay in the other library's order even where no stream is to be had, so then the caller waits. */
+  if (take_queue (job) || (job->op.foreign != NULL && can_queue (job)))
     job_run (job);
   else
     cumem_fence_set_watch (&job->op.earlier, job_ready, job);

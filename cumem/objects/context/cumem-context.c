@@ -5,6 +5,7 @@
 #include "cumem/base/cumem-workers.h"
 #include "cumem/core/backing/cumem-borrow.h"
 #include "cumem/core/gpu/cumem-gpu-open.h"
+#include "cumem/core/gpu/cumem-side-queues.h"
 #include "cumem/core/order/cumem-block-release.h"
 #include "cumem/core/order/cumem-registry.h"
 #include "cumem/objects/common/cumem-object-private.h"
@@ -12,6 +13,7 @@
 #include "cumem/objects/context/cumem-context-private.h"
 #include "cumem/objects/context/cumem-device-private.h"
 #include "cumem/objects/context/cumem-pool-private.h"
+#include "cumem/transfer/copy/cumem-kernels.h"
 
 /**
  * SECTION:cumem-context
@@ -68,6 +70,11 @@ take_gpu (CumemContext *self, CumemGpu *gpu)
   for (int kind = 0; kind < CUMEM_N_KINDS; kind++)
     if (kind != CUMEM_MEMORY_KIND_REGISTERED)
       self->caches[kind] = cumem_cache_new (gpu, kind);
+
+  /* These driver calls can stall every thread for the length of a kernel, so no later call should have to make them. */
+  cumem_gpu_prepare_streams (gpu);
+  cumem_side_queues_prepare (gpu);
+  cumem_kernels_prepare (gpu);
   return TRUE;
 }
 

@@ -44,32 +44,26 @@ get_attribute (CumemGpu *gpu, guint64 address, CUpointer_attribute attribute, vo
                           N_ ("Cannot look up an address"), error);
 }
 
-/* Imports from one GPU share a context while any of them lives, and so its staging buffers and kernels. (transfer full) */
+/* Imports from one GPU share a context. Like the default one it is never dropped, since making and ending a context
+ * can stall the process. (transfer full) */
 static CumemContext *
 get_shared_context (guint ordinal, GError **error)
 {
   static GMutex lock;
-  static GHashTable *contexts; /* a GWeakRef for each ordinal that has had one */
+  static GHashTable *contexts; /* by ordinal */
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
 
   if (contexts == NULL)
     contexts = g_hash_table_new (NULL, NULL);
 
-  GWeakRef *ref = g_hash_table_lookup (contexts, GUINT_TO_POINTER (ordinal));
-  CumemContext *context = ref != NULL ? g_weak_ref_get (ref) : NULL;
-  if (context != NULL)
-    return context;
-
-  context = cumem_context_new (ordinal, error);
+  CumemContext *context = g_hash_table_lookup (contexts, GUINT_TO_POINTER (ordinal));
+  if (context == NULL)
+    context = cumem_context_new (ordinal, error);
   if (context == NULL)
     return NULL;
-  if (ref == NULL)
-    {
-      ref = g_new0 (GWeakRef, 1);
-      g_hash_table_insert (contexts, GUINT_TO_POINTER (ordinal), ref);
-    }
-  g_weak_ref_set (ref, context);
-  return context;
+
+  g_hash_table_insert (contexts, GUINT_TO_POINTER (ordinal), context);
+  return g_object_ref (context);
 }
 
 /* The default context, unless the address is on another GPU. (transfer full) */

@@ -190,5 +190,5 @@ cumem_fill_get_queue_gpu (const CumemSpan *destination, gconstpointer pattern, g
   gsize period = find_period (pattern, length);
   if (get_memset_width (cumem_span_get_device_address (destination, gpu), destination->size, period) != 0)
     return gpu;
-  return CUMEM_WORD_SIZE % period == 0 && cumem_kernels_are_loaded (gpu) ? gpu : NULL;
+  return CUMEM_WORD_SIZE % period == 0 ? gpu : NULL;
 }

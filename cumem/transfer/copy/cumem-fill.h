@@ -7,7 +7,7 @@
 gboolean cumem_fill (CumemOperation *op, const CumemSpan *destination, gconstpointer pattern, gsize length,
                      GError **error);
 
-/* The GPU on which that fill can be queued without waiting for anything, not even for the kernels to load, or NULL. With
- * `prefer_gpu`, also where that takes a kernel or scratch memory. */
+/* The GPU on which that fill can be queued without waiting for anything, or NULL. With `prefer_gpu`,
+ * also where that takes a kernel or scratch memory. */
 CumemGpu *cumem_fill_get_queue_gpu (const CumemSpan *destination, gconstpointer pattern, gsize length,
                                     gboolean prefer_gpu);

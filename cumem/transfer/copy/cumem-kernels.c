@@ -79,10 +79,13 @@ module_new (CumemGpu *gpu, GError **error)
 
 static CumemGpuPart module_part = { module_new, (GDestroyNotify) cumem_block_unref };
 
-gboolean
-cumem_kernels_are_loaded (CumemGpu *gpu)
+void
+cumem_kernels_prepare (CumemGpu *gpu)
 {
-  return cumem_gpu_peek_part (gpu, &module_part) != NULL;
+  g_auto (CumemScope) scope = { 0 };
+
+  if (cumem_scope_enter (&scope, gpu, NULL))
+    cumem_gpu_get_part (gpu, &module_part, NULL);
 }
 
 static guint64

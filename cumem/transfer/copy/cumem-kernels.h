@@ -4,8 +4,8 @@
 #include "cumem/core/order/cumem-operation.h"
 #include "cumem/driver/cumem-kernel-abi.h"
 
-/* Whether a launch on this GPU would find the kernels loaded. */
-gboolean cumem_kernels_are_loaded (CumemGpu *gpu);
+/* Loads the kernels now, since loading waits for all running kernels. A failure is tried again by the first launch. */
+void cumem_kernels_prepare (CumemGpu *gpu);
 
 /* A plain copy by a kernel, which unlike the driver's can be queued from host to host. The GPU reaches both spans,
  * and they do not overlap. */
