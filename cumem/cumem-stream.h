@@ -34,6 +34,8 @@ CUMEM_AVAILABLE_IN_0_1
 CumemStream *cumem_stream_new (CumemContext *context, GError **error);
 CUMEM_AVAILABLE_IN_0_1
 CumemStream *cumem_stream_new_full (CumemContext *context, gint priority, GError **error);
+CUMEM_AVAILABLE_IN_0_2
+CumemStream *cumem_stream_new_detached (CumemContext *context, GError **error);
 CUMEM_AVAILABLE_IN_0_1
 CumemStream *cumem_stream_new_wrapped (CumemContext *context, guint64 handle, GObject *owner, GError **error);
 
@@ -43,6 +45,11 @@ CUMEM_AVAILABLE_IN_0_1
 guint64 cumem_stream_get_handle (CumemStream *self);
 CUMEM_AVAILABLE_IN_0_1
 gint cumem_stream_get_priority (CumemStream *self);
+CUMEM_AVAILABLE_IN_0_2
+gboolean cumem_stream_is_detached (CumemStream *self);
+
+CUMEM_AVAILABLE_IN_0_2
+gboolean cumem_stream_join (CumemStream *self, GError **error);
 CUMEM_AVAILABLE_IN_0_1
 gboolean cumem_stream_query (CumemStream *self, GError **error);
 CUMEM_AVAILABLE_IN_0_1

@@ -218,6 +218,47 @@ test_capture_is_left_alone (void)
   test_ok (cumem_context_pop (test_context (), &error));
 }
 
+static void
+test_detached (void)
+{
+  g_autoptr (CumemStream) foreign = test_stream_new (), detached = NULL;
+  g_autoptr (CumemMemory) memory = test_memory_new (CUMEM_MEMORY_KIND_DEVICE, SIZE);
+  g_autoptr (CumemMemory) pinned = test_memory_new (CUMEM_MEMORY_KIND_PINNED, SIZE);
+  g_auto (TestExport) export = test_export (memory, foreign);
+  g_autoptr (CumemTensor) again = NULL;
+  g_autoptr (TestGate) gate = NULL;
+
+  test_ok (detached = cumem_stream_new_detached (test_context (), &error));
+  g_assert_true (cumem_stream_is_detached (detached));
+  g_assert_false (cumem_stream_is_detached (foreign));
+  test_ok (cumem_stream_join (foreign, &error));
+
+  /* It follows the library's earlier work. */
+  test_stall (foreign, STALL_MS);
+  test_kernel_fill (foreign, memory, 1);
+  test_ok (cumem_memory_copy_from (pinned, memory, detached, &error));
+  test_assert_filled (pinned, 1);
+
+  /* The library does not wait for it, even when its memory is imported once more. */
+  gate = test_gate_new (detached);
+  test_ok (cumem_memory_copy_from (pinned, memory, detached, &error));
+  test_ok (again = import (NULL, cumem_memory_get_address (memory), cumem_stream_get_handle (foreign), &error));
+  test_ok (cumem_stream_synchronize (foreign, &error));
+
+  test_ok (cumem_stream_join (detached, &error));
+  test_kernel_fill (foreign, memory, 2);
+  g_assert_false (cumem_stream_query (foreign, NULL));
+  test_gate_open (gate);
+  test_assert_filled (pinned, 1);
+
+  /* Dropping it joins it. */
+  test_stall (detached, STALL_MS);
+  test_ok (cumem_memory_set_uint8 (memory, 3, detached, &error));
+  g_clear_object (&detached);
+  test_kernel_fill (foreign, memory, 4);
+  test_assert_filled (memory, 4);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -231,6 +272,7 @@ main (int argc, char **argv)
   g_test_add_func ("/foreign-streams/wrapped-context", test_wrapped_context);
   g_test_add_func ("/foreign-streams/unknown-context", test_unknown_context);
   g_test_add_func ("/foreign-streams/capture-is-left-alone", test_capture_is_left_alone);
+  g_test_add_func ("/foreign-streams/detached", test_detached);
 
   return g_test_run ();
 }

@@ -115,6 +115,7 @@ queue_free (gpointer data)
       cumem_scope_enter_quietly (&scope, self->gpu);
       self->gpu->driver->StreamDestroy (self->handle);
     }
+  g_slist_free_full (self->unjoined, (GDestroyNotify) cumem_queue_unref);
   if (self->release != NULL)
     self->release (self->owner);
 

@@ -10,6 +10,7 @@ struct _CumemQueue
   /* A unique number for the queue; fences with the same timeline complete in order. It is 0 for the per-thread stream,
    * which is a different stream on each thread. */
   guint64 timeline;
+  gboolean detached; /* foreign queues wait for its work only at a join */
 
   /*< private >*/
   int refs; /* atomic */
@@ -18,6 +19,7 @@ struct _CumemQueue
   gpointer owner;
   GMutex lock; /* keeps positions in the order of the records */
   guint64 position;
+  GSList *unjoined; /* held; the foreign queues that the next join orders. Guarded by the lock */
   struct
   {
     guint users;

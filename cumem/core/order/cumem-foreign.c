@@ -53,13 +53,64 @@ cumem_foreign_mark (GSList *foreign, CumemQueue *except, CumemFenceSet *fences, 
   return TRUE;
 }
 
-void
-cumem_foreign_order (GSList *foreign, CumemQueue *except, CumemFence *fence)
+static int
+compare_streams (gconstpointer a, gconstpointer b)
+{
+  return !cumem_queue_same (a, b);
+}
+
+static gboolean
+has_stream (GSList *queues, const CumemQueue *queue)
+{
+  return g_slist_find_custom (queues, queue, compare_streams) != NULL;
+}
+
+static void
+order (GSList *foreign, CumemQueue *except, CumemFence *fence)
 {
   for (GSList *link = foreign; link != NULL && cumem_fence_get_state (fence) != CUMEM_FENCE_DONE; link = link->next)
     if (!cumem_queue_same (link->data, except) &&
         !(cumem_queue_check (link->data, NULL) && cumem_fence_order (fence, link->data, NULL)))
       cumem_fence_wait (fence, NULL);
+}
+
+void
+cumem_foreign_order (GSList *foreign, CumemQueue *queue, CumemFence *fence)
+{
+  if (queue == NULL || !queue->detached)
+    {
+      order (foreign, queue, fence);
+      return;
+    }
+
+  g_mutex_lock (&queue->lock);
+  for (GSList *link = foreign; link != NULL; link = link->next)
+    if (!cumem_queue_same (link->data, queue) && !has_stream (queue->unjoined, link->data))
+      queue->unjoined = g_slist_prepend (queue->unjoined, cumem_queue_ref (link->data));
+  g_mutex_unlock (&queue->lock);
+}
+
+gboolean
+cumem_foreign_join (CumemQueue *queue, GError **error)
+{
+  g_autoptr (CumemFence) fence = NULL;
+  GSList *foreign;
+
+  if (!cumem_queue_check (queue, error))
+    return FALSE;
+
+  g_mutex_lock (&queue->lock);
+  foreign = g_steal_pointer (&queue->unjoined);
+  g_mutex_unlock (&queue->lock);
+  if (foreign == NULL)
+    return TRUE;
+
+  /* A record that fails waits for the queue instead. */
+  fence = cumem_fence_new_recorded (queue, FALSE, error);
+  if (fence != NULL)
+    order (foreign, NULL, fence);
+  g_slist_free_full (foreign, (GDestroyNotify) cumem_queue_unref);
+  return fence != NULL;
 }
 
 CumemQueue *
@@ -85,10 +136,8 @@ add_queue (CumemForeign *self, CumemQueue *queue)
   if (queue->handle == CU_STREAM_PER_THREAD)
     queue = cumem_queue_get_legacy (queue->gpu);
 
-  for (GSList *link = self->queues; link != NULL; link = link->next)
-    if (cumem_queue_same (link->data, queue))
-      return;
-  self->queues = g_slist_append (self->queues, queue);
+  if (!has_stream (self->queues, queue))
+    self->queues = g_slist_append (self->queues, queue);
 }
 
 /* In a wrapped context the other library may be the context's owner, or one like PyTorch that uses the primary. */
@@ -145,7 +194,9 @@ cumem_foreign_begin (CumemBlock *block, const CumemLibrary *library, GError **er
   for (GSList *link = self->queues; link != NULL; link = link->next)
     {
       cumem_history_add_foreign (root, link->data);
-      ok = ok && catch_up (link->data, &whole, libraries, error);
+      /* A producer's stream that knows the bytes already is in order with all of that, or will be at a join. */
+      if (ok && !(library->is_producer && has_stream (libraries, link->data)))
+        ok = catch_up (link->data, &whole, libraries, error);
     }
   g_slist_free_full (libraries, (GDestroyNotify) cumem_queue_unref);
 

@@ -11,6 +11,7 @@ typedef struct _CumemForeign CumemForeign;
 typedef struct
 {
   gboolean on_cpu, on_gpu;
+  gboolean is_producer; /* the bytes are its own, and Cumem imports them */
   /* The streams that it has named, or NULL. On a GPU, the legacy streams that it may use are ordered as well. */
   CumemQueue *named[2];
 } CumemLibrary;
@@ -27,6 +28,9 @@ CumemQueue *cumem_foreign_find_queue (CumemGpu *gpu, guint64 number, gboolean *l
 /* Records a fence on each foreign queue other than `except`, and adds it to the set. */
 gboolean cumem_foreign_mark (GSList *foreign, CumemQueue *except, CumemFenceSet *fences, GError **error);
 
-/* Puts the later work of each foreign queue other than `except` after the fence, which is closed. Where a queue cannot
- * be made to wait, the caller does. */
-void cumem_foreign_order (GSList *foreign, CumemQueue *except, CumemFence *fence);
+/* Puts the later work of each foreign queue after the fence, which is closed and is that of work on `queue`, or NULL.
+ * Where a foreign queue cannot be made to wait, the caller does. For a detached queue this is left to the join. */
+void cumem_foreign_order (GSList *foreign, CumemQueue *queue, CumemFence *fence);
+
+/* Makes the foreign queues whose memory the detached queue has worked on wait for its work so far. */
+gboolean cumem_foreign_join (CumemQueue *queue, GError **error);

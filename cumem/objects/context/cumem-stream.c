@@ -2,6 +2,8 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "cumem/base/cumem-workers.h"
+#include "cumem/core/order/cumem-foreign.h"
 #include "cumem/objects/common/cumem-object-private.h"
 #include "cumem/objects/common/cumem-task-private.h"
 #include "cumem/objects/context/cumem-context-private.h"
@@ -42,6 +44,7 @@ struct _CumemStream
   GObject parent_instance;
   CumemContext *context;
   gint priority;
+  gboolean detached;
   CumemQueue *queue;
 };
 
@@ -49,6 +52,7 @@ enum
 {
   PROP_CONTEXT = 1,
   PROP_PRIORITY,
+  PROP_DETACHED,
 };
 
 /* Takes the queue, whose priority the driver may have clamped. */
@@ -63,6 +67,7 @@ take_queue (CumemStream *self, CumemQueue *queue, GError **error)
                         N_ ("Cannot use the stream"), error))
     return FALSE;
 
+  queue->detached = self->detached;
   self->queue = g_steal_pointer (&held);
   return TRUE;
 }
@@ -86,12 +91,23 @@ initable_iface_init (GInitableIface *iface)
 G_DEFINE_FINAL_TYPE_WITH_CODE (CumemStream, cumem_stream, G_TYPE_OBJECT,
                                G_IMPLEMENT_INTERFACE (G_TYPE_INITABLE, initable_iface_init))
 
+/* Nobody else could join it any more. */
+static void
+join_and_unref (gpointer queue)
+{
+  cumem_foreign_join (queue, NULL);
+  cumem_queue_unref (queue);
+}
+
 static void
 cumem_stream_finalize (GObject *object)
 {
   CumemStream *self = CUMEM_STREAM (object);
 
-  g_clear_pointer (&self->queue, cumem_queue_unref);
+  if (self->queue != NULL && self->detached)
+    cumem_workers_release (join_and_unref, self->queue);
+  else
+    g_clear_pointer (&self->queue, cumem_queue_unref);
   g_clear_object (&self->context);
 
   G_OBJECT_CLASS (cumem_stream_parent_class)->finalize (object);
@@ -104,6 +120,8 @@ cumem_stream_get_property (GObject *object, guint id, GValue *value, GParamSpec 
 
   if (id == PROP_CONTEXT)
     g_value_set_object (value, self->context);
+  else if (id == PROP_DETACHED)
+    g_value_set_boolean (value, self->detached);
   else
     g_value_set_int (value, self->priority);
 }
@@ -115,6 +133,8 @@ cumem_stream_set_property (GObject *object, guint id, const GValue *value, GPara
 
   if (id == PROP_CONTEXT)
     self->context = g_value_dup_object (value);
+  else if (id == PROP_DETACHED)
+    self->detached = g_value_get_boolean (value);
   else
     self->priority = g_value_get_int (value);
 }
@@ -144,6 +164,16 @@ cumem_stream_class_init (CumemStreamClass *klass)
   g_object_class_install_property (
       object_class, PROP_PRIORITY,
       g_param_spec_int ("priority", NULL, NULL, G_MININT, G_MAXINT, 0, CUMEM_PARAM_CONSTRUCT));
+
+  /**
+   * CumemStream:detached:
+   *
+   * See cumem_stream_new_detached().
+   *
+   * Since: 0.2
+   */
+  g_object_class_install_property (object_class, PROP_DETACHED,
+                                   g_param_spec_boolean ("detached", NULL, NULL, FALSE, CUMEM_PARAM_CONSTRUCT));
 }
 
 static void
@@ -194,6 +224,30 @@ cumem_stream_new_full (CumemContext *context, gint priority, GError **error)
   g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   return g_initable_new (CUMEM_TYPE_STREAM, NULL, error, "context", context, "priority", priority, NULL);
+}
+
+/**
+ * cumem_stream_new_detached:
+ * @context: where the work will run
+ * @error: return location for a #GError
+ *
+ * Makes a stream whose work overlaps another library's kernels. On imported or exported memory, its work waits for
+ * that library's earlier work as usual, but the library's streams do not wait for it until cumem_stream_join().
+ * Meanwhile the library must not write bytes that the stream reads, nor use bytes that it writes, and the handle of a
+ * foreign stream must stay valid. Cumem's own calls stay in call order.
+ *
+ * Fails as cumem_stream_new() does.
+ *
+ * Returns: (transfer full): the stream
+ * Since: 0.2
+ */
+CumemStream *
+cumem_stream_new_detached (CumemContext *context, GError **error)
+{
+  g_return_val_if_fail (CUMEM_IS_CONTEXT (context), NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
+  return g_initable_new (CUMEM_TYPE_STREAM, NULL, error, "context", context, "detached", TRUE, NULL);
 }
 
 /**
@@ -265,6 +319,47 @@ cumem_stream_get_handle (CumemStream *self)
   g_return_val_if_fail (CUMEM_IS_STREAM (self), 0);
 
   return self->queue != NULL ? (guintptr) self->queue->handle : 0;
+}
+
+/**
+ * cumem_stream_is_detached:
+ * @self: a stream
+ *
+ * Tells whether the stream was made as cumem_stream_new_detached() makes one.
+ *
+ * Returns: %TRUE if other libraries wait for its work only at a join
+ * Since: 0.2
+ */
+gboolean
+cumem_stream_is_detached (CumemStream *self)
+{
+  g_return_val_if_fail (CUMEM_IS_STREAM (self), FALSE);
+
+  return self->detached;
+}
+
+/**
+ * cumem_stream_join:
+ * @self: a stream
+ * @error: return location for a #GError
+ *
+ * Makes the other libraries whose memory a detached stream has worked on wait for its work so far. The caller does not
+ * wait. Dropping the stream joins it too. For any other stream there is nothing to do.
+ *
+ * Fails only with the stream or its context.
+ *
+ * Returns: %TRUE on success
+ * Since: 0.2
+ */
+gboolean
+cumem_stream_join (CumemStream *self, GError **error)
+{
+  CumemQueue *queue;
+
+  g_return_val_if_fail (CUMEM_IS_STREAM (self), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
+  return cumem_stream_get_queue (self, &queue, error) && cumem_foreign_join (queue, error);
 }
 
 /**

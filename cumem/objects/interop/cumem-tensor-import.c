@@ -169,7 +169,7 @@ static gboolean
 begin_import (const CumemSpan *span, Borrowed *borrowed, const CumemImport *import, CumemStream *foreign,
               GError **error)
 {
-  CumemLibrary library = { .on_cpu = cumem_kind_is_on_host (import->kind), .on_gpu = TRUE };
+  CumemLibrary library = { .on_cpu = cumem_kind_is_on_host (import->kind), .on_gpu = TRUE, .is_producer = TRUE };
   g_autoptr (CumemQueue) producer = NULL;
   gboolean lasts = FALSE;
 
@@ -179,7 +179,12 @@ begin_import (const CumemSpan *span, Borrowed *borrowed, const CumemImport *impo
   if (import->producer_stream != 0)
     {
       producer = cumem_foreign_find_queue (span->block->gpu, import->producer_stream, &lasts, error);
-      if (producer == NULL || !order_after_producer (producer, span, error))
+      if (producer == NULL)
+        return FALSE;
+
+      /* A stream that stays ordered needs no more. */
+      if (!lasts && cumem_handle_is_plausible (producer->handle) && !cumem_queue_same (producer, library.named[0]) &&
+          !order_after_producer (producer, span, error))
         return FALSE;
       library.named[1] = lasts ? producer : NULL;
     }
