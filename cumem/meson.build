@@ -60,8 +60,8 @@ enum_types = gnome.mkenums_simple('cumem-enum-types',
 inner_args = ['-DCUMEM_COMPILATION'] + cuda_args
 inner_deps = [gio_dep, gio_unix_dep, threads_dep, dl_dep]
 
-# Checked casts cost time in every small call, so only debug builds keep them.
-cast_args = get_option('optimization') in ['0', 'g'] ? [] : ['-DG_DISABLE_CAST_CHECKS']
+# Checked casts cost time in every small call, so only builds for debugging keep them, the sanitizers' among them.
+cast_args = get_option('optimization') in ['0', 'g', '1'] ? [] : ['-DG_DISABLE_CAST_CHECKS']
 
 libcumem_static = static_library('cumem-static', public_sources, inner_sources, enum_types,
   c_args: inner_args + ['-DG_LOG_DOMAIN="Cumem"', cast_args, cc.get_supported_arguments('-fno-plt')],

@@ -51,6 +51,17 @@ class EitherLibrary:
             batches = [get_values(lane.run(self.library.fetch, copy)) for copy in copies]
             self.assertEqual(batches, [{0}, {1}, {2}, {3}], (lane.name, by_interface, where))
 
+    def test_a_queued_copy_of_an_array_returns_at_once(self):
+        for lane, new_stream in itertools.product(self.library.lanes[:2], (Cumem.Stream.new, Cumem.Stream.new_detached)):
+            stream = new_stream(context)
+            pinned = Cumem.Tensor.new(Cumem.PinnedMemory.new(context, 4 * LENGTH), Cumem.DType.INT32, [LENGTH])
+            array = self.new_array(lane)
+            lane.run(self.library.add, array, 0, LENGTH, 7, 10 * SLOW)
+            lane.run(pinned.copy_from, array, stream)
+            del array
+            self.assertFalse(stream.query(), lane.name)
+            self.assertEqual(get_values(pinned), {7}, lane.name)
+
     def test_an_import_stays_ordered(self):
         for lane in self.library.lanes:
             array = self.new_array(lane)

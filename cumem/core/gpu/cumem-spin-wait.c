@@ -35,7 +35,7 @@ cumem_spin_wait_new (CumemGpu *gpu)
   g_auto (CumemScope) scope = { 0 };
   void *flags = NULL;
 
-  /* Elsewhere, managed memory is only the CPU's again after the driver's own wait. */
+  /* Without concurrent access, the CPU may touch managed memory only after the driver's own wait. */
   if (!cumem_gpu_has_concurrent_access (gpu) || !cumem_scope_enter (&scope, gpu, NULL) ||
       gpu->driver->MemHostAlloc (&flags, sizeof (CumemSpinWait), CU_MEMHOSTALLOC_DEVICEMAP) != CUDA_SUCCESS)
     return NULL;

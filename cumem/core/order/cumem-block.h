@@ -158,9 +158,9 @@ cumem_span_is_on_host (const CumemSpan *self)
   return cumem_kind_is_on_host (cumem_span_get_kind (self));
 }
 
-/* Whether the driver takes a copy between the two for one from host to host, which always blocks. */
+/* Whether the driver treats a copy between the two as one from host to host, which always blocks. */
 static inline gboolean
-cumem_spans_copy_blocks (const CumemSpan *a, const CumemSpan *b)
+cumem_copy_is_host_to_host (const CumemSpan *a, const CumemSpan *b)
 {
   return (cumem_span_is_on_host (a) || cumem_block_is_pinned_managed (a->block)) &&
          (cumem_span_is_on_host (b) || cumem_block_is_pinned_managed (b->block));

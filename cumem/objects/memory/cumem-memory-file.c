@@ -108,8 +108,8 @@ start (Transfer *transfer, const CumemAsyncWork *work, GError **error)
 
   cumem_operation_init (&op, NULL);
   if (transfer->access == CUMEM_ACCESS_READ)
-    return cumem_snapshot_run_async (&op, &(CumemAsyncSource){ &transfer->span, block->gpu, .against_cpu = TRUE }, work,
-                                     error);
+    return cumem_snapshot_run_async (&op, &(CumemAsyncSource){ &transfer->span, block->gpu, .cpu_may_write = TRUE },
+                                     work, error);
 
   cumem_operation_add (&op, &transfer->span, CUMEM_ACCESS_WRITE);
   return cumem_operation_run_async (&op, work, error);

@@ -97,8 +97,8 @@ get_queue_gpu (const CumemMemoryTransfer *self)
   if (self->pattern != NULL)
     return cumem_fill_get_queue_gpu (&self->destination, g_bytes_get_data (self->pattern, NULL),
                                      g_bytes_get_size (self->pattern), prefer_gpu);
-  if ((self->to_pointer && cumem_pointer_is_from_elsewhere (&self->destination, &self->source)) ||
-      (self->from_pointer && cumem_pointer_is_from_elsewhere (&self->source, &self->destination)))
+  if ((self->to_pointer && cumem_pointer_is_managed_elsewhere (&self->destination, &self->source)) ||
+      (self->from_pointer && cumem_pointer_is_managed_elsewhere (&self->source, &self->destination)))
     return NULL;
   return cumem_copy_get_queue_gpu (&self->destination, &self->source, prefer_gpu);
 }
@@ -130,7 +130,7 @@ cumem_memory_transfer_try_start (const CumemMemoryTransfer *self, GTask *task, G
     .span = &pending->transfer.source,
     .gpu = (self->source.block == NULL || self->from_pointer ? self->destination : self->source).block->gpu,
     .is_pointer = self->from_pointer,
-    .against_cpu = async.queue_on == NULL && (self->to_pointer || self->destination.block == NULL),
+    .cpu_may_write = async.queue_on == NULL && (self->to_pointer || self->destination.block == NULL),
   };
 
   init_operation (self, &op, NULL);

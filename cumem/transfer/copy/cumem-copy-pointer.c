@@ -12,7 +12,7 @@ typedef struct
 } Write;
 
 gboolean
-cumem_pointer_is_from_elsewhere (const CumemSpan *pointer, const CumemSpan *memory)
+cumem_pointer_is_managed_elsewhere (const CumemSpan *pointer, const CumemSpan *memory)
 {
   return cumem_span_get_kind (pointer) == CUMEM_MEMORY_KIND_MANAGED && pointer->block->gpu != memory->block->gpu;
 }
@@ -25,7 +25,7 @@ cumem_pointer_copy (CumemOperation *op, const CumemSpan *pointer, const CumemSpa
   CumemSpan bytes = *pointer;
 
   /* The operation is ordered by the real block; this temporary one only selects the route. */
-  if (cumem_pointer_is_from_elsewhere (pointer, memory))
+  if (cumem_pointer_is_managed_elsewhere (pointer, memory))
     {
       CumemGpu *gpu = memory->block->gpu;
       CumemMemoryKind kind =

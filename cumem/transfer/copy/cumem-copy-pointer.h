@@ -5,7 +5,7 @@
 
 /* Whether the bytes are another context's managed memory. Nothing keeps that context alive for the call, so the copy
  * must not run there. */
-gboolean cumem_pointer_is_from_elsewhere (const CumemSpan *pointer, const CumemSpan *memory);
+gboolean cumem_pointer_is_managed_elsewhere (const CumemSpan *pointer, const CumemSpan *memory);
 
 /* cumem_copy(), on the memory's context. */
 gboolean cumem_pointer_copy (CumemOperation *op, const CumemSpan *pointer, const CumemSpan *memory, gboolean to_pointer,

@@ -309,7 +309,7 @@ cumem_copy (CumemOperation *op, const CumemSpan *destination, const CumemSpan *s
   if (destination->block->kind == CUMEM_MEMORY_KIND_DEVICE && source->block->kind == CUMEM_MEMORY_KIND_DEVICE &&
       !cumem_gpu_same (destination->block->gpu, source->block->gpu))
     return copy_between_peers (op, gpu, destination, source, error);
-  if (op->queue != NULL && cumem_spans_copy_blocks (destination, source) &&
+  if (op->queue != NULL && cumem_copy_is_host_to_host (destination, source) &&
       cumem_gpu_same (destination->block->gpu, source->block->gpu))
     return cumem_kernels_copy (op, gpu, destination, source, error);
   return copy_with_driver (op, gpu, destination, source, error);
@@ -321,7 +321,7 @@ cumem_copy_get_queue_gpu (const CumemSpan *destination, const CumemSpan *source,
   gboolean within_host = cumem_span_is_on_host (destination) && cumem_span_is_on_host (source);
   CumemGpu *gpu;
 
-  if (!prefer_gpu && (cumem_spans_copy_blocks (destination, source) || cumem_span_overlaps (destination, source)))
+  if (!prefer_gpu && (cumem_copy_is_host_to_host (destination, source) || cumem_span_overlaps (destination, source)))
     return NULL;
 
   gpu = within_host ? destination->block->gpu : choose_gpu (NULL, destination, source);

@@ -232,7 +232,7 @@ cumem_snapshot_run_async (CumemOperation *op, const CumemAsyncSource *source, co
 
   if (span.block != NULL && span.size > 0)
     state = cumem_history_get_state (&span);
-  by_caller = state.on_cpu && source->against_cpu && is_idle (&span);
+  by_caller = state.on_cpu && source->cpu_may_write && is_idle (&span);
   in_stream_order = state.on_gpu && !can_queue_now (op, async, state);
 
   if (by_caller)

@@ -12,7 +12,7 @@ typedef struct
   CumemGpu *gpu;       /* where the snapshot may go */
   gboolean is_pointer; /* as for cumem_operation_add_pointer() */
   /* Whether code on the CPU, such as NumPy, may write the bytes after the call too. Then the caller copies them. */
-  gboolean against_cpu;
+  gboolean cpu_may_write;
 } CumemAsyncSource;
 
 /* Adds the source to the operation, or a snapshot of it, and does cumem_operation_run_async(). Where there is no room

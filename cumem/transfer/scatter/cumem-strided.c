@@ -54,7 +54,7 @@ choose_driver (const CumemStridedPlan *plan, const CumemScatter *scatter)
   gsize max_pageable_size = is_aligned_upload ? DRIVER_MAX_ALIGNED_UPLOAD_SIZE : DRIVER_MAX_PAGEABLE_SIZE;
 
   if (plan->n_axes < 1 || plan->n_axes > 2 || scatter->overlaps ||
-      cumem_spans_copy_blocks (&plan->destination, &plan->source))
+      cumem_copy_is_host_to_host (&plan->destination, &plan->source))
     return NULL;
 
   CumemGpu *gpu = gpu_side->block->gpu;

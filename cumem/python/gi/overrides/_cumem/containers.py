@@ -4,7 +4,7 @@ from typing import Any
 
 from .arguments import copy_elements, freeze_bytes
 from .extend import Cumem, extends, original
-from .importing import import_object
+from .importing import copy_with
 
 
 @extends(Cumem.Memory, Cumem.Buffer, Cumem.Tensor, Cumem.Array, Cumem.Export)
@@ -45,11 +45,11 @@ class Buffer:
 class Array:
     def copy_from(self: Any, source: Any, stream: Any = None) -> Any:
         """Copy a tensor, or anything that Tensor.from_object() takes, into the array."""
-        return original.Array.copy_from(self, import_object(source, self.get_context(), any_gpu=True), stream)
+        return copy_with(original.Array.copy_from, self, self.get_context(), source, stream)
 
     def copy_to(self: Any, destination: Any, stream: Any = None) -> Any:
         """Copy the array into a tensor, or into anything that Tensor.from_object() takes."""
-        return original.Array.copy_to(self, import_object(destination, self.get_context(), any_gpu=True), stream)
+        return copy_with(original.Array.copy_to, self, self.get_context(), destination, stream)
 
     def set(self: Any, pattern: Any, stream: Any = None) -> Any:
         """Fill the array with copies of bytes, or of a buffer of the array's type."""

@@ -1,6 +1,7 @@
 """Imports other libraries' arrays as tensors, through DLPack, the CUDA array interface and the buffer protocol."""
 
 import contextlib
+from collections.abc import Callable
 from typing import Any
 
 from gi.repository import GLib
@@ -18,6 +19,7 @@ from .streams import (
     is_invalid_argument,
     wrap_stream,
 )
+from .temporaries import close_in_background
 
 # DLPack's kDLCUDA and kDLCUDAManaged: the devices whose producers take a stream.
 _GPU_DEVICES = (2, 13)
@@ -153,6 +155,15 @@ def import_object(value: Any, context: Any, stream: Any = None, *, any_gpu: bool
     return _from_buffer(view, context)
 
 
+def copy_with(method: Callable[..., Any], target: Any, context: Any, other: Any, stream: Any) -> Any:
+    """Call a copy method of `target` with `other`, which is imported for that call if it is another library's."""
+    tensor = import_object(other, context, any_gpu=True)
+    result = method(target, tensor, stream)
+    if stream is not None and not isinstance(other, Cumem.Tensor | Cumem.Memory):
+        close_in_background(tensor, stream)
+    return result
+
+
 @extends(Cumem.Tensor)
 class Tensor:
     @staticmethod
@@ -168,9 +179,9 @@ class Tensor:
 
     def copy_from(self: Any, source: Any, stream: Any = None) -> Any:
         """Copy a tensor, or anything that from_object() takes, of the same type and shape and of any strides."""
-        if not isinstance(source, Cumem.Tensor):
-            source = import_object(source, self.get_memory().get_context(), any_gpu=True)
-        return original.Tensor.copy_from(self, source, stream)
+        if isinstance(source, Cumem.Tensor):
+            return original.Tensor.copy_from(self, source, stream)
+        return copy_with(original.Tensor.copy_from, self, self.get_memory().get_context(), source, stream)
 
     @staticmethod
     def new_from_dlpack(context: Any, capsule: object, foreign: Any = None) -> Any:
