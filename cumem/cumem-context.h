@@ -38,6 +38,10 @@ CUMEM_AVAILABLE_IN_0_1
 gboolean cumem_context_is_emulated (CumemContext *self);
 CUMEM_AVAILABLE_IN_0_1
 CumemDevice *cumem_context_get_device (CumemContext *self);
+CUMEM_AVAILABLE_IN_0_2
+guint cumem_context_get_max_threads (CumemContext *self);
+CUMEM_AVAILABLE_IN_0_2
+void cumem_context_set_max_threads (CumemContext *self, guint max_threads);
 CUMEM_AVAILABLE_IN_0_1
 guint64 cumem_context_get_handle (CumemContext *self);
 CUMEM_AVAILABLE_IN_0_1

@@ -55,6 +55,7 @@ inner_tests = {
   'lost-context': 'guarantees/lost-context.c',
   'other-machines': 'guarantees/other-machines.c',
   'machine': 'internal/host-limits.c',
+  'moderation': 'internal/moderation.c',
   'intervals': 'internal/range-overlap.c',
   'settings': 'internal/settings.c',
   'sharing': 'internal/sharing.c',

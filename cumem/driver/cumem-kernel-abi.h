@@ -19,8 +19,8 @@ typedef struct
   guint8 word[CUMEM_WORD_SIZE]; /* what an aligned word of the result holds */
 } CumemFillParameters;
 
-/* Repeats the `period` bytes before the address. Each thread owns one word of every stride, counting from the line
- * that the address is in. */
+/* Repeats the `period` bytes before the address. The threads of any grid take the words of a stride in turn, counting
+ * from the line that the address is in, and store each in every stride. */
 #define CUMEM_REPEAT_NAME "cumem_repeat"
 typedef struct
 {
@@ -37,7 +37,7 @@ typedef struct
   guint64 size;
 } CumemCopyJob;
 
-/* Each warp copies one piece of the job. */
+/* The warps of any grid take the pieces of the job in turn. */
 #define CUMEM_COPY_NAME "cumem_copy"
 typedef struct
 {
@@ -45,7 +45,7 @@ typedef struct
   guint64 piece_size;
 } CumemCopyParameters;
 
-/* Each warp does one job. */
+/* The warps of any grid take the jobs in turn. */
 #define CUMEM_JOBS_NAME "cumem_copy_jobs"
 typedef struct
 {

@@ -38,16 +38,12 @@ static gboolean
 run_repeat (gconstpointer parameters, guint grid_x, guint block_x)
 {
   const CumemRepeatParameters *repeat = parameters;
-  guint64 lead = repeat->address % CUMEM_LINE_SIZE;
-  guint64 reach = (guint64) grid_x * block_x * CUMEM_WORD_SIZE;
   guint8 *pattern = cumem_emulator_resolve (repeat->address - repeat->period, repeat->period + repeat->size);
 
   if (pattern == NULL || repeat->stride % CUMEM_WORD_SIZE != 0 || repeat->stride % repeat->period != 0)
     return FALSE;
 
-  /* Too few threads leave a gap in every stride; here the fill ends at the first. */
-  gsize size = reach >= repeat->stride ? repeat->size : MIN (repeat->size, MAX (reach, lead) - lead);
-  extend (pattern, repeat->period, repeat->period + size);
+  extend (pattern, repeat->period, repeat->period + repeat->size);
   return TRUE;
 }
 
@@ -66,20 +62,12 @@ do_job (const CumemCopyJob *job)
   return TRUE;
 }
 
-static guint64
-count_warps (guint grid_x, guint block_x)
-{
-  return (guint64) grid_x * (block_x / CUMEM_WARP_SIZE);
-}
-
 static gboolean
 run_copy (gconstpointer parameters, guint grid_x, guint block_x)
 {
   const CumemCopyParameters *copy = parameters;
-  CumemCopyJob job = copy->job;
 
-  job.size = MIN (job.size, count_warps (grid_x, block_x) * copy->piece_size);
-  return do_job (&job);
+  return block_x % CUMEM_WARP_SIZE == 0 && copy->piece_size > 0 && do_job (&copy->job);
 }
 
 static gboolean
@@ -88,11 +76,11 @@ run_jobs (gconstpointer parameters, guint grid_x, guint block_x)
   const CumemJobsParameters *list = parameters;
   const CumemCopyJob *jobs = cumem_emulator_resolve (list->jobs, list->n_jobs * sizeof (CumemCopyJob));
 
-  if (jobs == NULL || list->jobs % sizeof (guint64) != 0)
+  if (jobs == NULL || list->jobs % sizeof (guint64) != 0 || block_x % CUMEM_WARP_SIZE != 0)
     return FALSE;
 
   /* Warps run in no order; backwards shows a caller who counts on one. */
-  for (guint64 i = MIN (list->n_jobs, count_warps (grid_x, block_x)); i-- > 0;)
+  for (guint64 i = list->n_jobs; i-- > 0;)
     if (!do_job (&jobs[i]))
       return FALSE;
   return TRUE;

@@ -6,7 +6,6 @@
 #endif
 
 #include "cumem/host/cumem-host-copy.h"
-#include "cumem/host/cumem-host-limits.h"
 #include "cumem/host/cumem-parallel.h"
 #include "cumem/host/cumem-tuning.h"
 
@@ -79,13 +78,13 @@ copy_piece (gpointer data, gsize offset, gsize size)
 }
 
 void
-cumem_host_copy (gpointer destination, gconstpointer source, gsize size)
+cumem_host_copy (gpointer destination, gconstpointer source, gsize size, guint max_threads)
 {
   Copy copy = { destination, source, size >= CUMEM_HOST_COPY_STREAMING_FROM };
   guintptr to = (guintptr) destination, from = (guintptr) source;
 
-  if (size < CUMEM_HOST_COPY_PARALLEL_FROM || MAX (to, from) - MIN (to, from) < size || cumem_host_get_threads () == 1)
+  if (size < CUMEM_HOST_COPY_PARALLEL_FROM || MAX (to, from) - MIN (to, from) < size || max_threads == 1)
     memmove (destination, source, size);
   else
-    cumem_parallel_split (CUMEM_HOST_COPY_THREADS, size, CUMEM_HOST_COPY_PIECE, copy_piece, &copy);
+    cumem_parallel_split (MIN (CUMEM_HOST_COPY_THREADS, max_threads), size, CUMEM_HOST_COPY_PIECE, copy_piece, &copy);
 }

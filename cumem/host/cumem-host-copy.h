@@ -4,7 +4,7 @@
 #include <glib.h>
 
 /* memmove(), on several threads where that pays. */
-void cumem_host_copy (gpointer destination, gconstpointer source, gsize size);
+void cumem_host_copy (gpointer destination, gconstpointer source, gsize size, guint max_threads);
 
 /* memcpy() that writes past the caches, on the calling thread. */
 void cumem_host_copy_streaming (gpointer destination, gconstpointer source, gsize size);

@@ -13,8 +13,8 @@
 #include "cumem/host/cumem-parallel.h"
 #include "cumem/host/cumem-tuning.h"
 
-static gsize
-round_to_huge (gsize size)
+gsize
+cumem_host_pages_round (gsize size)
 {
   return (size + CUMEM_HUGE_PAGE_SIZE - 1) & ~(CUMEM_HUGE_PAGE_SIZE - 1);
 }
@@ -47,7 +47,7 @@ cumem_host_pages_map (gsize size, int numa_node, GError **error)
     return NULL;
 
   /* Huge pages need an aligned range, which is cut out of a larger one. */
-  length = round_to_huge (size);
+  length = cumem_host_pages_round (size);
   mapping = mmap (NULL, length + CUMEM_HUGE_PAGE_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapping == MAP_FAILED)
     {
@@ -55,7 +55,7 @@ cumem_host_pages_map (gsize size, int numa_node, GError **error)
       return NULL;
     }
 
-  pages = mapping + (round_to_huge ((guintptr) mapping) - (guintptr) mapping);
+  pages = mapping + (cumem_host_pages_round ((guintptr) mapping) - (guintptr) mapping);
   if (pages > mapping)
     munmap (mapping, pages - mapping);
   munmap (pages + length, mapping + CUMEM_HUGE_PAGE_SIZE - pages);
@@ -70,7 +70,7 @@ cumem_host_pages_map (gsize size, int numa_node, GError **error)
 void
 cumem_host_pages_unmap (gpointer pages, gsize size)
 {
-  munmap (pages, round_to_huge (size));
+  munmap (pages, cumem_host_pages_round (size));
 }
 
 gpointer
@@ -106,7 +106,7 @@ touch_piece (gpointer pages, gsize offset, gsize size)
 }
 
 void
-cumem_host_pages_touch (gpointer pages, gsize size)
+cumem_host_pages_touch (gpointer pages, gsize size, guint max_threads)
 {
-  cumem_parallel_split (CUMEM_TOUCH_THREADS, size, CUMEM_HUGE_PAGE_SIZE, touch_piece, pages);
+  cumem_parallel_split (MIN (CUMEM_TOUCH_THREADS, max_threads), size, CUMEM_HUGE_PAGE_SIZE, touch_piece, pages);
 }

@@ -7,6 +7,9 @@
 #define CUMEM_ALIGNMENT 256
 #define CUMEM_HUGE_PAGE_SIZE ((gsize) 2 << 20)
 
+/* Up to whole huge pages, as a mapping is. */
+gsize cumem_host_pages_round (gsize size);
+
 /* Zeroed and untouched, after cumem_host_check_ram(). A node of -1 leaves the placing to the kernel. */
 gpointer cumem_host_pages_map (gsize size, int numa_node, GError **error);
 void cumem_host_pages_unmap (gpointer pages, gsize size);
@@ -17,4 +20,4 @@ gpointer cumem_host_pages_allocate (gsize size, gsize mapped_from, GError **erro
 void cumem_host_pages_free (gpointer data, gsize size, gsize mapped_from);
 
 /* Faults in zeroed pages, from several threads. */
-void cumem_host_pages_touch (gpointer pages, gsize size);
+void cumem_host_pages_touch (gpointer pages, gsize size, guint max_threads);

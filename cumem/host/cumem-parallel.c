@@ -14,16 +14,6 @@
 /* Tries at the lock before sleeping on it. A bound, not tuned. */
 #define LOCK_TRIES 1000
 
-typedef struct
-{
-  CumemParallelFunc func;
-  gpointer data;
-  guint n_threads;
-  guint n_joined; /* guarded by the lock */
-  int n_working;  /* atomic; a futex */
-  GList link;
-} Job;
-
 static GMutex lock; /* guards the list and n_helpers; the other counts change under it, and are read without */
 static GQueue open_jobs;
 static guint n_helpers;
@@ -107,17 +97,17 @@ unlock_and_wake (void)
 
 /* Called with the lock. */
 static void
-add_threads (Job *job, guint count)
+close_places (CumemParallel *job, guint count)
 {
-  job->n_joined += count;
+  job->n_open -= count;
   g_atomic_int_add (&n_wanted, -(int) count);
-  if (count > 0 && job->n_joined == job->n_threads)
+  if (count > 0 && job->n_open == 0)
     g_queue_unlink (&open_jobs, &job->link);
 }
 
 /* Returns with the lock and an open job. */
-static Job *
-await_job (void)
+static CumemParallel *
+await_job (gboolean spins)
 {
   for (;;)
     {
@@ -125,7 +115,7 @@ await_job (void)
       int seen;
 
       g_atomic_int_inc (&n_spinning);
-      saw_job = spin_until (&n_wanted, FALSE);
+      saw_job = spins && spin_until (&n_wanted, FALSE);
       lock_spinning ();
       g_atomic_int_add (&n_spinning, -1);
 
@@ -150,15 +140,17 @@ run_helper (gpointer unused)
   /* A thread inherits its processors, and the one that started this may be bound to a single core. */
   cumem_host_move_to_node (-1);
 
-  for (;;)
+  for (gboolean spins = FALSE;;)
     {
-      Job *job = await_job ();
-      guint thread_index = job->n_joined;
+      gint64 idle_since = g_get_monotonic_time ();
+      CumemParallel *job = await_job (spins);
+      guint thread_index = ++job->n_joined;
 
       g_atomic_int_inc (&job->n_working);
-      add_threads (job, 1);
+      close_places (job, 1);
       unlock_and_wake ();
 
+      spins = g_get_monotonic_time () - idle_since < CUMEM_PARALLEL_LOOP_US;
       job->func (job->data, thread_index);
 
       /* The job may be gone by the time of the wake-up, which only uses its address. */
@@ -169,30 +161,54 @@ run_helper (gpointer unused)
 }
 
 void
+cumem_parallel_init (CumemParallel *self, CumemParallelFunc func, gpointer data)
+{
+  *self = (CumemParallel){ .func = func, .data = data, .link = { self } };
+}
+
+void
+cumem_parallel_add (CumemParallel *self, guint count)
+{
+  lock_spinning ();
+  if (!self->closed && count > 0)
+    {
+      if (self->n_open == 0)
+        g_queue_push_tail_link (&open_jobs, &self->link);
+      self->n_open += count;
+      g_atomic_int_add (&n_wanted, (int) count);
+    }
+  unlock_and_wake ();
+}
+
+void
+cumem_parallel_finish (CumemParallel *self)
+{
+  lock_spinning ();
+  self->closed = TRUE;
+  close_places (self, self->n_open);
+  g_mutex_unlock (&lock);
+
+  if (!spin_until (&self->n_working, TRUE))
+    for (int working; (working = g_atomic_int_get (&self->n_working)) != 0;)
+      futex_wait (&self->n_working, working);
+}
+
+void
 cumem_parallel_run (guint n_threads, CumemParallelFunc func, gpointer data)
 {
-  Job job = { func, data, MIN (n_threads, cumem_host_get_threads ()), 1, 0, { &job } };
+  CumemParallel job;
 
-  if (job.n_threads <= 1)
+  n_threads = MIN (n_threads, cumem_host_get_threads ());
+  if (n_threads <= 1)
     {
       func (data, 0);
       return;
     }
 
-  lock_spinning ();
-  g_queue_push_tail_link (&open_jobs, &job.link);
-  g_atomic_int_add (&n_wanted, (int) job.n_threads - 1);
-  unlock_and_wake ();
-
+  cumem_parallel_init (&job, func, data);
+  cumem_parallel_add (&job, n_threads - 1);
   func (data, 0);
-
-  lock_spinning ();
-  add_threads (&job, job.n_threads - job.n_joined);
-  g_mutex_unlock (&lock);
-
-  if (!spin_until (&job.n_working, TRUE))
-    for (int working; (working = g_atomic_int_get (&job.n_working)) != 0;)
-      futex_wait (&job.n_working, working);
+  cumem_parallel_finish (&job);
 }
 
 typedef struct

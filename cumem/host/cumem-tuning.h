@@ -11,6 +11,17 @@
 /* About what waking the helper threads costs: a 4 MiB upload takes 130 us with them awake, and 190 us cold. */
 #define CUMEM_PARALLEL_SPIN_US 100
 
+/* A helper spins for its next job only if the last one came this soon, as in a loop. */
+#define CUMEM_PARALLEL_LOOP_US 1000
+
+/* The waiting that a crew is allowed, in threads. */
+#define CUMEM_CREW_SLACK 0.125
+
+/* Busy cores. */
+#define CUMEM_CREW_MIN_LOSS_US 500
+#define CUMEM_CREW_BUSY_FACTOR 32
+#define CUMEM_CREW_MAX_BUSY_US 250000
+
 /* A cold 16 MiB upload, waking 2, 3, 6 or 15 threads at a time: 27.6, 29.7, 30.9, 31.9. */
 #define CUMEM_PARALLEL_WAKE_FANOUT 15
 
@@ -35,6 +46,17 @@
  * 7.1 and 10.4. With twice the bytes to a thread, the upload of 512 KiB falls to 13.4. */
 #define CUMEM_STAGING_FROM CUMEM_KIB (512)
 #define CUMEM_STAGING_BYTES_PER_THREAD CUMEM_KIB (128)
+
+/* The threads that a plain copy starts with. */
+#define CUMEM_STAGING_COPY_BYTES_PER_THREAD CUMEM_KIB (1024)
+#define CUMEM_STAGING_COPY_MIN_THREADS 2
+#define CUMEM_STAGING_COPY_THREADS 8
+
+/* The distance between reviews of the crew. */
+#define CUMEM_STAGING_REVIEW CUMEM_MIB (16)
+
+/* How long a thread spins for a slot. */
+#define CUMEM_STAGING_SPIN_US 300
 
 /* A cached 1 GiB file with 10, 13 or 16 threads: 43.6, 51.8, 51.6. On a host with slower memory, with 11, 13 or 15:
  * 25.0, 30.1, 35.4. */

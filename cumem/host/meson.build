@@ -1,4 +1,6 @@
 inner_sources += files(
+  'cumem-crew.c',
+  'cumem-host-bytes.c',
   'cumem-host-copy.c',
   'cumem-host-limits.c',
   'cumem-host-pages.c',

@@ -102,7 +102,7 @@ allocate_pinned_pages (CumemGpu *gpu, gsize size, GError **error)
 
   /* After a fork, a write would otherwise give the parent a copy in place of the pages that the GPU reads. */
   madvise (pages, size, MADV_DONTFORK);
-  cumem_host_pages_touch (pages, size);
+  cumem_host_pages_touch (pages, size, cumem_gpu_get_threads (gpu));
 
   result = cumem_host_register (gpu, pages, size, 0, &device_address);
   if (result != CUDA_SUCCESS)

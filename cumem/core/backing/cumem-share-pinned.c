@@ -82,7 +82,7 @@ cumem_share_create_pinned (CumemShare *self, gsize size, GError **error)
   if (!map (self, error))
     return FALSE;
 
-  cumem_host_pages_touch (self->host_bytes, self->size);
+  cumem_host_pages_touch (self->host_bytes, self->size, cumem_gpu_get_threads (self->gpu));
   return lock_pages (self, error);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cumem/driver/cumem-device-info.h"
+#include "cumem/host/cumem-host-limits.h"
 
 typedef struct _CumemSpinWait CumemSpinWait;
 typedef struct _CumemQueue CumemQueue;
@@ -13,7 +14,8 @@ typedef struct
   const CumemDriver *driver;
   CUcontext context;
   CumemDeviceInfo device_info;
-  gboolean primary; /* FALSE for a wrapped context, whichever it is */
+  gboolean primary;  /* FALSE for a wrapped context, whichever it is */
+  guint max_threads; /* atomic; CumemContext:max-threads */
 
   /*< private >*/
   gatomicrefcount refs;
@@ -48,6 +50,15 @@ static inline gboolean
 cumem_gpu_same (const CumemGpu *a, const CumemGpu *b)
 {
   return a == b || (a->driver == b->driver && a->context == b->context);
+}
+
+/* The most threads that one parallel loop on the context's memory may use, its caller included. */
+static inline guint
+cumem_gpu_get_threads (const CumemGpu *self)
+{
+  guint most = __atomic_load_n (&self->max_threads, __ATOMIC_RELAXED);
+
+  return MIN (most > 0 ? most : G_MAXUINT, cumem_host_get_threads ());
 }
 
 /* Whether the CPU can touch managed memory while kernels run. */

@@ -158,12 +158,31 @@ cumem_span_is_on_host (const CumemSpan *self)
   return cumem_kind_is_on_host (cumem_span_get_kind (self));
 }
 
+/* Whether a kernel reaches the bytes over the bus. */
+static inline gboolean
+cumem_span_is_across_bus (const CumemSpan *self)
+{
+  return cumem_span_is_on_host (self) || cumem_block_is_pinned_managed (self->block);
+}
+
+/* The most threads that may work on the bytes. */
+static inline guint
+cumem_span_get_threads (const CumemSpan *self)
+{
+  return self->block != NULL ? cumem_gpu_get_threads (self->block->gpu) : G_MAXUINT;
+}
+
+static inline guint
+cumem_spans_get_threads (const CumemSpan *a, const CumemSpan *b)
+{
+  return MIN (cumem_span_get_threads (a), cumem_span_get_threads (b));
+}
+
 /* Whether the driver treats a copy between the two as one from host to host, which always blocks. */
 static inline gboolean
 cumem_copy_is_host_to_host (const CumemSpan *a, const CumemSpan *b)
 {
-  return (cumem_span_is_on_host (a) || cumem_block_is_pinned_managed (a->block)) &&
-         (cumem_span_is_on_host (b) || cumem_block_is_pinned_managed (b->block));
+  return cumem_span_is_across_bus (a) && cumem_span_is_across_bus (b);
 }
 
 static inline guint8 *

@@ -11,6 +11,7 @@
 #include "cumem/core/order/cumem-leaks.h"
 #include "cumem/core/pool/cumem-cache.h"
 #include "cumem/core/pool/cumem-free-list.h"
+#include "cumem/host/cumem-host-bytes.h"
 #include "cumem/host/cumem-host-limits.h"
 
 /* By default a cache keeps at most 1/16 of the device or the RAM, which leaves room for other libraries. */
@@ -309,6 +310,8 @@ reclaim (CumemGpu *gpu, CumemMemoryKind kind)
       caches = g_list_prepend (caches, cache_ref (link->data));
   g_mutex_unlock (&open_lock);
 
+  if (kind != CUMEM_MEMORY_KIND_DEVICE)
+    cumem_host_bytes_trim ();
   g_list_foreach (caches, evict_all, NULL);
   cumem_retired_wait (NULL);
   for (GList *link = caches; link != NULL; link = link->next)

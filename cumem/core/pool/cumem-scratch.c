@@ -2,6 +2,7 @@
 
 #include "cumem/core/pool/cumem-cache.h"
 #include "cumem/core/pool/cumem-scratch.h"
+#include "cumem/host/cumem-host-bytes.h"
 
 #define MAX_CACHED ((guint64) 128 << 20)
 
@@ -71,5 +72,7 @@ cumem_scratch_trim (CumemGpu *gpu, CumemMemoryKind kind, GError **error)
 {
   CumemCache *cache = get_cache (gpu, kind);
 
+  if (kind == CUMEM_MEMORY_KIND_HOST)
+    cumem_host_bytes_trim ();
   return cache == NULL || cumem_cache_trim (cache, error);
 }

@@ -11,5 +11,5 @@ gboolean cumem_operation_get_scratch (CumemOperation *self, CumemGpu *gpu, Cumem
 /* The same for a caller that holds the block itself. It is good on the queue, or anywhere for NULL. */
 CumemBlock *cumem_scratch_alloc (CumemGpu *gpu, CumemMemoryKind kind, gsize size, CumemQueue *queue, GError **error);
 
-/* Frees the cached scratch memory of that kind. */
+/* Frees the cached scratch memory of that kind, and for HOST the spare pages of results. */
 gboolean cumem_scratch_trim (CumemGpu *gpu, CumemMemoryKind kind, GError **error);

@@ -45,6 +45,7 @@ struct _CumemContext
 {
   GObject parent_instance;
   guint ordinal;
+  guint max_threads; /* atomic */
   CumemGpu *gpu;
   CumemDevice *device;
   CumemCache *caches[CUMEM_N_KINDS];
@@ -57,6 +58,7 @@ enum
 {
   PROP_ORDINAL = 1,
   PROP_DEVICE,
+  PROP_MAX_THREADS,
 };
 
 static gboolean
@@ -66,6 +68,7 @@ take_gpu (CumemContext *self, CumemGpu *gpu)
     return FALSE;
 
   self->gpu = gpu;
+  g_atomic_int_set (&gpu->max_threads, self->max_threads);
   self->device = cumem_device_new (&gpu->device_info, self->ordinal);
   for (int kind = 0; kind < CUMEM_N_KINDS; kind++)
     if (kind != CUMEM_MEMORY_KIND_REGISTERED)
@@ -149,6 +152,8 @@ cumem_context_get_property (GObject *object, guint id, GValue *value, GParamSpec
 
   if (id == PROP_ORDINAL)
     g_value_set_uint (value, self->ordinal);
+  else if (id == PROP_MAX_THREADS)
+    g_value_set_uint (value, cumem_context_get_max_threads (self));
   else
     g_value_set_object (value, self->device);
 }
@@ -156,7 +161,12 @@ cumem_context_get_property (GObject *object, guint id, GValue *value, GParamSpec
 static void
 cumem_context_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
-  CUMEM_CONTEXT (object)->ordinal = g_value_get_uint (value);
+  CumemContext *self = CUMEM_CONTEXT (object);
+
+  if (id == PROP_ORDINAL)
+    self->ordinal = g_value_get_uint (value);
+  else
+    cumem_context_set_max_threads (self, g_value_get_uint (value));
 }
 
 static void
@@ -183,6 +193,16 @@ cumem_context_class_init (CumemContextClass *klass)
    */
   g_object_class_install_property (object_class, PROP_DEVICE,
                                    g_param_spec_object ("device", NULL, NULL, CUMEM_TYPE_DEVICE, CUMEM_PARAM_READ));
+  /**
+   * CumemContext:max-threads:
+   *
+   * See cumem_context_set_max_threads().
+   *
+   * Since: 0.2
+   */
+  g_object_class_install_property (
+      object_class, PROP_MAX_THREADS,
+      g_param_spec_uint ("max-threads", NULL, NULL, 0, G_MAXUINT, 0, CUMEM_PARAM_WRITE | G_PARAM_EXPLICIT_NOTIFY));
 }
 
 static void
@@ -419,6 +439,51 @@ cumem_context_get_device (CumemContext *self)
   g_return_val_if_fail (CUMEM_IS_CONTEXT (self), NULL);
 
   return self->device;
+}
+
+/**
+ * cumem_context_get_max_threads:
+ * @self: a context
+ *
+ * Gets the value that cumem_context_set_max_threads() has set.
+ *
+ * Returns: the most threads for one call, or 0 for the default
+ * Since: 0.2
+ */
+guint
+cumem_context_get_max_threads (CumemContext *self)
+{
+  g_return_val_if_fail (CUMEM_IS_CONTEXT (self), 0);
+
+  return g_atomic_int_get (&self->max_threads);
+}
+
+/**
+ * cumem_context_set_max_threads:
+ * @self: a context
+ * @max_threads: the most threads for one call, or 0 for the default
+ *
+ * Limits the threads that work at once on one copy, fill, load, save or allocation of this context's memory. The
+ * calling thread counts, so with 1 it works alone. A copy between two contexts keeps the lower limit. Work that has
+ * begun keeps its threads.
+ *
+ * The default is the process's own limit, which no value here raises: `CUMEM_THREADS`, or else the processors that its
+ * affinity and its cgroup's quota allow.
+ *
+ * Since: 0.2
+ */
+void
+cumem_context_set_max_threads (CumemContext *self, guint max_threads)
+{
+  guint previous;
+
+  g_return_if_fail (CUMEM_IS_CONTEXT (self));
+
+  previous = __atomic_exchange_n (&self->max_threads, max_threads, __ATOMIC_SEQ_CST);
+  if (self->gpu != NULL)
+    g_atomic_int_set (&self->gpu->max_threads, max_threads);
+  if (previous != max_threads)
+    g_object_notify (G_OBJECT (self), "max-threads");
 }
 
 /**

@@ -1,14 +1,9 @@
 #include "config.h"
 
 #include "cumem/core/order/cumem-registry.h"
-#include "cumem/host/cumem-host-pages.h"
+#include "cumem/core/pool/cumem-cache.h"
+#include "cumem/host/cumem-host-bytes.h"
 #include "cumem/objects/memory/cumem-memory-transfer-private.h"
-
-typedef struct
-{
-  gpointer data;
-  gsize size;
-} Pages;
 
 static gboolean
 prepare_write (CumemMemoryTransfer *transfer, CumemMemory *self, gsize offset, gconstpointer data, gsize size,
@@ -22,23 +17,12 @@ prepare_write (CumemMemoryTransfer *transfer, CumemMemory *self, gsize offset, g
   return TRUE;
 }
 
-static void
-pages_free (gpointer data)
+static gpointer
+allocate_bytes (gpointer data, GError **error)
 {
-  g_autofree Pages *pages = data;
+  CumemMemoryTransfer *transfer = data;
 
-  cumem_host_pages_free (pages->data, pages->size, CUMEM_HUGE_PAGE_SIZE);
-}
-
-/* Large results are on huge pages, which the copying threads fault in concurrently. */
-static GBytes *
-allocate_bytes (gsize size, GError **error)
-{
-  Pages pages = { cumem_host_pages_allocate (size, CUMEM_HUGE_PAGE_SIZE, error), size };
-
-  return pages.data != NULL
-             ? g_bytes_new_with_free_func (pages.data, size, pages_free, g_memdup2 (&pages, sizeof pages))
-             : NULL;
+  return cumem_host_bytes_new (transfer->source.size, &transfer->to_fresh_pages, error);
 }
 
 static GBytes *
@@ -49,8 +33,8 @@ prepare_read_bytes (CumemMemoryTransfer *transfer, CumemMemory *self, gsize offs
   if (!cumem_memory_acquire_range (self, CUMEM_ACCESS_READ, offset, size, &transfer->source, error))
     return NULL;
 
-  bytes = allocate_bytes (size, error);
-  transfer->to_fresh_pages = size >= CUMEM_HUGE_PAGE_SIZE;
+  bytes =
+      cumem_reclaim_and_retry (transfer->source.block->gpu, CUMEM_MEMORY_KIND_HOST, allocate_bytes, transfer, error);
   if (bytes != NULL)
     transfer->destination = (CumemSpan){ NULL, (guintptr) g_bytes_get_data (bytes, NULL), size };
   return bytes;
@@ -199,7 +183,10 @@ cumem_memory_write_bytes_finish (CumemMemory *self, GAsyncResult *result, GError
  * @size: how many to read
  * @error: return location for a #GError
  *
- * Copies bytes out into a new #GBytes.
+ * Copies bytes out into a new #GBytes, which may outlive the context and be dropped on any thread.
+ *
+ * The process keeps the pages of dropped results for later ones of their size, up to 128 MiB in all. They go back to
+ * the system on cumem_pool_trim() of a pool of %CUMEM_MEMORY_KIND_HOST, and when an allocation finds the RAM full.
  *
  * Fails with %CUMEM_ERROR_OUT_OF_RANGE, or %CUMEM_ERROR_OUT_OF_MEMORY if the RAM cannot hold them.
  *

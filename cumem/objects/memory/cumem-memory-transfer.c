@@ -41,7 +41,8 @@ run_work (CumemOperation *op, gpointer data, GError **error)
   /* Fault the pages in first, one thread for each: a copy's pieces are smaller than a huge page, so several threads
    * would fault on the same one. */
   if (self->to_fresh_pages)
-    cumem_host_pages_touch (cumem_span_get_pointer (&self->destination), self->destination.size);
+    cumem_host_pages_touch (cumem_span_get_pointer (&self->destination), self->destination.size,
+                            cumem_span_get_threads (&self->source));
 
   if (self->pattern != NULL)
     return cumem_fill (op, &self->destination, g_bytes_get_data (self->pattern, NULL), g_bytes_get_size (self->pattern),

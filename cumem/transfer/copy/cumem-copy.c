@@ -5,8 +5,8 @@
 
 #include "cumem/core/backing/cumem-borrow.h"
 #include "cumem/core/pool/cumem-scratch.h"
+#include "cumem/host/cumem-crew.h"
 #include "cumem/host/cumem-host-copy.h"
-#include "cumem/host/cumem-host-limits.h"
 #include "cumem/host/cumem-tuning.h"
 #include "cumem/transfer/copy/cumem-copy.h"
 #include "cumem/transfer/copy/cumem-kernels.h"
@@ -148,19 +148,20 @@ drain_chunk (gpointer data, guint8 *chunk, gsize offset, gsize size, GError **er
 static gboolean
 copy_staged (const CumemSpan *to, const CumemSpan *from, GError **error)
 {
-  if (cumem_span_is_on_host (from))
-    {
-      Staged staged = { cumem_span_get_pointer (from), to->size < CUMEM_STAGING_AGES_FROM };
-      CumemStage stage = { .chunk = fill_chunk, .data = &staged, .bypasses_caches = staged.streaming };
+  gboolean uploads = cumem_span_is_on_host (from);
+  Staged staged = {
+    cumem_span_get_pointer (uploads ? from : to),
+    uploads ? to->size < CUMEM_STAGING_AGES_FROM : to->size >= CUMEM_STAGING_DOWNLOAD_STREAMING_FROM,
+  };
+  CumemStage stage = {
+    .chunk = uploads ? fill_chunk : drain_chunk,
+    .data = &staged,
+    .max_threads = cumem_spans_get_threads (to, from),
+    .bypasses_caches = uploads && staged.streaming,
+    .only_copies = TRUE,
+  };
 
-      return cumem_staging_upload (to, &stage, error);
-    }
-  else
-    {
-      Staged staged = { cumem_span_get_pointer (to), to->size >= CUMEM_STAGING_DOWNLOAD_STREAMING_FROM };
-
-      return cumem_staging_download (from, &(CumemStage){ .chunk = drain_chunk, .data = &staged }, error);
-    }
+  return uploads ? cumem_staging_upload (to, &stage, error) : cumem_staging_download (from, &stage, error);
 }
 
 /* Bytes that another library has pinned need no help. */
@@ -178,9 +179,9 @@ is_worth_staging (CumemGpu *gpu, const CumemSpan *to, const CumemSpan *from)
   const CumemSpan *host = uploads ? from : to;
 
   return host->size >= CUMEM_STAGING_FROM &&
-         cumem_host_get_threads () >=
+         cumem_spans_get_threads (to, from) >=
              (uploads ? CUMEM_STAGING_MIN_UPLOAD_THREADS : CUMEM_STAGING_MIN_DOWNLOAD_THREADS) &&
-         is_really_pageable (gpu, host);
+         !cumem_crew_are_cores_busy () && is_really_pageable (gpu, host);
 }
 
 static guint8 *
@@ -263,7 +264,8 @@ copy_within_host (CumemOperation *op, const CumemSpan *to, const CumemSpan *from
 
   if (!cumem_operation_use_host (op, error))
     return FALSE;
-  cumem_host_copy (cumem_span_get_pointer (to), cumem_span_get_pointer (from), to->size);
+  cumem_host_copy (cumem_span_get_pointer (to), cumem_span_get_pointer (from), to->size,
+                   cumem_spans_get_threads (to, from));
   return TRUE;
 }
 
@@ -343,7 +345,7 @@ cumem_copy_from_pointer (CumemOperation *op, const CumemSpan *destination, gcons
       if (!cumem_operation_get_scratch (op, destination->block->gpu, CUMEM_MEMORY_KIND_PINNED, source.size, &source,
                                         error))
         return FALSE;
-      cumem_host_copy (cumem_span_get_pointer (&source), data, source.size);
+      cumem_host_copy (cumem_span_get_pointer (&source), data, source.size, cumem_span_get_threads (destination));
     }
 
   return cumem_copy (op, destination, &source, error);

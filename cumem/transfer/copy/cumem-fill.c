@@ -22,6 +22,9 @@
 /* From here on the bytes would only push others out of the caches. 16 MiB with plain and streaming stores: 618, 525. */
 #define CPU_STREAMING_SIZE ((gsize) 16 << 20)
 
+/* The driver's memset takes the whole GPU, so across the bus it does only fills that are over in microseconds. */
+#define MAX_BUS_MEMSET ((gsize) 256 << 10)
+
 /* A longer pattern is not searched for its period on a thread that must not wait. */
 #define MAX_NONBLOCKING_PATTERN 4096
 
@@ -75,10 +78,13 @@ fill_piece (gpointer data, gsize offset, gsize size)
 }
 
 static void
-fill_on_cpu (guint8 *bytes, gsize size, const guint8 *pattern, gsize period)
+fill_on_cpu (const CumemSpan *destination, const guint8 *pattern, gsize period)
 {
+  guint8 *bytes = cumem_span_get_pointer (destination);
+  gsize size = destination->size;
+  guint max_threads = cumem_span_get_threads (destination);
   CpuFill fill = { bytes, period, size >= CPU_STREAMING_SIZE };
-  guint n_threads = CLAMP (size / CPU_BYTES_PER_THREAD, 1, CPU_MAX_THREADS);
+  guint n_threads = CLAMP (size / CPU_BYTES_PER_THREAD, 1, MIN (CPU_MAX_THREADS, max_threads));
 
   if (period == 1 && n_threads == 1)
     {
@@ -87,7 +93,7 @@ fill_on_cpu (guint8 *bytes, gsize size, const guint8 *pattern, gsize period)
     }
 
   /* The pattern may lie inside the bytes, so it is read only once. */
-  cumem_host_copy (bytes, pattern, period);
+  cumem_host_copy (bytes, pattern, period, max_threads);
   while (fill.tile_size < MIN (size, CPU_TILE_SIZE))
     {
       gsize count = MIN (fill.tile_size, size - fill.tile_size);
@@ -107,6 +113,13 @@ get_memset_width (guint64 address, gsize size, gsize period)
     if (width % period == 0 && (address | size) % width == 0) /* NOLINT(clang-analyzer-core.DivideZero): never 0. */
       return width;
   return 0;
+}
+
+static gboolean
+suits_memset (const CumemSpan *destination, const CumemGpu *gpu, gsize period)
+{
+  return get_memset_width (cumem_span_get_device_address (destination, gpu), destination->size, period) != 0 &&
+         (destination->size <= MAX_BUS_MEMSET || !cumem_span_is_across_bus (destination));
 }
 
 static gboolean
@@ -162,19 +175,19 @@ cumem_fill (CumemOperation *op, const CumemSpan *destination, gconstpointer patt
   gsize period = find_period (pattern, length);
   if (gpu == NULL)
     {
-      fill_on_cpu (cumem_span_get_pointer (destination), size, pattern, period);
+      fill_on_cpu (destination, pattern, period);
       return TRUE;
     }
 
-  guint64 address = cumem_span_get_device_address (destination, gpu);
-  if (get_memset_width (address, size, period) != 0)
-    return fill_by_memset (op, gpu, address, size, pattern, period, error);
+  if (suits_memset (destination, gpu, period))
+    return fill_by_memset (op, gpu, cumem_span_get_device_address (destination, gpu), size, pattern, period, error);
   if (CUMEM_WORD_SIZE % period == 0)
-    return cumem_kernels_fill (op, gpu, address, size, pattern, period, error);
+    return cumem_kernels_fill (op, gpu, destination, pattern, period, error);
 
   CumemSpan head = cumem_span_slice (destination, 0, period);
+  CumemSpan rest = cumem_span_slice (destination, period, size - period);
   return cumem_copy_from_pointer (op, &head, pattern, error) &&
-         (size == period || cumem_kernels_repeat (op, gpu, address + period, size - period, period, error));
+         (size == period || cumem_kernels_repeat (op, gpu, &rest, period, error));
 }
 
 CumemGpu *
@@ -188,7 +201,7 @@ cumem_fill_get_queue_gpu (const CumemSpan *destination, gconstpointer pattern, g
     return NULL;
 
   gsize period = find_period (pattern, length);
-  if (get_memset_width (cumem_span_get_device_address (destination, gpu), destination->size, period) != 0)
+  if (suits_memset (destination, gpu, period))
     return gpu;
   return CUMEM_WORD_SIZE % period == 0 ? gpu : NULL;
 }

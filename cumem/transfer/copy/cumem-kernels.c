@@ -26,6 +26,18 @@
  * smallest would leave most of a multiprocessor's warps idle during a longer copy. */
 #define JOBS_PER_MULTIPROCESSOR 32
 
+/* A kernel that crosses the bus mostly waits, so it takes few blocks and leaves the other multiprocessors free. */
+#define BUS_BLOCKS 4
+#define BUS_THREADS 1024
+/* A thread of the strided kernel has one item in flight, so it takes more blocks, and more still for narrow items. */
+#define BUS_STRIDED_BLOCKS 8
+
+typedef struct
+{
+  guint64 blocks;
+  guint threads;
+} Shape;
+
 typedef enum
 {
   KERNEL_FILL,
@@ -94,12 +106,19 @@ divide_up (guint64 value, guint64 divisor)
   return value / divisor + (value % divisor != 0);
 }
 
-/* The grid's limit of 2^31 - 1 blocks is terabytes away for each kernel that does not loop over its grid. */
-static gboolean
-launch (CumemOperation *op, CumemGpu *gpu, Kernel kernel, guint64 blocks, guint threads, gpointer parameters,
-        GError **error)
+/* For work that has use for that many threads. `bus_blocks` is 0 for a kernel that stays within the device. */
+static Shape
+choose_shape (guint64 n_threads, guint block_threads, guint bus_blocks)
 {
-  if (blocks == 0)
+  if (bus_blocks > 0 && n_threads > block_threads)
+    return (Shape){ MIN (divide_up (n_threads, BUS_THREADS), bus_blocks), BUS_THREADS };
+  return (Shape){ MIN (divide_up (n_threads, block_threads), G_MAXINT32), block_threads };
+}
+
+static gboolean
+launch (CumemOperation *op, CumemGpu *gpu, Kernel kernel, Shape shape, gpointer parameters, GError **error)
+{
+  if (shape.blocks == 0)
     return TRUE;
 
   CUstream stream = cumem_operation_use_gpu (op, gpu, error);
@@ -113,51 +132,75 @@ launch (CumemOperation *op, CumemGpu *gpu, Kernel kernel, guint64 blocks, guint 
   cumem_handle_block_use (block, op);
 
   const Module *module = block->data;
-  CUresult result = gpu->driver->LaunchKernel (module->functions[kernel], (guint) MIN (blocks, G_MAXUINT), 1, 1,
-                                               threads, 1, 1, 0, stream, &parameters, NULL);
+  CUresult result = gpu->driver->LaunchKernel (module->functions[kernel], (guint) shape.blocks, 1, 1, shape.threads, 1,
+                                               1, 0, stream, &parameters, NULL);
   return cumem_gpu_check (gpu, result, N_ ("Cannot launch a kernel"), error);
 }
 
-gboolean
-cumem_kernels_fill (CumemOperation *op, CumemGpu *gpu, guint64 address, gsize size, const guint8 *pattern, gsize period,
-                    GError **error)
+static guint
+get_bus_blocks (gboolean crosses_bus)
 {
-  CumemFillParameters fill = { address, size, (guint64) FILL_THREADS * FILL_WORDS_PER_THREAD * CUMEM_WORD_SIZE };
-
-  for (gsize i = 0; i < CUMEM_WORD_SIZE; i++)
-    fill.word[(address + i) % CUMEM_WORD_SIZE] = pattern[i % period];
-
-  return launch (op, gpu, KERNEL_FILL, divide_up (address % CUMEM_LINE_SIZE + size, fill.tile_size), FILL_THREADS,
-                 &fill, error);
+  return crosses_bus ? BUS_BLOCKS : 0;
 }
 
 gboolean
-cumem_kernels_repeat (CumemOperation *op, CumemGpu *gpu, guint64 address, gsize size, gsize period, GError **error)
+cumem_kernels_fill (CumemOperation *op, CumemGpu *gpu, const CumemSpan *destination, const guint8 *pattern,
+                    gsize period, GError **error)
 {
-  guint64 reach = address % CUMEM_LINE_SIZE + size;
+  CumemFillParameters fill = { cumem_span_get_device_address (destination, gpu), destination->size };
+  guint64 reach = fill.address % CUMEM_LINE_SIZE + fill.size;
+  Shape shape = choose_shape (divide_up (reach, (guint64) FILL_WORDS_PER_THREAD * CUMEM_WORD_SIZE), FILL_THREADS,
+                              get_bus_blocks (cumem_span_is_across_bus (destination)));
+  guint64 sweep = (guint64) shape.threads * CUMEM_WORD_SIZE;
+
+  fill.tile_size = divide_up (reach, shape.blocks * sweep) * sweep;
+  for (gsize i = 0; i < CUMEM_WORD_SIZE; i++)
+    fill.word[(fill.address + i) % CUMEM_WORD_SIZE] = pattern[i % period];
+
+  return launch (op, gpu, KERNEL_FILL, shape, &fill, error);
+}
+
+gboolean
+cumem_kernels_repeat (CumemOperation *op, CumemGpu *gpu, const CumemSpan *destination, gsize period, GError **error)
+{
+  CumemRepeatParameters repeat = { cumem_span_get_device_address (destination, gpu), destination->size, period };
+  gboolean crosses_bus = cumem_span_is_across_bus (destination);
+  guint64 reach = repeat.address % CUMEM_LINE_SIZE + repeat.size;
   guint64 wanted = divide_up (reach, REPEAT_WORDS_PER_THREAD);
   guint64 unit = period;
+
+  /* Each word of a stride is gathered byte by byte, which is slow across the bus. */
+  if (crosses_bus)
+    wanted = MIN (wanted, (guint64) BUS_BLOCKS * BUS_THREADS * CUMEM_WORD_SIZE);
 
   /* The stride must be whole words, and is whole lines unless that leaves each thread too little to do. */
   while (unit % CUMEM_WORD_SIZE != 0 || (unit % CUMEM_LINE_SIZE != 0 && unit < wanted))
     unit *= 2;
+  repeat.stride = divide_up (wanted, unit) * unit;
 
-  CumemRepeatParameters repeat = { address, size, period, divide_up (wanted, unit) * unit };
-  guint64 blocks = divide_up (MIN (repeat.stride, reach), (guint64) REPEAT_THREADS * CUMEM_WORD_SIZE);
-  return launch (op, gpu, KERNEL_REPEAT, blocks, REPEAT_THREADS, &repeat, error);
+  guint64 n_threads = divide_up (MIN (repeat.stride, reach), CUMEM_WORD_SIZE);
+  return launch (op, gpu, KERNEL_REPEAT, choose_shape (n_threads, REPEAT_THREADS, get_bus_blocks (crosses_bus)),
+                 &repeat, error);
+}
+
+static Shape
+choose_copy_shape (guint64 n_warps, gboolean crosses_bus)
+{
+  return choose_shape (n_warps * CUMEM_WARP_SIZE, COPY_THREADS, get_bus_blocks (crosses_bus));
 }
 
 gboolean
 cumem_kernels_copy (CumemOperation *op, CumemGpu *gpu, const CumemSpan *destination, const CumemSpan *source,
                     GError **error)
 {
+  gboolean crosses_bus = cumem_span_is_across_bus (destination) || cumem_span_is_across_bus (source);
   CumemCopyParameters copy = {
     { cumem_span_get_device_address (destination, gpu), cumem_span_get_device_address (source, gpu), source->size },
     COPY_PIECE_SIZE,
   };
 
-  return launch (op, gpu, KERNEL_COPY, divide_up (source->size, COPY_PIECE_SIZE * (COPY_THREADS / CUMEM_WARP_SIZE)),
-                 COPY_THREADS, &copy, error);
+  return launch (op, gpu, KERNEL_COPY, choose_copy_shape (divide_up (source->size, COPY_PIECE_SIZE), crosses_bus),
+                 &copy, error);
 }
 
 gsize
@@ -169,20 +212,24 @@ cumem_kernels_get_piece_size (const CumemGpu *gpu, gsize size)
 }
 
 gboolean
-cumem_kernels_copy_jobs (CumemOperation *op, CumemGpu *gpu, guint64 jobs, gsize n_jobs, GError **error)
+cumem_kernels_copy_jobs (CumemOperation *op, CumemGpu *gpu, guint64 jobs, gsize n_jobs, gboolean crosses_bus,
+                         GError **error)
 {
   CumemJobsParameters list = { jobs, n_jobs };
 
-  return launch (op, gpu, KERNEL_JOBS, divide_up (n_jobs, COPY_THREADS / CUMEM_WARP_SIZE), COPY_THREADS, &list, error);
+  return launch (op, gpu, KERNEL_JOBS, choose_copy_shape (n_jobs, crosses_bus), &list, error);
 }
 
 gboolean
-cumem_kernels_copy_strided (CumemOperation *op, CumemGpu *gpu, CumemStridedParameters *parameters, GError **error)
+cumem_kernels_copy_strided (CumemOperation *op, CumemGpu *gpu, CumemStridedParameters *parameters, gboolean crosses_bus,
+                            GError **error)
 {
-  guint64 blocks = divide_up (parameters->end - parameters->first, STRIDED_THREADS);
-
+  guint64 n_items = parameters->end - parameters->first;
   /* Until every multiprocessor has blocks, more threads are faster than longer ones. */
-  blocks = MAX (MIN (blocks, (guint64) gpu->device_info.multiprocessors * STRIDED_ITEMS_PER_THREAD),
-                divide_up (blocks, STRIDED_ITEMS_PER_THREAD));
-  return launch (op, gpu, KERNEL_STRIDED, MIN (blocks, G_MAXINT32), STRIDED_THREADS, parameters, error);
+  guint64 n_threads =
+      MAX (MIN (n_items, (guint64) gpu->device_info.multiprocessors * STRIDED_ITEMS_PER_THREAD * STRIDED_THREADS),
+           divide_up (n_items, STRIDED_ITEMS_PER_THREAD));
+  guint bus_blocks = crosses_bus ? BUS_STRIDED_BLOCKS * CUMEM_WORD_SIZE / parameters->width : 0;
+
+  return launch (op, gpu, KERNEL_STRIDED, choose_shape (n_threads, STRIDED_THREADS, bus_blocks), parameters, error);
 }

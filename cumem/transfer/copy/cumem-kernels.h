@@ -1,4 +1,5 @@
-/* Loads and launches the PTX kernels. Each launch is a step of the operation, on addresses that the GPU reaches. */
+/* Loads and launches the PTX kernels. Each launch is a step of the operation, on addresses that the GPU reaches.
+ * A kernel that crosses the bus takes only the few blocks that the bus can keep busy. */
 #pragma once
 
 #include "cumem/core/order/cumem-operation.h"
@@ -12,19 +13,20 @@ void cumem_kernels_prepare (CumemGpu *gpu);
 gboolean cumem_kernels_copy (CumemOperation *op, CumemGpu *gpu, const CumemSpan *destination, const CumemSpan *source,
                              GError **error);
 
-/* The period divides CUMEM_WORD_SIZE. */
-gboolean cumem_kernels_fill (CumemOperation *op, CumemGpu *gpu, guint64 address, gsize size, const guint8 *pattern,
+/* The span is not empty, and the period divides CUMEM_WORD_SIZE. */
+gboolean cumem_kernels_fill (CumemOperation *op, CumemGpu *gpu, const CumemSpan *destination, const guint8 *pattern,
                              gsize period, GError **error);
 
 /* Fills the bytes with copies of the `period` bytes before them. */
-gboolean cumem_kernels_repeat (CumemOperation *op, CumemGpu *gpu, guint64 address, gsize size, gsize period,
+gboolean cumem_kernels_repeat (CumemOperation *op, CumemGpu *gpu, const CumemSpan *destination, gsize period,
                                GError **error);
 
 /* How long a job may be if copies of that many bytes in all are to keep the GPU busy. */
 gsize cumem_kernels_get_piece_size (const CumemGpu *gpu, gsize size);
 
-/* Runs an array of CumemCopyJob, in no order. */
-gboolean cumem_kernels_copy_jobs (CumemOperation *op, CumemGpu *gpu, guint64 jobs, gsize n_jobs, GError **error);
+/* Runs an array of CumemCopyJob, in no order. `crosses_bus` says that the jobs have a side across the bus. */
+gboolean cumem_kernels_copy_jobs (CumemOperation *op, CumemGpu *gpu, guint64 jobs, gsize n_jobs, gboolean crosses_bus,
+                                  GError **error);
 
 gboolean cumem_kernels_copy_strided (CumemOperation *op, CumemGpu *gpu, CumemStridedParameters *parameters,
-                                     GError **error);
+                                     gboolean crosses_bus, GError **error);

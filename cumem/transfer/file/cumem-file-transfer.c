@@ -2,7 +2,6 @@
 
 #include "cumem/transfer/file/cumem-file-transfer.h"
 
-#include "cumem/host/cumem-host-limits.h"
 #include "cumem/host/cumem-host-pages.h"
 #include "cumem/host/cumem-parallel.h"
 
@@ -84,7 +83,7 @@ move_all (FileTransfer *transfer, CumemAccess access, guint max_threads, GError 
   const CumemSpan *span = transfer->span;
   CumemStage stage = { move_chunk, progress, transfer, max_threads, .cancellable = transfer->observer->cancellable };
   gsize n_chunks = (span->size + HOST_CHUNK_SIZE - 1) / HOST_CHUNK_SIZE;
-  guint n_threads = max_threads != 0 ? max_threads : cumem_host_get_threads ();
+  guint n_threads = MIN (max_threads != 0 ? max_threads : G_MAXUINT, cumem_span_get_threads (span));
 
   if (span->size == 0)
     return TRUE;

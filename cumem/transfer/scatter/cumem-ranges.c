@@ -179,13 +179,13 @@ copy_on_cpu (gpointer data, const CumemPart *part)
 }
 
 static gboolean
-launch_jobs (JobList *list, CumemOperation *op, CumemGpu *gpu, GError **error)
+launch_jobs (JobList *list, CumemOperation *op, CumemGpu *gpu, const CumemPart *part, GError **error)
 {
   guint64 jobs = cumem_span_get_device_address (&list->scratch, gpu) + list->launched * sizeof (CumemCopyJob);
   gsize n_jobs = list->length - list->launched;
 
   list->launched = list->length;
-  return cumem_kernels_copy_jobs (op, gpu, jobs, n_jobs, error);
+  return cumem_kernels_copy_jobs (op, gpu, jobs, n_jobs, part->crosses_bus, error);
 }
 
 static gboolean
@@ -216,7 +216,7 @@ copy_on_gpu (gpointer data, CumemOperation *op, CumemGpu *gpu, const CumemPart *
 
       if (list->length == capacity)
         {
-          if (!launch_jobs (list, op, gpu, error) || !cumem_operation_use_host (op, error))
+          if (!launch_jobs (list, op, gpu, part, error) || !cumem_operation_use_host (op, error))
             return FALSE;
           list->launched = list->length = 0;
         }
@@ -225,7 +225,7 @@ copy_on_gpu (gpointer data, CumemOperation *op, CumemGpu *gpu, const CumemPart *
       position += job.size;
       run += position == run[1].position;
     }
-  return launch_jobs (list, op, gpu, error);
+  return launch_jobs (list, op, gpu, part, error);
 }
 
 static gboolean
@@ -267,7 +267,7 @@ get_workspace_size (gsize n_ranges)
 }
 
 static CumemRun *
-allocate_workspace (gsize n_ranges, GError **error)
+allocate_workspace (gsize n_ranges, guint max_threads, GError **error)
 {
   if (n_ranges > MAX_RANGES)
     {
@@ -286,7 +286,7 @@ allocate_workspace (gsize n_ranges, GError **error)
                     "several calls"),
                  n_ranges, size);
   else if (size >= MIN_MAPPED_WORKSPACE)
-    cumem_host_pages_touch (workspace, n_ranges * sizeof (CumemRun));
+    cumem_host_pages_touch (workspace, n_ranges * sizeof (CumemRun), max_threads);
   return workspace;
 }
 
@@ -294,7 +294,7 @@ gboolean
 cumem_ranges_copy (CumemQueue *queue, const CumemSpan *destination, const CumemSpan *source, gconstpointer ranges,
                    gsize n_ranges, GError **error)
 {
-  Ranges self = { .list.runs = allocate_workspace (n_ranges, error) };
+  Ranges self = { .list.runs = allocate_workspace (n_ranges, cumem_spans_get_threads (destination, source), error) };
   g_auto (CumemSpan) list = { 0 };
   CumemOperation op;
   gboolean ok;

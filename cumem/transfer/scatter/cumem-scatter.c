@@ -75,11 +75,17 @@ move_piece (gpointer data, gsize offset, gsize size)
   move_on_cpu (&piece);
 }
 
+static guint
+get_max_threads (const Move *move)
+{
+  return cumem_spans_get_threads (&move->scatter->destination, &move->scatter->source);
+}
+
 static gboolean
 move_in_parallel (CumemOperation *op, Move move, GError **error)
 {
   double cost = (double) move.size * (1 + CPU_RUN_COST * (double) move.scatter->n_runs / (double) move.scatter->size);
-  guint n_threads = (guint) MIN (cost / (double) CPU_COST_PER_THREAD, CPU_MAX_THREADS);
+  guint n_threads = (guint) MIN (cost / (double) CPU_COST_PER_THREAD, MIN (CPU_MAX_THREADS, get_max_threads (&move)));
 
   if (!cumem_operation_use_host (op, error))
     return FALSE;
@@ -101,6 +107,7 @@ move_on_gpu (CumemOperation *op, CumemGpu *gpu, const Move *move, GError **error
     { cumem_span_get_device_address (&move->source.span, gpu), move->source.packed },
     move->offset,
     move->size,
+    cumem_span_is_across_bus (&move->destination.span) || cumem_span_is_across_bus (&move->source.span),
   };
 
   return move->scatter->on_gpu (move->scatter->data, op, gpu, &part, error);
@@ -122,7 +129,7 @@ move_chunk (gpointer data, guint8 *chunk, gsize offset, gsize size, GError **err
 static gboolean
 move_by_staging (CumemOperation *op, Move move, GError **error)
 {
-  CumemStage stage = { .chunk = move_chunk, .data = &move };
+  CumemStage stage = { .chunk = move_chunk, .data = &move, .max_threads = get_max_threads (&move) };
 
   if (!cumem_operation_use_host (op, error))
     return FALSE;

@@ -17,6 +17,7 @@ typedef struct
 {
   CumemSide destination, source;
   gsize offset, size;
+  gboolean crosses_bus; /* for a part on a GPU */
 } CumemPart;
 
 typedef struct

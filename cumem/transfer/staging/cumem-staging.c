@@ -1,9 +1,9 @@
 #include "config.h"
 
 #include "cumem/base/cumem-workers.h"
+#include "cumem/host/cumem-crew.h"
 #include "cumem/host/cumem-host-copy.h"
 #include "cumem/host/cumem-host-limits.h"
-#include "cumem/host/cumem-parallel.h"
 #include "cumem/host/cumem-tuning.h"
 #include "cumem/transfer/staging/cumem-staging-ring.h"
 #include "cumem/transfer/staging/cumem-staging.h"
@@ -11,18 +11,17 @@
 /* The distance between progress reports. A choice of behaviour, not of speed. */
 #define REPORT_BYTES ((gsize) 4 << 20)
 
-/* A slot that stays taken for longer than the bus needs for a ring is held up by a slow file or a busy machine.
- * An upload of 256 MiB takes 5.45 to 5.50 ms with any spin from 50 us to 5 ms. */
-#define SPIN_US 1000
+/* The caller looks this often for a slot that is long in coming. */
 #define SLEEP_US 50
 
 typedef struct
 {
   CumemRing ring;
   const CumemStage *stage;
-  gsize demoted_tail; /* in bytes */
-  GError *error;      /* atomic; the first one */
-  gsize next_report;
+  gsize demoted_tail;           /* in bytes */
+  GError *error;                /* atomic; the first one */
+  gsize next_report, by_caller; /* in bytes; the calling thread's alone */
+  CumemCrew crew __attribute__ ((aligned (64)));
   gsize next __attribute__ ((aligned (64))); /* atomic; the first piece that nobody has taken */
   gsize done;                                /* atomic; in bytes */
 } Transfer;
@@ -33,25 +32,43 @@ has_failed (Transfer *transfer)
   return g_atomic_pointer_get (&transfer->error) != NULL;
 }
 
-/* NULL without an error when another thread has failed. */
+/* Takes the next piece once its slot is free, and returns the slot. NULL without an error if the thread is not needed:
+ * no piece is left, another thread has failed, or it is a helper and the ring stands still. */
 static guint8 *
-await_slot (Transfer *transfer, gsize piece, GError **error)
+take_piece (Transfer *transfer, gboolean is_caller, gsize *piece, GError **error)
 {
-  gint64 deadline = 0;
-  guint8 *slot;
+  gint64 start = 0, waited = 0;
+  guint8 *slot = NULL;
 
-  while ((slot = cumem_ring_get_slot (&transfer->ring, piece)) == NULL)
+  while (!has_failed (transfer) &&
+         (*piece = __atomic_load_n (&transfer->next, __ATOMIC_RELAXED)) < transfer->ring.n_pieces)
     {
-      if (has_failed (transfer) || !cumem_ring_advance (&transfer->ring, TRUE, error))
-        return NULL;
+      slot = cumem_ring_get_slot (&transfer->ring, *piece);
+      if (slot != NULL)
+        {
+          if (__atomic_compare_exchange_n (&transfer->next, piece, *piece + 1, FALSE, __ATOMIC_RELAXED,
+                                           __ATOMIC_RELAXED))
+            break;
+          slot = NULL;
+          continue;
+        }
 
-      if (deadline == 0)
-        deadline = g_get_monotonic_time () + SPIN_US;
-      else if (g_get_monotonic_time () > deadline)
-        g_usleep (SLEEP_US);
-      else
-        cumem_spin_pause ();
+      if (waited > CUMEM_STAGING_SPIN_US)
+        {
+          if (!is_caller)
+            break;
+          g_usleep (SLEEP_US);
+        }
+      if (start == 0)
+        start = g_get_monotonic_time ();
+      if (!cumem_ring_advance (&transfer->ring, TRUE, error))
+        break;
+      cumem_spin_pause ();
+      waited = g_get_monotonic_time () - start;
     }
+
+  if (waited > 0)
+    cumem_crew_note_wait (&transfer->crew, waited);
   return slot;
 }
 
@@ -72,17 +89,22 @@ report (Transfer *transfer, gsize size, gboolean is_caller, GError **error)
 }
 
 static gboolean
-move_piece (Transfer *transfer, gsize piece, gboolean is_caller, GError **error)
+move_piece (Transfer *transfer, gsize piece, guint8 *slot, gboolean is_caller, GError **error)
 {
   CumemRing *ring = &transfer->ring;
   const CumemStage *stage = transfer->stage;
   gsize offset = piece * ring->piece_size;
   gsize size = MIN (ring->piece_size, ring->span->size - offset);
-  guint8 *slot = await_slot (transfer, piece, error);
 
-  if (slot == NULL || !cumem_process_check (error) || !stage->chunk (stage->data, slot, offset, size, error))
+  if (offset > 0 && offset % CUMEM_STAGING_REVIEW == 0)
+    cumem_crew_review (&transfer->crew);
+  cumem_crew_fill (&transfer->crew);
+
+  if (!cumem_process_check (error) || !stage->chunk (stage->data, slot, offset, size, error))
     return FALSE;
 
+  if (is_caller)
+    transfer->by_caller += size;
   if (ring->span->size - offset <= transfer->demoted_tail)
     cumem_host_demote (slot, size);
   cumem_ring_pass (ring, piece);
@@ -90,28 +112,50 @@ move_piece (Transfer *transfer, gsize piece, gboolean is_caller, GError **error)
 }
 
 static void
-run_thread (gpointer data, guint thread_index)
+move_pieces (Transfer *transfer, gboolean is_caller)
+{
+  GError *error = NULL;
+  guint8 *slot;
+  gsize piece;
+
+  while ((slot = take_piece (transfer, is_caller, &piece, &error)) != NULL &&
+         move_piece (transfer, piece, slot, is_caller, &error))
+    if (!is_caller && cumem_crew_dismisses (&transfer->crew))
+      return;
+
+  if (error != NULL && !g_atomic_pointer_compare_and_exchange (&transfer->error, NULL, error))
+    g_error_free (error);
+  if (!is_caller)
+    cumem_crew_leave (&transfer->crew);
+}
+
+static void
+run_helper (gpointer data, guint thread_index)
 {
   Transfer *transfer = data;
   CumemGpu *gpu = transfer->ring.span->block->gpu;
   g_auto (CumemScope) scope = { 0 };
-  GError *error = NULL;
 
   /* A helper that cannot start has taken no piece, so it is not missed. */
-  if (thread_index > 0)
-    {
-      cumem_host_move_to_node (gpu->device_info.numa_node);
-      if (!cumem_scope_enter (&scope, gpu, NULL))
-        return;
-    }
+  cumem_host_move_to_node (gpu->device_info.numa_node);
+  if (cumem_scope_enter (&scope, gpu, NULL))
+    move_pieces (transfer, FALSE);
+}
 
-  for (gsize piece; !has_failed (transfer) &&
-                    (piece = __atomic_fetch_add (&transfer->next, 1, __ATOMIC_RELAXED)) < transfer->ring.n_pieces;)
-    if (!move_piece (transfer, piece, thread_index == 0, &error))
-      break;
+static void
+run_crew (Transfer *transfer, guint n_threads, guint max_threads)
+{
+  gint64 start = g_get_monotonic_time ();
+  double alone;
 
-  if (error != NULL && !g_atomic_pointer_compare_and_exchange (&transfer->error, NULL, error))
-    g_error_free (error);
+  cumem_crew_start (&transfer->crew, n_threads, max_threads, run_helper, transfer);
+  move_pieces (transfer, TRUE);
+  alone = (double) (g_get_monotonic_time () - start) * (double) transfer->ring.span->size /
+          (double) MAX (transfer->by_caller, 1);
+  cumem_crew_finish (&transfer->crew);
+
+  if (transfer->stage->only_copies && transfer->error == NULL)
+    cumem_crew_note_loss ((gint64) MAX ((double) (g_get_monotonic_time () - start) - alone, 0));
 }
 
 /* A power of two, so that a staging buffer holds a whole number of them. */
@@ -125,14 +169,24 @@ choose_piece_size (gsize size, gboolean uploads)
 }
 
 static guint
-choose_threads (gsize size, const CumemStage *stage)
+get_max_threads (const CumemSpan *span, const CumemStage *stage)
 {
   gboolean is_async = cumem_workers_is_current (CUMEM_WORKER_JOBS) || cumem_workers_is_current (CUMEM_WORKER_FILES);
-  guint most = MIN (is_async ? CUMEM_STAGING_ASYNC_THREADS : CUMEM_STAGING_THREADS, cumem_host_get_threads ());
+  guint most = MIN (is_async ? CUMEM_STAGING_ASYNC_THREADS : CUMEM_STAGING_THREADS, cumem_span_get_threads (span));
 
   if (stage->max_threads > 0)
     most = MIN (most, stage->max_threads);
-  return CLAMP (size / CUMEM_STAGING_BYTES_PER_THREAD, 1, most);
+  return CLAMP (span->size / CUMEM_STAGING_BYTES_PER_THREAD, 1, most);
+}
+
+/* The threads to start with. A file's speed is unknown, and most want all. */
+static guint
+choose_threads (gsize size, const CumemStage *stage, guint most)
+{
+  gsize for_copy =
+      MIN (CUMEM_STAGING_COPY_MIN_THREADS + size / CUMEM_STAGING_COPY_BYTES_PER_THREAD, CUMEM_STAGING_COPY_THREADS);
+
+  return stage->only_copies ? MIN (for_copy, most) : most;
 }
 
 /* How much of the transfer's end is pushed out of the cores' own caches, where the GPU is slow to reach it. */
@@ -149,7 +203,8 @@ choose_demoted_tail (gsize size, const CumemStage *stage, gboolean uploads, guin
 static gboolean
 run (const CumemSpan *span, const CumemStage *stage, gboolean uploads, GError **error)
 {
-  guint n_threads = choose_threads (span->size, stage);
+  guint max_threads = get_max_threads (span, stage);
+  guint n_threads = choose_threads (span->size, stage, max_threads);
   guint n_buffers = uploads ? CUMEM_STAGING_UPLOAD_BUFFERS : CUMEM_STAGING_DOWNLOAD_BUFFERS;
   g_auto (CumemScope) scope = { 0 };
   Transfer transfer = { .stage = stage };
@@ -161,8 +216,8 @@ run (const CumemSpan *span, const CumemStage *stage, gboolean uploads, GError **
   transfer.demoted_tail = choose_demoted_tail (span->size, stage, uploads, n_threads);
 
   if (cumem_ring_open (&transfer.ring, span, uploads, choose_piece_size (span->size, uploads),
-                       n_threads > 1 ? n_buffers : 1, stage->progress != NULL, stage->cancellable, &transfer.error))
-    cumem_parallel_run (n_threads, run_thread, &transfer);
+                       max_threads > 1 ? n_buffers : 1, stage->progress != NULL, stage->cancellable, &transfer.error))
+    run_crew (&transfer, n_threads, max_threads);
 
   if (transfer.error == NULL)
     return cumem_ring_close (&transfer.ring, TRUE, error);

@@ -16,9 +16,10 @@ typedef struct
   CumemChunkFunc chunk;
   CumemProgressFunc progress; /* NULL for a transfer that waits for nothing but the GPU */
   gpointer data;
-  guint max_threads;         /* 0 leaves it to the size; with 1 the chunks come in order, on the calling thread */
+  guint max_threads;         /* 0 leaves it to the context; with 1 the chunks come in order, on the calling thread */
   gboolean bypasses_caches;  /* an upload's chunk function writes with streaming stores */
   GCancellable *cancellable; /* nullable; ends the wait for staging memory */
+  gboolean only_copies;      /* the chunk function is as fast as memcpy(), so few threads will do */
 } CumemStage;
 
 /* For DEVICE or MANAGED spans, in a host step of an operation. All work has ended on return, also on failure. */

@@ -1,0 +1,101 @@
+#include "config.h"
+
+#include "cumem/base/cumem-process.h"
+#include "cumem/host/cumem-host-bytes.h"
+#include "cumem/host/cumem-host-pages.h"
+
+typedef struct
+{
+  gpointer data;
+  gsize size;
+} Pages;
+
+static GMutex lock;   /* guards these */
+static GQueue spares; /* of Pages, the last dropped first */
+static gsize spare_size;
+
+static void
+pages_free (gpointer data)
+{
+  g_autofree Pages *pages = data;
+
+  cumem_host_pages_free (pages->data, pages->size, CUMEM_HUGE_PAGE_SIZE);
+}
+
+/* Called with the lock. */
+static Pages *
+remove_spare (GList *link)
+{
+  Pages *pages = link->data;
+
+  g_queue_delete_link (&spares, link);
+  spare_size -= cumem_host_pages_round (pages->size);
+  return pages;
+}
+
+static void
+unlock_and_shrink (gsize most)
+{
+  GSList *evicted = NULL;
+
+  while (spare_size > most)
+    evicted = g_slist_prepend (evicted, remove_spare (spares.tail));
+  g_mutex_unlock (&lock);
+  g_slist_free_full (evicted, pages_free);
+}
+
+static void
+pages_drop (gpointer data)
+{
+  Pages *pages = data;
+
+  if (pages->size < CUMEM_HUGE_PAGE_SIZE || pages->size > CUMEM_MAX_SPARE_BYTES || cumem_process_is_forked ())
+    {
+      pages_free (pages);
+      return;
+    }
+
+  g_mutex_lock (&lock);
+  g_queue_push_head (&spares, pages);
+  spare_size += cumem_host_pages_round (pages->size);
+  unlock_and_shrink (CUMEM_MAX_SPARE_BYTES);
+}
+
+static Pages *
+take_spare (gsize size)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  for (GList *link = spares.head; link != NULL; link = link->next)
+    if (cumem_host_pages_round (((Pages *) link->data)->size) == cumem_host_pages_round (size))
+      return remove_spare (link);
+  return NULL;
+}
+
+GBytes *
+cumem_host_bytes_new (gsize size, gboolean *untouched, GError **error)
+{
+  gboolean is_mapped = size >= CUMEM_HUGE_PAGE_SIZE;
+  Pages *pages = is_mapped && !cumem_process_is_forked () ? take_spare (size) : NULL;
+
+  *untouched = is_mapped && pages == NULL;
+  if (pages == NULL)
+    {
+      Pages fresh = { cumem_host_pages_allocate (size, CUMEM_HUGE_PAGE_SIZE, error), size };
+
+      if (fresh.data == NULL)
+        return NULL;
+      pages = g_memdup2 (&fresh, sizeof fresh);
+    }
+  return g_bytes_new_with_free_func (pages->data, size, pages_drop, pages);
+}
+
+void
+cumem_host_bytes_trim (void)
+{
+  if (cumem_process_is_forked ())
+    return;
+
+  g_mutex_lock (&lock);
+  unlock_and_shrink (0);
+}
