@@ -27,6 +27,10 @@ G_BEGIN_DECLS
  * @CUMEM_DTYPE_COMPLEX128: two double-precision numbers, the real part first
  * @CUMEM_DTYPE_FLOAT8_E4M3FN: an 8-bit float with 4 exponent bits and no infinity
  * @CUMEM_DTYPE_FLOAT8_E5M2: an 8-bit float with 5 exponent bits
+ * @CUMEM_DTYPE_FLOAT8_E4M3FNUZ: an 8-bit float with 4 exponent bits, no infinity and no negative zero. Since: 0.2
+ * @CUMEM_DTYPE_FLOAT8_E5M2FNUZ: an 8-bit float with 5 exponent bits, no infinity and no negative zero. Since: 0.2
+ * @CUMEM_DTYPE_FLOAT8_E8M0FNU: an 8-bit power of two, with no sign and no zero. Since: 0.2
+ * @CUMEM_DTYPE_FLOAT4_E2M1FN_X2: one byte with two 4-bit floats, the first in the low bits. Since: 0.2
  *
  * The type of an element, in the machine's byte order.
  *
@@ -51,6 +55,10 @@ typedef enum /*< underscore_name=cumem_dtype >*/
   CUMEM_DTYPE_COMPLEX128,
   CUMEM_DTYPE_FLOAT8_E4M3FN,
   CUMEM_DTYPE_FLOAT8_E5M2,
+  CUMEM_DTYPE_FLOAT8_E4M3FNUZ,
+  CUMEM_DTYPE_FLOAT8_E5M2FNUZ,
+  CUMEM_DTYPE_FLOAT8_E8M0FNU,
+  CUMEM_DTYPE_FLOAT4_E2M1FN_X2,
 } CumemDType;
 
 CUMEM_AVAILABLE_IN_0_1

@@ -77,6 +77,12 @@ class DType(enum.IntEnum):
     COMPLEX128 = 14
     FLOAT8_E4M3FN = 15
     FLOAT8_E5M2 = 16
+    FLOAT8_E4M3FNUZ = 17
+    FLOAT8_E5M2FNUZ = 18
+    FLOAT8_E8M0FNU = 19
+    FLOAT4_E2M1FN_X2 = 20
+    @staticmethod
+    def from_object(value: object) -> DType: ...
     @staticmethod
     def from_typestr(typestr: str) -> tuple[bool, DType]: ...
     @staticmethod

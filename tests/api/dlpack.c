@@ -83,7 +83,7 @@ test_fields (CumemMemoryKind kind)
 static void
 test_round_trip (CumemMemoryKind kind)
 {
-  static const guint8 codes[] = { 6, 0, 1, 0, 1, 0, 1, 0, 1, 2, 4, 2, 2, 5, 5, 10, 12 };
+  static const guint8 codes[] = { 6, 0, 1, 0, 1, 0, 1, 0, 1, 2, 4, 2, 2, 5, 5, 10, 12, 11, 13, 14, 17 };
 
   for (CumemDType dtype = 0; dtype < G_N_ELEMENTS (codes); dtype++)
     {
@@ -93,6 +93,8 @@ test_round_trip (CumemMemoryKind kind)
       g_autoptr (Managed) managed = export_as (tensor, 0, CUMEM_DL_DEVICE_CPU);
 
       g_assert_cmpuint (managed->tensor.code, ==, codes[dtype]);
+      g_assert_cmpuint (managed->tensor.lanes, ==, dtype == CUMEM_DTYPE_FLOAT4_E2M1FN_X2 ? 2 : 1);
+      g_assert_cmpuint ((gsize) managed->tensor.lanes * managed->tensor.bits, ==, 8 * cumem_dtype_get_size (dtype));
       g_assert_cmpint (cumem_tensor_get_dtype (imported), ==, dtype);
       g_assert_cmpuint (cumem_tensor_get_rank (imported), ==, dtype % 4);
       g_assert_cmpuint (cumem_tensor_get_address (imported), ==, cumem_tensor_get_address (tensor));

@@ -177,7 +177,7 @@ pick_shape (gint64 *shape, CumemDType *dtype)
 
   for (gsize i = 0; i < rank; i++)
     shape[i] = g_test_rand_int_range (0, 50) == 0 ? 0 : g_test_rand_int_range (1, rank <= 2 ? 50 : rank <= 4 ? 8 : 4);
-  *dtype = (CumemDType) g_test_rand_int_range (0, CUMEM_DTYPE_FLOAT8_E5M2 + 1);
+  *dtype = (CumemDType) g_test_rand_int_range (0, CUMEM_DTYPE_FLOAT4_E2M1FN_X2 + 1);
   return rank;
 }
 

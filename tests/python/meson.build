@@ -5,7 +5,8 @@ if not build_override
 endif
 
 python_suites = [
-  'async', 'bench', 'examples', 'gpu_libraries', 'gpu_model', 'gpu_streams', 'interface', 'libraries', 'memory', 'numpy',
+  'async', 'bench', 'examples', 'gpu_libraries', 'gpu_model', 'gpu_streams',
+  'habits', 'interface', 'libraries', 'memory', 'numpy',
   'process', 'stubs', 'translation',
 ]
 python_tests_dir = installed_tests_dir / 'python'

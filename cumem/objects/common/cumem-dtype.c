@@ -48,6 +48,10 @@ static const struct
   [CUMEM_DTYPE_COMPLEX128] = { "complex128", 16, NATIVE "c16" },
   [CUMEM_DTYPE_FLOAT8_E4M3FN] = { "float8_e4m3fn", 1, NULL },
   [CUMEM_DTYPE_FLOAT8_E5M2] = { "float8_e5m2", 1, NULL },
+  [CUMEM_DTYPE_FLOAT8_E4M3FNUZ] = { "float8_e4m3fnuz", 1, NULL },
+  [CUMEM_DTYPE_FLOAT8_E5M2FNUZ] = { "float8_e5m2fnuz", 1, NULL },
+  [CUMEM_DTYPE_FLOAT8_E8M0FNU] = { "float8_e8m0fnu", 1, NULL },
+  [CUMEM_DTYPE_FLOAT4_E2M1FN_X2] = { "float4_e2m1fn_x2", 1, NULL },
 };
 
 static gboolean
@@ -101,7 +105,7 @@ cumem_dtype_get_name (CumemDType dtype)
  *
  * Gets the `typestr` that NumPy's and CUDA's array interfaces have for the type, such as "|u1".
  *
- * Returns: (nullable): the string, or %NULL for bfloat16 and the 8-bit floats, which have none
+ * Returns: (nullable): the string, or %NULL for bfloat16 and the smaller floats, which have none
  * Since: 0.1
  */
 const char *

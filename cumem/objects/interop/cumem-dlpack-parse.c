@@ -25,12 +25,28 @@ static const guint8 codes[CUMEM_N_DTYPES] = {
   [CUMEM_DTYPE_COMPLEX128] = CUMEM_DL_CODE_COMPLEX,
   [CUMEM_DTYPE_FLOAT8_E4M3FN] = CUMEM_DL_CODE_FLOAT8_E4M3FN,
   [CUMEM_DTYPE_FLOAT8_E5M2] = CUMEM_DL_CODE_FLOAT8_E5M2,
+  [CUMEM_DTYPE_FLOAT8_E4M3FNUZ] = CUMEM_DL_CODE_FLOAT8_E4M3FNUZ,
+  [CUMEM_DTYPE_FLOAT8_E5M2FNUZ] = CUMEM_DL_CODE_FLOAT8_E5M2FNUZ,
+  [CUMEM_DTYPE_FLOAT8_E8M0FNU] = CUMEM_DL_CODE_FLOAT8_E8M0FNU,
+  [CUMEM_DTYPE_FLOAT4_E2M1FN_X2] = CUMEM_DL_CODE_FLOAT4_E2M1FN,
 };
 
 guint8
 cumem_dlpack_get_code (CumemDType dtype)
 {
   return codes[dtype];
+}
+
+guint8
+cumem_dlpack_get_bits (CumemDType dtype)
+{
+  return (guint8) (8 * cumem_dtype_get_size (dtype) / cumem_dlpack_get_lanes (dtype));
+}
+
+guint16
+cumem_dlpack_get_lanes (CumemDType dtype)
+{
+  return dtype == CUMEM_DTYPE_FLOAT4_E2M1FN_X2 ? 2 : 1;
 }
 
 CumemMemoryKind
@@ -68,7 +84,8 @@ static gboolean
 parse_dtype (const CumemDlTensor *tensor, CumemDType *dtype, GError **error)
 {
   for (*dtype = 0; *dtype < CUMEM_N_DTYPES; (*dtype)++)
-    if (tensor->lanes == 1 && tensor->code == codes[*dtype] && tensor->bits == 8 * cumem_dtype_get_size (*dtype))
+    if (tensor->code == codes[*dtype] && tensor->bits == cumem_dlpack_get_bits (*dtype) &&
+        tensor->lanes == cumem_dlpack_get_lanes (*dtype))
       return TRUE;
 
   g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_NOT_SUPPORTED,

@@ -10,5 +10,8 @@ gboolean cumem_dlpack_parse_legacy (const CumemDlLegacy *managed, CumemImport *i
 gboolean cumem_dlpack_parse_versioned (const CumemDlVersioned *managed, CumemImport *import, GError **error);
 
 guint8 cumem_dlpack_get_code (CumemDType dtype);
+/* An element is `lanes` numbers of `bits` bits each. */
+guint8 cumem_dlpack_get_bits (CumemDType dtype);
+guint16 cumem_dlpack_get_lanes (CumemDType dtype);
 /* HOST for the CPU, and for the devices that Cumem does not know. */
 CumemMemoryKind cumem_dlpack_get_kind (gint device_type);
