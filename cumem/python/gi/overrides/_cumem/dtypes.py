@@ -24,7 +24,9 @@ def _get_name(value: Any) -> str | None:
     if (numpy := sys.modules.get("numpy")) is not None and isinstance(value, type | numpy.dtype):
         with contextlib.suppress(TypeError):
             dtype = numpy.dtype(value)
-            return str(dtype.name) if dtype.isnative else None
+            # NumPy 1 picks a type for an abstract one, such as numpy.floating.
+            is_abstract = isinstance(value, type) and issubclass(value, numpy.generic) and value is not dtype.type
+            return str(dtype.name) if dtype.isnative and not is_abstract else None
     return None
 
 
