@@ -1,3 +1,4 @@
+package_dir = python.get_install_dir(pure: false) / 'cumem'
 overrides_dir = python.get_install_dir(pure: false) / 'gi' / 'overrides'
 
 helper_sources = files(
@@ -15,6 +16,8 @@ subdir('gi/overrides')
 # Where type checkers look for PyGObject's namespaces.
 python_stubs = files('Cumem.pyi')
 install_data(python_stubs, install_dir: python.get_install_dir(pure: false) / 'gi-stubs' / 'repository')
+
+subdir('cumem')
 
 # The build folder mirrors the installed layout.
 devenv = environment()

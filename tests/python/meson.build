@@ -7,7 +7,7 @@ endif
 python_suites = [
   'async', 'bench', 'examples', 'gpu_libraries', 'gpu_model', 'gpu_streams',
   'habits', 'interface', 'libraries', 'memory', 'numpy',
-  'process', 'stubs', 'translation',
+  'package', 'process', 'stubs', 'translation',
 ]
 python_tests_dir = installed_tests_dir / 'python'
 

@@ -1,0 +1,15 @@
+foreach name : ['__init__.py', '_arrays.py', '_classes.py', '_devices.py', 'py.typed']
+  configure_file(input: name, output: '@PLAINNAME@', copy: true, install_dir: package_dir, install_tag: 'python-runtime')
+endforeach
+
+# Without PyGObject's stubs every class would derive from Any, and so pass for any other.
+configure_file(
+  input: python_stubs,
+  output: '_classes.pyi',
+  command: ['sed', 's/^from gi.repository import Gio, GLib, GObject$/from ._stubs import Gio as Gio, GLib as GLib, GObject as GObject/', '@INPUT@'],
+  capture: true,
+  install_dir: package_dir,
+  install_tag: 'python-runtime',
+)
+
+subdir('_stubs')
