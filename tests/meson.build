@@ -27,6 +27,7 @@ public_tests = {
   'gio-streams': 'api/gio-streams.c',
   'memory': 'api/memory.c',
   'pool': 'api/pool.c',
+  'pool-carving': 'api/pool-carving.c',
   'ranges': 'api/ranges.c',
   'stream': 'api/stream.c',
   'tensor': 'api/tensor.c',

@@ -326,13 +326,44 @@ run_on_pool (gconstpointer data)
 }
 
 static void
-test_without_driver_pools (void)
+check_without (const char *settings, CumemDeviceFeatures feature)
 {
-  test_use_emulator ("pools=0");
-  g_assert_false (cumem_device_get_features (cumem_context_get_device (test_context ())) & CUMEM_DEVICE_FEATURES_POOLS);
+  test_use_emulator (settings);
+  g_assert_false (cumem_device_get_features (cumem_context_get_device (test_context ())) & feature);
   for (guint i = 0; i < G_N_ELEMENTS (tests); i++)
     run_on_pool (GUINT_TO_POINTER (i * TEST_N_KINDS + CUMEM_MEMORY_KIND_DEVICE));
   test_reclaim ();
+}
+
+static void
+test_without_driver_pools (void)
+{
+  check_without ("pools=0", CUMEM_DEVICE_FEATURES_POOLS);
+}
+
+/* The last request fits only as it is: neither rounded, nor in whole mappings. */
+static void
+test_nearly_whole_device (void)
+{
+  g_autoptr (CumemContext) context = NULL;
+  const gsize sizes[] = { 90 * MIB + 1, 100 * MIB + 4 * KIB, 101 * MIB - 1, 101 * MIB };
+
+  test_ok (context = cumem_context_new_emulated (101 * MIB, &error));
+  for (gsize i = 0; i < G_N_ELEMENTS (sizes); i++)
+    {
+      g_autoptr (CumemMemory) memory = test_memory_new_in (context, CUMEM_MEMORY_KIND_DEVICE, sizes[i]);
+      g_autoptr (CumemMemory) last = test_view (memory, sizes[i] - KIB, KIB);
+
+      test_ok (cumem_memory_set_uint8 (last, 7, NULL, &error));
+      test_assert_filled (last, 7);
+    }
+}
+
+static void
+test_without_virtual_memory (void)
+{
+  check_without ("virtual-memory=0", CUMEM_DEVICE_FEATURES_VIRTUAL_MEMORY);
+  test_nearly_whole_device ();
 }
 
 static void
@@ -395,6 +426,8 @@ main (int argc, char **argv)
   g_test_add_func ("/pool/reclaim", test_reclaim);
   g_test_add_func ("/pool/trim-frees-scratch", test_trim_frees_scratch);
   test_add_isolated ("/pool/without-driver-pools", test_without_driver_pools);
+  test_add_isolated ("/pool/without-virtual-memory", test_without_virtual_memory);
+  g_test_add_func ("/pool/nearly-whole-device", test_nearly_whole_device);
   g_test_add_func ("/pool/advice-is-not-inherited", test_advice_is_not_inherited);
   g_test_add_func ("/pool/reclaim-after-pool-is-gone", test_reclaim_after_pool_is_gone);
 

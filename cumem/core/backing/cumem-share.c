@@ -86,7 +86,7 @@ allow_peer (CumemBlock *block, CumemGpu *peer)
 {
   const CumemShare *share = block->data;
 
-  cumem_virtual_range_allow_peer (share->device_bytes, block->size, peer);
+  cumem_virtual_range_allow_peer (share->device_bytes, block->address, block->size, peer);
 }
 
 static const CumemBacking shared_backing = { .free = free_shared_bytes,

@@ -1,22 +1,22 @@
-/* Device memory through the virtual memory API: an address range that is backed from its start, piece by piece.
- * Everything here is called inside a scope, and by one thread at a time. */
+/* Device memory through the virtual memory API: a reservation of addresses, and the mappings that back parts of it.
+ * Driver calls are made inside the caller's scope. Several threads may work on different mappings at once. */
 #pragma once
 
 #include "cumem/core/gpu/cumem-scope.h"
+
+typedef struct _CumemGranule CumemGranule;
 
 typedef struct
 {
   CumemGpu *gpu; /* not held */
   guint64 address;
   gsize reserved;
-  gsize mapped;
+  gsize mapped; /* from the start, by cumem_virtual_range_extend() */
   gsize granularity;
 
   /*< private >*/
   CUmemAllocationProp properties;
-  GArray *pieces; /* their sizes, because each must be unmapped as it was mapped */
-  GMutex peers_lock;
-  GHashTable *peers; /* device -> how many bytes from the start it has been granted */
+  CumemGranule *granules;
 } CumemVirtualRange;
 
 /* Reserves at least that many addresses, and at least one granule. */
@@ -33,9 +33,17 @@ gboolean cumem_virtual_range_extend (CumemVirtualRange *self, gsize size, int *f
 /* Backs the whole of a fresh reservation with a descriptor's memory. Leaves the descriptor open. */
 CUresult cumem_virtual_range_import (CumemVirtualRange *self, int fd);
 
-/* Lets another GPU reach the first `size` bytes, which are whole pieces, as a best effort. Any thread may call it, even
- * while the range is being extended. */
-void cumem_virtual_range_allow_peer (CumemVirtualRange *self, gsize size, const CumemGpu *peer);
+/* Backs unmapped granules, with mappings of about `step` bytes each. On failure they all stay unmapped. */
+gboolean cumem_virtual_range_map (CumemVirtualRange *self, guint64 address, gsize size, gsize step, GError **error);
+
+/* For whole mappings with no work left. */
+void cumem_virtual_range_unmap (CumemVirtualRange *self, guint64 address, gsize size);
+
+/* Narrows mapped addresses to the whole mappings among them. FALSE if there are none. */
+gboolean cumem_virtual_range_narrow (const CumemVirtualRange *self, guint64 *start, guint64 *end);
+
+/* Lets another GPU reach the mappings that hold these bytes, as a best effort. Any thread may call it. */
+void cumem_virtual_range_allow_peer (CumemVirtualRange *self, guint64 address, gsize size, const CumemGpu *peer);
 
 /* For a size that is no larger than the reservation. */
 static inline gsize

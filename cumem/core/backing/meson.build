@@ -1,7 +1,6 @@
 inner_sources += files(
   'cumem-allocate.c',
   'cumem-borrow.c',
-  'cumem-driver-pool.c',
   'cumem-share-description.c',
   'cumem-share-device.c',
   'cumem-share-pinned.c',

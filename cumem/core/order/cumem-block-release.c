@@ -20,9 +20,8 @@ static gsize backlog_blocks;
 static guint64 backlog_bytes;
 static CumemGpu *being_dropped; /* the GPU that the reaper is unreferencing, after freeing a block of it */
 
-/* Frees the bytes and the block now. No work on them may be left. */
-static void
-block_destroy (CumemBlock *block)
+void
+cumem_block_destroy (CumemBlock *block)
 {
   cumem_registry_remove (block);
 
@@ -55,7 +54,7 @@ reap (gpointer data)
   CumemGpu *gpu = cumem_gpu_ref (block->gpu);
   gsize size = block->size;
 
-  block_destroy (block);
+  cumem_block_destroy (block);
 
   g_mutex_lock (&lock);
   gpu->n_retired--;
@@ -99,25 +98,6 @@ cumem_block_retire (CumemBlock *block)
   cumem_fence_set_watch (&fences, on_idle, block);
 }
 
-void
-cumem_block_free_async (CumemBlock *block)
-{
-  /* A stream cannot wait for an open fence. */
-  if (block->backing->free_async != NULL &&
-      !cumem_history_get_state (&(CumemSpan){ block, block->address, block->size }).has_open)
-    {
-      /* First, since the driver may hand the address out again as soon as the free is queued. */
-      cumem_registry_remove (block);
-      if (block->backing->free_async (block))
-        {
-          block->backing = NULL;
-          block_destroy (block);
-          return;
-        }
-    }
-  cumem_block_retire (block);
-}
-
 static void
 follow_context (CumemBlock *block, CumemGpu *gpu)
 {
@@ -155,14 +135,14 @@ block_release (gpointer data)
   if (self->root->borrowed)
     {
       if (cumem_history_wait (&(CumemSpan){ self, self->address, self->size }))
-        block_destroy (self);
+        cumem_block_destroy (self);
     }
   else if (self->pool != NULL)
     self->pool->take_back (self->pool, self);
   else if (self->backing != NULL)
     cumem_block_retire (self);
   else
-    block_destroy (self);
+    cumem_block_destroy (self);
 }
 
 void

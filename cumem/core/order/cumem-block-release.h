@@ -4,11 +4,11 @@
 
 #include "cumem/core/order/cumem-block.h"
 
+/* Frees the bytes and the block now. No work on them may be left. */
+void cumem_block_destroy (CumemBlock *block);
+
 /* Frees the bytes and the block on the reaper, when the work on it is over. Never blocks. */
 void cumem_block_retire (CumemBlock *block);
-
-/* The same, but in stream order where the block's backing can. cumem_retired_wait() does not wait for that. */
-void cumem_block_free_async (CumemBlock *block);
 
 /* Waits for all retired blocks, or for those of one GPU. */
 void cumem_retired_wait (CumemGpu *gpu);

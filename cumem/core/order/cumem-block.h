@@ -28,8 +28,6 @@ typedef struct
 {
   /* Gives the bytes back. All work on them is over, and a scope is open. It may block. */
   void (*free) (CumemBlock *block);
-  /* Nullable. Queues the free behind the block's work, and never blocks. FALSE if it could not. */
-  gboolean (*free_async) (CumemBlock *block);
   /* Nullable. Lets another GPU reach the bytes, where access to the context does not cover them. */
   void (*allow_peer) (CumemBlock *block, CumemGpu *peer);
   /* Nullable. A new descriptor of the bytes, or -1, and the ID that they have in every process. */

@@ -427,6 +427,21 @@ cumem_history_clear (CumemBlock *block)
 }
 
 void
+cumem_history_take_fences (CumemBlock *block, CumemFenceSet *fences)
+{
+  while (block->history.length > 0)
+    cumem_fence_set_take (fences, block->history.entries[--block->history.length].fence);
+}
+
+void
+cumem_history_give_fences (CumemBlock *block, CumemFenceSet *fences)
+{
+  for (guint i = 0; i < fences->length; i++)
+    append (&block->history, block->address, block->address + block->size, TRUE, cumem_fence_set_get (fences, i));
+  cumem_fence_set_clear (fences);
+}
+
+void
 cumem_history_append (CumemBlock *block, CumemFence *fence)
 {
   CumemUse use = { block, block->address, block->address + block->size, TRUE };

@@ -69,6 +69,9 @@ gboolean cumem_history_wait (const CumemSpan *span);
 /* These are for a block that only the caller holds. */
 gboolean cumem_history_is_ready (CumemBlock *block, const CumemQueue *queue);
 void cumem_history_clear (CumemBlock *block);
+/* These move its fences to a set, and a set's to it as writes of all its bytes. */
+void cumem_history_take_fences (CumemBlock *block, CumemFenceSet *fences);
+void cumem_history_give_fences (CumemBlock *block, CumemFenceSet *fences);
 
 /* Notes a write of the whole block, which follows all its earlier work. */
 void cumem_history_append (CumemBlock *block, CumemFence *fence);

@@ -6,6 +6,7 @@
 
 static GMutex lock;
 static GTree *blocks; /* by address; made on first use */
+static GTree *ranges; /* the carved ones, by their ends; made on first use */
 
 static int
 compare_blocks (gconstpointer left, gconstpointer right)
@@ -63,16 +64,13 @@ contains (const CumemBlock *block, guint64 address, gsize size)
   return address >= block->address && size <= block->size && address - block->address <= block->size - size;
 }
 
-CumemBlock *
-cumem_block_publish (CumemBlock *self)
+static void
+insert (CumemBlock *self)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
   CumemBlock *preceding, *other;
 
-  if (self->size == 0)
-    return self;
-
-  locker = g_mutex_locker_new (&lock);
+  if (self->published)
+    return;
   if (blocks == NULL)
     blocks = g_tree_new (compare_blocks);
 
@@ -92,6 +90,61 @@ cumem_block_publish (CumemBlock *self)
     }
 
   self->published = TRUE;
+}
+
+static int
+compare_ends (gconstpointer left, gconstpointer right)
+{
+  const CumemCarvedRange *a = left, *b = right;
+
+  return (a->end > b->end) - (a->end < b->end);
+}
+
+void
+cumem_registry_add_range (CumemCarvedRange *range)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  if (ranges == NULL)
+    ranges = g_tree_new (compare_ends);
+  g_tree_insert (ranges, range, range);
+}
+
+void
+cumem_registry_remove_range (CumemCarvedRange *range)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  g_tree_remove (ranges, range);
+}
+
+static void
+publish_carved (guint64 address, gsize size)
+{
+  guint64 end = address + MIN (size, G_MAXUINT64 - address);
+
+  for (GTreeNode *node = ranges != NULL ? g_tree_upper_bound (ranges, &(CumemCarvedRange){ .end = address }) : NULL;
+       node != NULL; node = g_tree_node_next (node))
+    {
+      CumemCarvedRange *range = g_tree_node_key (node);
+
+      if (range->start >= end)
+        break;
+      range->list_blocks (range, MAX (address, range->start), MIN (end, range->end), insert);
+    }
+}
+
+CumemBlock *
+cumem_block_publish (CumemBlock *self)
+{
+  g_autoptr (GMutexLocker) locker = NULL;
+
+  if (self->size == 0)
+    return self;
+
+  locker = g_mutex_locker_new (&lock);
+  publish_carved (self->address, self->size);
+  insert (self);
   return self;
 }
 
@@ -115,9 +168,11 @@ static CumemBlock *
 find_block (guint64 address, gsize size, gboolean *overlaps)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
-  Search search = find_neighbours (address);
   CumemBlock *block;
+  Search search;
 
+  publish_carved (address, size);
+  search = find_neighbours (address);
   *overlaps = search.following != NULL && search.following->address - address < size;
   for (int pageable = FALSE; pageable <= TRUE; pageable++)
     for (guint i = 0; (block = get_self_or_alias (search.preceding, i)) != NULL; i++)
@@ -143,6 +198,7 @@ cumem_registry_foreach_live (GFunc func, gpointer data)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
 
+  publish_carved (0, G_MAXSIZE);
   for (GTreeNode *node = blocks != NULL ? g_tree_node_first (blocks) : NULL; node != NULL;
        node = g_tree_node_next (node))
     {

@@ -16,5 +16,18 @@ CumemSpan cumem_span_for_pointer (CumemGpu *gpu, gconstpointer data, gsize size)
 
 void cumem_registry_remove (CumemBlock *block);
 
+/* Addresses from which an allocator carves blocks. Those are published only when something looks at their addresses,
+ * which keeps the registry's lock out of most allocations. */
+typedef struct _CumemCarvedRange CumemCarvedRange;
+struct _CumemCarvedRange
+{
+  guint64 start, end;
+  /* Calls the function for each block with bytes among these addresses of the range. The registry is locked. */
+  void (*list_blocks) (CumemCarvedRange *self, guint64 start, guint64 end, void (*func) (CumemBlock *block));
+};
+
+void cumem_registry_add_range (CumemCarvedRange *range);
+void cumem_registry_remove_range (CumemCarvedRange *range);
+
 /* Calls the function, with the registry locked, for each block that is held. */
 void cumem_registry_foreach_live (GFunc func, gpointer data);

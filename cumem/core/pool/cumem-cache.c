@@ -4,41 +4,44 @@
 
 #include "cumem/base/cumem-workers.h"
 #include "cumem/core/backing/cumem-allocate.h"
-#include "cumem/core/backing/cumem-driver-pool.h"
 #include "cumem/core/backing/cumem-share.h"
 #include "cumem/core/order/cumem-block-release.h"
 #include "cumem/core/order/cumem-history.h"
 #include "cumem/core/order/cumem-leaks.h"
 #include "cumem/core/pool/cumem-cache.h"
 #include "cumem/core/pool/cumem-free-list.h"
+#include "cumem/core/pool/cumem-heap.h"
 #include "cumem/host/cumem-host-bytes.h"
 #include "cumem/host/cumem-host-limits.h"
+#include "cumem/host/cumem-host-pages.h"
 
 /* By default a cache keeps at most 1/16 of the device or the RAM, which leaves room for other libraries. */
 #define DEFAULT_CACHED_DIVISOR 16
 
-/* What the driver's pool may keep behind the cache, so that mixed sizes do not map and unmap at every wait. */
-#define MAX_DRIVER_THRESHOLD ((guint64) 256 << 20)
-
 struct _CumemCache
 {
   CumemBlockOwner as_owner;
-  gatomicrefcount refs; /* the owner's, and one for each block */
   CumemGpu *gpu;
   CumemMemoryKind kind;
+  CumemHeap *heap; /* for device memory with the virtual memory API; any other is kept in the free list */
 
-  GMutex pool_lock; /* guards the making of the pool */
-  CumemDriverPool *pool;
+  /* All atomic. `used` includes the allocations in progress. */
+  guint64 limit, max_cached, used, cached, peak;
+  int closed;
+  gatomicrefcount refs; /* the owner's, and one for each block */
 
-  GMutex lock; /* guards the rest */
-  gboolean closed;
-  guint64 limit, max_cached, used, peak;
-  guint64 reserved; /* for allocations in progress */
+  GMutex lock; /* guards the free list */
   CumemFreeList free_list;
 };
 
 static GMutex open_lock;
 static GList *open_caches;
+
+static guint64
+load (const guint64 *counter)
+{
+  return __atomic_load_n (counter, __ATOMIC_SEQ_CST);
+}
 
 static guint64
 get_capacity (CumemGpu *gpu, CumemMemoryKind kind)
@@ -61,10 +64,9 @@ cache_unref (CumemBlockOwner *owner)
   if (!g_atomic_ref_count_dec (&self->refs))
     return;
 
-  g_clear_pointer (&self->pool, cumem_driver_pool_free);
+  g_clear_pointer (&self->heap, cumem_heap_free);
   cumem_free_list_clear (&self->free_list);
   cumem_gpu_unref (self->gpu);
-  g_mutex_clear (&self->pool_lock);
   g_mutex_clear (&self->lock);
   g_free (self);
 }
@@ -76,59 +78,59 @@ adopt_block (CumemCache *self, CumemBlock *block)
   block->cached.bin_link.data = block->cached.age_link.data = block;
 }
 
-static CumemDriverPool *
-peek_pool (CumemCache *self)
+static void
+unlock_free_list (CumemCache *self)
 {
-  return g_atomic_pointer_get (&self->pool);
+  __atomic_store_n (&self->cached, self->free_list.bytes, __ATOMIC_SEQ_CST);
+  g_mutex_unlock (&self->lock);
 }
 
-/* Unlocks the cache after evicting what is over its bounds, or over `keep`. The cache may be gone afterwards. */
+/* Retires `evicted`, and what is cached over the cache's bounds or over `keep`. */
 static void
-unlock_and_evict (CumemCache *self, guint64 keep, CumemBlock *extra)
+evict (CumemCache *self, guint64 keep, GQueue *evicted)
 {
-  guint64 taken = self->used + self->reserved;
-  gboolean closed = self->closed;
+  guint64 limit = load (&self->limit);
+  guint64 room = limit - MIN (limit, load (&self->used));
+
+  keep = g_atomic_int_get (&self->closed) ? 0 : MIN (keep, MIN (load (&self->max_cached), room));
+  if (self->heap == NULL)
+    {
+      g_mutex_lock (&self->lock);
+      cumem_free_list_shrink (&self->free_list, keep, evicted);
+      unlock_free_list (self);
+    }
+  else if (load (&self->cached) > keep)
+    cumem_heap_shrink (self->heap, keep, evicted);
+
+  while (evicted->length > 0)
+    {
+      CumemBlock *block = g_queue_pop_head_link (evicted)->data;
+
+      if (block->pool == NULL)
+        adopt_block (self, block);
+      cumem_block_retire (block);
+    }
+}
+
+static void
+shrink (CumemCache *self, guint64 keep)
+{
   GQueue evicted = G_QUEUE_INIT;
 
-  keep = MIN (keep, MIN (self->max_cached, self->limit - MIN (self->limit, taken)));
-  cumem_free_list_shrink (&self->free_list, keep, &evicted);
-  g_mutex_unlock (&self->lock);
-
-  if (extra != NULL)
-    g_queue_push_tail_link (&evicted, &extra->cached.age_link);
-  while (evicted.length > 0)
-    {
-      CumemBlock *block = g_queue_pop_head_link (&evicted)->data;
-
-      /* Reclaiming waits for retired blocks, but would not wait for the stream-ordered frees of a closed cache. */
-      if (closed)
-        cumem_block_retire (block);
-      else
-        cumem_block_free_async (block);
-    }
+  evict (self, keep, &evicted);
 }
 
 static void
 cache_close (gpointer data)
 {
   CumemCache *self = data;
-  CumemBlock *frees = NULL;
 
   g_mutex_lock (&open_lock);
   open_caches = g_list_remove (open_caches, self);
   g_mutex_unlock (&open_lock);
 
-  /* Reclaiming no longer finds the cache, but it waits for what is retired. */
-  if (peek_pool (self) != NULL)
-    {
-      cumem_driver_pool_set_threshold (self->pool, 0);
-      frees = cumem_driver_pool_mark_frees (self->pool);
-      adopt_block (self, frees);
-    }
-
-  g_mutex_lock (&self->lock);
-  self->closed = TRUE;
-  unlock_and_evict (self, 0, frees);
+  g_atomic_int_set (&self->closed, TRUE);
+  shrink (self, 0);
   cache_unref (&self->as_owner);
 }
 
@@ -142,14 +144,30 @@ static void
 take_back (CumemBlockOwner *owner, CumemBlock *block)
 {
   CumemCache *self = (CumemCache *) owner;
-  gboolean keeps;
+  gboolean keeps = block->cached.recyclable && block->size <= load (&self->max_cached);
+  GQueue evicted = G_QUEUE_INIT;
 
-  g_mutex_lock (&self->lock);
-  self->used -= block->cached.charge;
-  keeps = block->cached.recyclable && !self->closed && block->size <= self->max_cached;
+  __atomic_sub_fetch (&self->used, block->cached.charge, __ATOMIC_SEQ_CST);
+  if (cumem_block_is_from_heap (block))
+    {
+      cumem_heap_take_back (block, keeps, &evicted);
+      evict (self, G_MAXUINT64, &evicted);
+      cumem_block_destroy (block);
+      return;
+    }
+
+  /* Once the block is listed or retired, its reference may go at any time. */
+  cache_ref (self);
   if (keeps)
-    cumem_free_list_put (&self->free_list, block);
-  unlock_and_evict (self, G_MAXUINT64, keeps ? NULL : block);
+    {
+      g_mutex_lock (&self->lock);
+      cumem_free_list_put (&self->free_list, block);
+      unlock_free_list (self);
+    }
+  else
+    g_queue_push_tail_link (&evicted, &block->cached.age_link);
+  evict (self, G_MAXUINT64, &evicted);
+  cache_unref (owner);
 }
 
 CumemCache *
@@ -158,13 +176,14 @@ cumem_cache_new (CumemGpu *gpu, CumemMemoryKind kind)
   CumemCache *self = g_new0 (CumemCache, 1);
 
   g_atomic_ref_count_init (&self->refs);
-  g_mutex_init (&self->pool_lock);
   g_mutex_init (&self->lock);
   self->as_owner = (CumemBlockOwner){ take_back, cache_unref };
   self->gpu = cumem_gpu_ref (gpu);
   self->kind = kind;
   self->limit = G_MAXUINT64;
   self->max_cached = get_capacity (gpu, kind) / DEFAULT_CACHED_DIVISOR;
+  if (kind == CUMEM_MEMORY_KIND_DEVICE && (gpu->device_info.features & CUMEM_DEVICE_FEATURES_VIRTUAL_MEMORY))
+    self->heap = cumem_heap_new (gpu, &self->cached);
 
   g_mutex_lock (&open_lock);
   open_caches = g_list_prepend (open_caches, self);
@@ -178,42 +197,23 @@ cumem_cache_exclude (CumemBlock *block)
   g_atomic_int_set (&block->root->cached.recyclable, FALSE);
 }
 
-/* Called with the lock. */
-static gboolean
-has_room (const CumemCache *self, gsize size)
-{
-  return size <= self->limit && self->used + self->reserved <= self->limit - size;
-}
-
-/* Called with the lock. */
-static void
-count_as_used (CumemCache *self, gssize size)
-{
-  self->used += size;
-  self->peak = MAX (self->peak, self->used);
-}
-
-/* Reserves the bytes against the limit. The caller must then call end_reservation(). */
+/* Counts the bytes as used, unless that would exceed the limit. The caller must then call end_reservation(). */
 static gboolean
 reserve (CumemCache *self, gsize size, GError **error)
 {
-  g_autofree char *asked = NULL, *used = NULL, *limit = NULL;
+  g_autofree char *asked_text = NULL, *used_text = NULL, *limit_text = NULL;
+  guint64 limit = load (&self->limit), used = load (&self->used);
 
-  g_mutex_lock (&self->lock);
-  if (has_room (self, size))
-    {
-      self->reserved += size;
-      unlock_and_evict (self, G_MAXUINT64, NULL);
+  while (size <= limit && used <= limit - size)
+    if (__atomic_compare_exchange_n (&self->used, &used, used + size, TRUE, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
       return TRUE;
-    }
 
-  asked = cumem_format_size (size);
-  used = cumem_format_size (self->used + self->reserved);
-  limit = cumem_format_size (self->limit);
-  g_mutex_unlock (&self->lock);
+  asked_text = cumem_format_size (size);
+  used_text = cumem_format_size (used);
+  limit_text = cumem_format_size (limit);
   g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_MEMORY,
                _ ("Cannot allocate %s: the pool has %s in use and a limit of %s; close memory or raise the limit"),
-               asked, used, limit);
+               asked_text, used_text, limit_text);
   return FALSE;
 }
 
@@ -221,13 +221,17 @@ reserve (CumemCache *self, gsize size, GError **error)
 static void
 end_reservation (CumemCache *self, gsize size, CumemBlock *block)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  guint64 used = load (&self->used), peak = load (&self->peak);
 
-  self->reserved -= size;
   if (block == NULL)
-    return;
+    {
+      __atomic_sub_fetch (&self->used, size, __ATOMIC_SEQ_CST);
+      return;
+    }
 
-  count_as_used (self, (gssize) size);
+  while (peak < used &&
+         !__atomic_compare_exchange_n (&self->peak, &peak, used, TRUE, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
+    ;
   block->cached.charge += size;
   if (block->pool == NULL)
     adopt_block (self, block);
@@ -236,58 +240,19 @@ end_reservation (CumemCache *self, gsize size, CumemBlock *block)
 gboolean
 cumem_cache_charge (CumemCache *self, CumemBlock *block, gssize size, GError **error)
 {
-  if (size >= 0)
+  if (size < 0)
     {
-      if (!reserve (self, size, error))
-        return FALSE;
-      end_reservation (self, size, block);
-      cumem_leaks_note (block);
+      end_reservation (self, -size, NULL);
+      block->cached.charge += size;
       return TRUE;
     }
 
-  g_mutex_lock (&self->lock);
-  count_as_used (self, size);
-  block->cached.charge += size;
-  g_mutex_unlock (&self->lock);
+  if (!reserve (self, size, error))
+    return FALSE;
+  shrink (self, G_MAXUINT64);
+  end_reservation (self, size, block);
+  cumem_leaks_note (block);
   return TRUE;
-}
-
-static void
-apply_threshold (CumemCache *self)
-{
-  CumemCacheStats stats;
-
-  cumem_cache_get_stats (self, &stats);
-  cumem_driver_pool_set_threshold (self->pool, MIN (stats.max_cached, MAX_DRIVER_THRESHOLD));
-}
-
-static CumemDriverPool *
-get_pool (CumemCache *self, GError **error)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->pool_lock);
-
-  if (self->pool == NULL)
-    {
-      g_atomic_pointer_set (&self->pool, cumem_driver_pool_new (self->gpu, error));
-      if (self->pool != NULL)
-        apply_threshold (self);
-    }
-  return self->pool;
-}
-
-static void
-evict_all (gpointer data, gpointer unused)
-{
-  CumemCache *self = data;
-
-  g_mutex_lock (&self->lock);
-  unlock_and_evict (self, 0, NULL);
-}
-
-static gboolean
-trim_pool (CumemCache *self, GError **error)
-{
-  return peek_pool (self) == NULL || cumem_driver_pool_trim (self->pool, error);
 }
 
 /* Whether emptying the cache could make room for that kind of memory on that GPU. */
@@ -312,10 +277,9 @@ reclaim (CumemGpu *gpu, CumemMemoryKind kind)
 
   if (kind != CUMEM_MEMORY_KIND_DEVICE)
     cumem_host_bytes_trim ();
-  g_list_foreach (caches, evict_all, NULL);
-  cumem_retired_wait (NULL);
   for (GList *link = caches; link != NULL; link = link->next)
-    trim_pool (link->data, NULL);
+    shrink (link->data, 0);
+  cumem_retired_wait (NULL);
   g_list_free_full (caches, (GDestroyNotify) cache_unref);
 }
 
@@ -343,69 +307,81 @@ typedef struct
   CumemQueue *queue;
 } Request;
 
+static gboolean
+is_recyclable (CumemAllocFlags flags)
+{
+  return !(flags & (CUMEM_ALLOC_FLAGS_DEDICATED | CUMEM_ALLOC_FLAGS_SHAREABLE));
+}
+
 static gpointer
 make_block (gpointer data, GError **error)
 {
   const Request *request = data;
   CumemCache *self = request->cache;
-  CumemDriverPool *pool;
+  CumemBlock *block = NULL;
 
+  if (is_recyclable (request->flags))
+    {
+      if (self->heap != NULL)
+        return cumem_heap_alloc (self->heap, request->size, request->queue, error);
+
+      g_mutex_lock (&self->lock);
+      block = cumem_free_list_take (&self->free_list, request->size, request->queue);
+      unlock_free_list (self);
+    }
+  if (block != NULL)
+    {
+      block->cached.charge = 0;
+      g_atomic_int_set (&block->refs, 1);
+      return block;
+    }
+
+  shrink (self, G_MAXUINT64);
+  cumem_retired_limit_backlog ();
   if (request->flags & CUMEM_ALLOC_FLAGS_SHAREABLE)
     return cumem_allocate_shareable (self->gpu, self->kind, request->size, error);
-  if (self->kind != CUMEM_MEMORY_KIND_DEVICE || (request->flags & CUMEM_ALLOC_FLAGS_DEDICATED) ||
-      !(self->gpu->device_info.features & CUMEM_DEVICE_FEATURES_POOLS))
-    return cumem_allocate (self->gpu, self->kind, request->size, error);
-
-  pool = get_pool (self, error);
-  return pool != NULL ? cumem_driver_pool_alloc (pool, request->size, request->queue, error) : NULL;
+  return cumem_allocate (self->gpu, self->kind, request->size, error);
 }
 
 static CumemBlock *
-alloc_fresh (CumemCache *self, gsize size, CumemAllocFlags flags, CumemQueue *queue, GError **error)
+alloc_exactly (CumemCache *self, gsize size, CumemAllocFlags flags, CumemQueue *queue, GError **error)
 {
   CumemBlock *block;
 
   if (!reserve (self, size, error))
     return NULL;
 
-  cumem_retired_limit_backlog ();
   block = cumem_reclaim_and_retry (self->gpu, self->kind, make_block, &(Request){ self, size, flags, queue }, error);
   end_reservation (self, size, block);
+  if (block != NULL)
+    block->cached.recyclable = is_recyclable (flags);
+  if (self->heap != NULL)
+    shrink (self, G_MAXUINT64);
   return block;
 }
 
 static CumemBlock *
-alloc_recycled (CumemCache *self, gsize exact_size, CumemQueue *queue, GError **error)
+alloc_recyclable (CumemCache *self, gsize size, CumemQueue *queue, GError **error)
 {
-  gsize size = cumem_free_list_round (exact_size);
+  gsize rounded = self->heap != NULL ? (size + CUMEM_ALIGNMENT - 1) / CUMEM_ALIGNMENT * CUMEM_ALIGNMENT
+                                     : cumem_free_list_round (size);
+  g_autoptr (GError) failure = NULL;
+  g_autoptr (CumemBlock) block = alloc_exactly (self, rounded, CUMEM_ALLOC_FLAGS_NONE, queue, &failure);
   g_auto (CumemFenceSet) fences = { 0 };
-  g_autoptr (CumemBlock) block = NULL;
-  gboolean fits;
 
-  g_mutex_lock (&self->lock);
-  fits = has_room (self, size);
-  if (fits)
-    block = cumem_free_list_take (&self->free_list, size, queue);
-  if (block != NULL)
-    count_as_used (self, (gssize) size);
-  g_mutex_unlock (&self->lock);
-
-  /* Rounding only helps caching, so it must not fail a request whose exact size is within the limit. */
-  if (!fits)
-    return alloc_fresh (self, exact_size, CUMEM_ALLOC_FLAGS_NONE, queue, error);
   if (block == NULL)
     {
-      block = alloc_fresh (self, size, CUMEM_ALLOC_FLAGS_NONE, queue, error);
-      if (block != NULL)
-        block->cached.recyclable = TRUE;
-      return g_steal_pointer (&block);
+      /* Rounding and whole mappings only help caching, so they must not fail a request that fits without them. */
+      if ((rounded > size || self->heap != NULL) && g_error_matches (failure, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_MEMORY))
+        return alloc_exactly (self, size, CUMEM_ALLOC_FLAGS_DEDICATED, queue, error);
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return NULL;
     }
 
   /* The block keeps its history, which orders Cumem's own calls. This wait protects a caller who uses its raw
    * address. */
   if (!cumem_history_is_ready (block, queue))
     cumem_history_collect (&(CumemSpan){ block, block->address, block->size }, &fences, NULL);
-  g_atomic_int_set (&block->refs, 1);
   if (fences.length > 0 &&
       !(queue != NULL ? cumem_fence_set_order (&fences, queue, error) : cumem_fence_set_wait (&fences, error)))
     return NULL;
@@ -444,11 +420,8 @@ cumem_cache_alloc (CumemCache *self, gsize size, CumemAllocFlags flags, CumemQue
   if (size == 0 && !(flags & CUMEM_ALLOC_FLAGS_SHAREABLE))
     return cumem_block_new (self->gpu, self->kind, 0, 0, NULL, NULL);
 
-  if (flags & (CUMEM_ALLOC_FLAGS_DEDICATED | CUMEM_ALLOC_FLAGS_SHAREABLE))
-    block = alloc_fresh (self, size, flags, queue, error);
-  else
-    block = alloc_recycled (self, size, queue, error);
-
+  block = is_recyclable (flags) ? alloc_recyclable (self, size, queue, error)
+                                : alloc_exactly (self, size, flags, queue, error);
   if (block != NULL)
     cumem_leaks_note (block);
   return block;
@@ -460,17 +433,16 @@ cumem_cache_trim (CumemCache *self, GError **error)
   if (!cumem_process_check (error))
     return FALSE;
 
-  evict_all (self, NULL);
+  shrink (self, 0);
   cumem_retired_wait (self->gpu);
-  return trim_pool (self, error);
+  return TRUE;
 }
 
 void
 cumem_cache_get_stats (CumemCache *self, CumemCacheStats *stats)
 {
-  g_autoptr (GMutexLocker) locker = cumem_process_is_forked () ? NULL : g_mutex_locker_new (&self->lock);
-
-  *stats = (CumemCacheStats){ self->limit, self->max_cached, self->used, self->free_list.bytes, self->peak };
+  *stats = (CumemCacheStats){ load (&self->limit), load (&self->max_cached), load (&self->used), load (&self->cached),
+                              load (&self->peak) };
 }
 
 static void
@@ -479,9 +451,8 @@ set_bound (CumemCache *self, guint64 *bound, guint64 value)
   if (!cumem_process_check (NULL))
     return;
 
-  g_mutex_lock (&self->lock);
-  *bound = value;
-  unlock_and_evict (self, G_MAXUINT64, NULL);
+  __atomic_store_n (bound, value, __ATOMIC_SEQ_CST);
+  shrink (self, G_MAXUINT64);
 }
 
 void
@@ -494,16 +465,12 @@ void
 cumem_cache_set_max_cached (CumemCache *self, guint64 max_cached)
 {
   set_bound (self, &self->max_cached, max_cached);
-  if (peek_pool (self) != NULL)
-    apply_threshold (self);
 }
 
 void
 cumem_cache_reset_peak (CumemCache *self)
 {
-  g_autoptr (GMutexLocker) locker = cumem_process_is_forked () ? NULL : g_mutex_locker_new (&self->lock);
-
-  self->peak = self->used;
+  __atomic_store_n (&self->peak, load (&self->used), __ATOMIC_SEQ_CST);
 }
 
 CumemExportScope

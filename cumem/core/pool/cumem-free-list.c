@@ -10,11 +10,17 @@
 /* Small blocks cost more in bookkeeping than they hold, so their number is bounded too. */
 #define MAX_BLOCKS 4096
 
-/* While fewer blocks of a size than this are busy, a fresh one is better than a wait: that lets a loop of allocate,
- * write, queue and drop run ahead of the GPU, in bounded memory. */
-#define BUSY_BYTES ((gsize) 16 << 20)
-#define MIN_BUSY_BLOCKS 2
+/* While fewer blocks than this are busy, a fresh one is better than a wait: that lets a loop of allocate, write, queue
+ * and drop run ahead of the GPU, in bounded memory. */
+#define BUSY_BYTES ((gsize) 32 << 20)
+#define MIN_BUSY_BLOCKS 4
 #define MAX_BUSY_BLOCKS 64
+
+gboolean
+cumem_is_too_far_ahead (guint n_busy, guint64 busy_bytes)
+{
+  return n_busy >= MAX_BUSY_BLOCKS || (n_busy >= MIN_BUSY_BLOCKS && busy_bytes >= BUSY_BYTES);
+}
 
 gsize
 cumem_free_list_round (gsize size)
@@ -67,7 +73,7 @@ cumem_free_list_take (CumemFreeList *self, gsize size, const CumemQueue *queue)
 
   if (cumem_history_is_ready (bin->head->data, queue))
     return take_from_bin (self, bin, bin->head->data);
-  if (bin->length >= CLAMP (BUSY_BYTES / size, MIN_BUSY_BLOCKS, MAX_BUSY_BLOCKS) ||
+  if (cumem_is_too_far_ahead (bin->length, (guint64) bin->length * size) ||
       (bin->length > 1 && cumem_history_is_ready (bin->tail->data, queue)))
     return take_from_bin (self, bin, bin->tail->data);
   return NULL;

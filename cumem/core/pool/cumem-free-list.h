@@ -10,6 +10,9 @@ typedef struct
   guint64 bytes;
 } CumemFreeList;
 
+/* Whether a loop that has dropped these busy blocks should reuse one, rather than take fresh memory. */
+gboolean cumem_is_too_far_ahead (guint n_busy, guint64 busy_bytes);
+
 /* The size of the block that serves a request: at most 1/8 more above 4 KiB, and less than 2 MiB more. */
 gsize cumem_free_list_round (gsize size);
 

@@ -15,7 +15,7 @@ free_growable_bytes (CumemBlock *block)
 static void
 allow_peer (CumemBlock *block, CumemGpu *peer)
 {
-  cumem_virtual_range_allow_peer (block->data, cumem_block_get_backed_size (block), peer);
+  cumem_virtual_range_allow_peer (block->data, block->address, cumem_block_get_backed_size (block), peer);
 }
 
 static const CumemBacking growable_backing = { .free = free_growable_bytes, .allow_peer = allow_peer };

@@ -21,8 +21,8 @@
  * Dropped memory goes to the pool's cache and may be handed out again at once: its queued work stays ahead of the
  * new owner's. Sizes are rounded up, above 4 KiB by at most 1/8 and never by more than 2 MiB, and the statistics
  * count the rounded sizes. An allocation that would exceed the limit only by rounding is neither rounded nor cached. A
- * device pool is backed by one of the driver's stream-ordered pools, which may keep a further 256 MiB, or
- * #CumemPool:max-cached if that is less. Memory outlives its pool. All functions are thread-safe.
+ * device pool splits and merges its cached memory, and frees it in mappings of 2 to 16 MiB: it keeps those that a live
+ * block has a part of. Memory outlives its pool. All functions are thread-safe.
  *
  * |[<!-- language="C" -->
  * g_autoptr (CumemPool) pool = cumem_pool_new (context, CUMEM_MEMORY_KIND_DEVICE, &error);
