@@ -16,6 +16,7 @@
 #include <cumem/cumem-export.h>
 #include <cumem/cumem-host-memory.h>
 #include <cumem/cumem-input-stream.h>
+#include <cumem/cumem-interrupt.h>
 #include <cumem/cumem-managed-memory.h>
 #include <cumem/cumem-memory.h>
 #include <cumem/cumem-output-stream.h>

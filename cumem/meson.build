@@ -22,6 +22,7 @@ public_headers = files(
   'cumem-export.h',
   'cumem-host-memory.h',
   'cumem-input-stream.h',
+  'cumem-interrupt.h',
   'cumem-managed-memory.h',
   'cumem-memory.h',
   'cumem-output-stream.h',

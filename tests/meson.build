@@ -32,6 +32,7 @@ public_tests = {
   'stream': 'api/stream.c',
   'tensor': 'api/tensor.c',
   'translation': 'api/translation.c',
+  'interrupts': 'guarantees/interrupts.c',
   'large': 'guarantees/large.c',
   'limits': 'guarantees/limits.c',
   'ordering': 'guarantees/ordering.c',

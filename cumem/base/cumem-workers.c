@@ -64,6 +64,12 @@ cumem_workers_is_current (CumemWorker worker)
   return current_pool == &workers[worker];
 }
 
+gboolean
+cumem_workers_is_any_current (void)
+{
+  return current_pool != NULL;
+}
+
 static void
 run_deferred (gpointer data, gpointer pool_location)
 {

@@ -21,6 +21,7 @@ typedef enum
 
 /* Whether the calling thread is that worker, or one of them. */
 gboolean cumem_workers_is_current (CumemWorker worker);
+gboolean cumem_workers_is_any_current (void);
 
 /* Runs the function on a background thread. May be called from a callback of the driver. */
 void cumem_workers_run (CumemWorker worker, GDestroyNotify func, gpointer data);

@@ -1,4 +1,4 @@
-public_sources += files('cumem-error.c')
+public_sources += files('cumem-error.c', 'cumem-interrupt.c')
 
 inner_sources += files(
   'cumem-process.c',

@@ -54,6 +54,7 @@
     <chapter>
       <title>Errors and versions</title>
       <xi:include href="xml/cumem-error.xml"/>
+      <xi:include href="xml/cumem-interrupt.xml"/>
       <xi:include href="xml/cumem-version.xml"/>
     </chapter>
   </part>

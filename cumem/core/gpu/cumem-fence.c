@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "cumem/base/cumem-interrupt-private.h"
 #include "cumem/base/cumem-workers.h"
 #include "cumem/core/gpu/cumem-fence.h"
 #include "cumem/core/gpu/cumem-poller.h"
@@ -40,7 +41,8 @@ cumem_fence_get_own_call (CumemFence *self)
 {
   CumemFence *call = self->behind != NULL ? self->behind : self;
 
-  return call->thread == &thread_tag && cumem_fence_get_state (call) == CUMEM_FENCE_OPEN ? call : NULL;
+  return g_atomic_pointer_get (&call->thread) == &thread_tag && cumem_fence_get_state (call) == CUMEM_FENCE_OPEN ? call
+                                                                                                                 : NULL;
 }
 
 gboolean
@@ -279,21 +281,55 @@ cumem_fence_record (CumemFence *self, CumemQueue *queue, GError **error)
   return TRUE;
 }
 
-gboolean
-cumem_fence_poll (CumemFence *self)
+CUresult
+cumem_fence_query (CumemFence *self)
 {
   CumemFenceState state = cumem_fence_get_state (self);
   CUresult result;
 
   if (state != CUMEM_FENCE_RECORDED)
-    return state == CUMEM_FENCE_DONE;
+    return state == CUMEM_FENCE_DONE ? self->result : CUDA_ERROR_NOT_READY;
 
   result = query (self);
-  if (!has_ended (result))
-    return FALSE;
+  if (has_ended (result))
+    complete (self, result);
+  return result;
+}
 
-  complete (self, result);
-  return TRUE;
+gboolean
+cumem_fence_poll (CumemFence *self)
+{
+  cumem_fence_query (self);
+  return cumem_fence_get_state (self) == CUMEM_FENCE_DONE;
+}
+
+gboolean
+cumem_fence_await_closed (CumemFence *self, gint64 *due, GError **error)
+{
+  gboolean ok = TRUE;
+
+  g_mutex_lock (&self->lock);
+  self->sleepers++;
+  while (ok && cumem_fence_get_state (self) == CUMEM_FENCE_OPEN)
+    ok = cumem_interrupt_wait (&self->changed, &self->lock, NULL, due, error);
+  self->sleepers--;
+  g_mutex_unlock (&self->lock);
+  return ok;
+}
+
+static void
+signal_and_unref (gpointer data)
+{
+  g_autoptr (CumemFence) self = data;
+
+  cumem_fence_signal (self);
+}
+
+void
+cumem_fence_signal_after (CumemFence *self, const CumemFenceSet *earlier)
+{
+  g_atomic_pointer_set (&self->thread, NULL);
+  cumem_fence_set_watch (earlier, signal_and_unref, cumem_fence_ref (self));
 }
 
 static CumemFenceState

@@ -72,6 +72,11 @@ void cumem_fence_signal (CumemFence *self);
 
 /* Whether the work has ended, with or without a fault. Never blocks. */
 gboolean cumem_fence_poll (CumemFence *self);
+/* The same, with the driver's answer. */
+CUresult cumem_fence_query (CumemFence *self);
+
+/* Waits while the fence is open; see cumem-await.h. */
+gboolean cumem_fence_await_closed (CumemFence *self, gint64 *due, GError **error);
 
 /* The work is over when this returns, whatever it returns. */
 gboolean cumem_fence_wait (CumemFence *self, GError **error);
@@ -109,5 +114,8 @@ gboolean cumem_fence_set_order (const CumemFenceSet *self, CumemQueue *queue, GE
 /* The set need not outlive the call. */
 void cumem_fence_set_watch (const CumemFenceSet *self, GDestroyNotify func, gpointer data);
 void cumem_fence_set_when_closed (const CumemFenceSet *self, GDestroyNotify func, gpointer data);
+
+/* For the open fence of a blocking call that returns early: it is done when the earlier ones are. */
+void cumem_fence_signal_after (CumemFence *self, const CumemFenceSet *earlier);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (CumemFenceSet, cumem_fence_set_clear)

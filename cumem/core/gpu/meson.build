@@ -1,4 +1,5 @@
 inner_sources += files(
+  'cumem-await.c',
   'cumem-context-fence.c',
   'cumem-fence-set.c',
   'cumem-fence.c',

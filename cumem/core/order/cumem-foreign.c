@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "cumem/base/cumem-process.h"
+#include "cumem/core/gpu/cumem-await.h"
 #include "cumem/core/gpu/cumem-gpu-primary.h"
 #include "cumem/core/order/cumem-foreign.h"
 
@@ -167,7 +168,7 @@ catch_up (CumemQueue *queue, const CumemSpan *span, GSList *libraries, GError **
 
   cumem_history_collect (span, &fences, NULL);
   return cumem_foreign_mark (libraries, queue, &fences, error) && check_capturing (queue, &capturing, error) &&
-         (capturing ? cumem_fence_set_wait (&fences, error) : cumem_fence_set_order (&fences, queue, error));
+         cumem_follow_fences (&fences, capturing ? NULL : queue, error);
 }
 
 CumemForeign *

@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "cumem/core/gpu/cumem-await.h"
 #include "cumem/core/order/cumem-managed-access.h"
 
 /* Atomic. For the whole process, because a kernel of any context takes all managed memory from the CPU. */
@@ -29,7 +30,8 @@ cumem_managed_access_end (const CumemBlock *block)
 gboolean
 cumem_managed_access_wait (const CumemBlock *block, GError **error)
 {
-  return !needs_idle_gpu (block) || cumem_gpu_synchronize (block->gpu, error);
+  return !needs_idle_gpu (block) ||
+         (cumem_await_context (block->gpu, error) && cumem_gpu_synchronize (block->gpu, error));
 }
 
 gboolean

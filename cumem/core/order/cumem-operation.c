@@ -1,6 +1,8 @@
 #include "config.h"
 
+#include "cumem/base/cumem-interrupt-private.h"
 #include "cumem/base/cumem-process.h"
+#include "cumem/core/gpu/cumem-await.h"
 #include "cumem/core/gpu/cumem-spin-wait.h"
 #include "cumem/core/order/cumem-foreign.h"
 #include "cumem/core/order/cumem-managed-access.h"
@@ -19,7 +21,7 @@ cumem_operation_init (CumemOperation *self, CumemQueue *queue)
   self->foreign = self->scratch = NULL;
   self->gpu = NULL;
   self->stream = NULL;
-  self->on_queue = self->queue_drained = FALSE;
+  self->on_queue = self->queue_drained = self->interruptible = self->interrupted = FALSE;
   self->scope.driver = NULL;
 }
 
@@ -82,11 +84,32 @@ end_step (CumemOperation *self, gboolean likely_idle, GError **error)
   return ok;
 }
 
+/* Before the first step, which is on the queue or else waits for it. Only this wait can be interrupted, since no step
+ * may outlast its call. */
+static gboolean
+await_turn (CumemOperation *self, gboolean on_queue, GError **error)
+{
+  gint64 due = 0;
+
+  if (self->interruptible)
+    self->interrupted = !cumem_await_fences (&self->earlier, on_queue ? self->queue : NULL, &due, NULL) ||
+                        (!on_queue && self->queue != NULL && !cumem_await_queue (self->queue, &due, NULL));
+  self->interruptible = FALSE;
+
+  if (G_UNLIKELY (self->interrupted))
+    cumem_interrupt_set_error (error);
+  return !self->interrupted;
+}
+
 gboolean
 cumem_operation_use_host (CumemOperation *self, GError **error)
 {
-  gboolean ok = end_step (self, FALSE, error);
+  gboolean ok;
 
+  if (!await_turn (self, FALSE, error))
+    return FALSE;
+
+  ok = end_step (self, FALSE, error);
   if (self->queue != NULL && !self->queue_drained)
     {
       g_auto (CumemScope) scope = { 0 };
@@ -113,7 +136,7 @@ cumem_operation_use_host_after_wait (CumemOperation *self, GError **error)
 static gboolean
 order_queue (CumemOperation *self, GError **error)
 {
-  if (!cumem_fence_set_order (&self->earlier, self->queue, error))
+  if (!await_turn (self, TRUE, error) || !cumem_fence_set_order (&self->earlier, self->queue, error))
     return FALSE;
 
   cumem_fence_set_clear (&self->earlier);
@@ -170,7 +193,13 @@ close_fence (CumemOperation *self, GError **error)
     }
 
   ok &= cumem_operation_use_host (self, ok ? error : NULL);
-  cumem_fence_signal (self->fence);
+  if (G_UNLIKELY (self->interrupted))
+    {
+      cumem_fence_signal_after (self->fence, &self->earlier);
+      cumem_fence_set_clear (&self->earlier);
+    }
+  else
+    cumem_fence_signal (self->fence);
   return ok;
 }
 
@@ -181,13 +210,15 @@ cumem_operation_finish (CumemOperation *self, gboolean ok, GError **error)
 
   if (self->foreign != NULL)
     {
-      cumem_foreign_order (self->foreign, self->queue, self->fence);
+      if (!self->interrupted)
+        cumem_foreign_order (self->foreign, self->queue, self->fence);
       g_slist_free_full (g_steal_pointer (&self->foreign), (GDestroyNotify) cumem_queue_unref);
     }
 
   for (GSList *link = self->scratch; link != NULL; link = link->next)
     {
-      cumem_history_append (link->data, self->fence);
+      if (!self->interrupted)
+        cumem_history_append (link->data, self->fence);
       cumem_block_unref (link->data);
     }
   g_slist_free (g_steal_pointer (&self->scratch));
@@ -203,6 +234,7 @@ cumem_operation_run (CumemOperation *self, CumemWorkFunc work, gpointer data, GE
   if (!cumem_operation_begin (self, TRUE, error))
     return FALSE;
 
+  self->interruptible = self->closes == NULL && cumem_interrupt_is_possible ();
   ok = cumem_foreign_mark (self->foreign, self->queue, &self->earlier, error) &&
        (work == NULL || work (self, data, error));
   return cumem_operation_finish (self, ok, error);

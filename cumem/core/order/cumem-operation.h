@@ -37,6 +37,8 @@ typedef struct
   CUstream stream;
   gboolean on_queue;      /* the current step is on the caller's queue */
   gboolean queue_drained; /* the queue has been waited for, and nothing was put there since */
+  gboolean interruptible; /* no step has begun */
+  gboolean interrupted;   /* no step will */
   CumemScope scope;
 } CumemOperation;
 

@@ -5,6 +5,7 @@
 #include "cumem/base/cumem-workers.h"
 #include "cumem/core/backing/cumem-allocate.h"
 #include "cumem/core/backing/cumem-share.h"
+#include "cumem/core/gpu/cumem-await.h"
 #include "cumem/core/order/cumem-block-release.h"
 #include "cumem/core/order/cumem-history.h"
 #include "cumem/core/order/cumem-leaks.h"
@@ -382,8 +383,7 @@ alloc_recyclable (CumemCache *self, gsize size, CumemQueue *queue, GError **erro
    * address. */
   if (!cumem_history_is_ready (block, queue))
     cumem_history_collect (&(CumemSpan){ block, block->address, block->size }, &fences, NULL);
-  if (fences.length > 0 &&
-      !(queue != NULL ? cumem_fence_set_order (&fences, queue, error) : cumem_fence_set_wait (&fences, error)))
+  if (fences.length > 0 && !cumem_follow_fences (&fences, queue, error))
     return NULL;
   return g_steal_pointer (&block);
 }

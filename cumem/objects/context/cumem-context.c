@@ -4,6 +4,7 @@
 
 #include "cumem/base/cumem-workers.h"
 #include "cumem/core/backing/cumem-borrow.h"
+#include "cumem/core/gpu/cumem-await.h"
 #include "cumem/core/gpu/cumem-gpu-open.h"
 #include "cumem/core/gpu/cumem-side-queues.h"
 #include "cumem/core/order/cumem-block-release.h"
@@ -673,5 +674,6 @@ cumem_context_synchronize (CumemContext *self, GError **error)
   g_return_val_if_fail (CUMEM_IS_CONTEXT (self), FALSE);
   g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
-  return cumem_context_check (self, error) && cumem_gpu_synchronize (self->gpu, error);
+  return cumem_context_check (self, error) && cumem_await_context (self->gpu, error) &&
+         cumem_gpu_synchronize (self->gpu, error);
 }

@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "cumem/base/cumem-workers.h"
+#include "cumem/core/gpu/cumem-await.h"
 #include "cumem/cumem-context.h"
 #include "cumem/objects/common/cumem-object-private.h"
 #include "cumem/objects/common/cumem-task-private.h"
@@ -147,6 +148,12 @@ cumem_event_query (CumemEvent *self, GError **error)
          cumem_gpu_check (fence->gpu, result, N_ ("Cannot finish the work on the GPU"), error);
 }
 
+static gboolean
+wait_for (CumemFence *fence, GError **error)
+{
+  return cumem_await_fence (fence, NULL, &(gint64){ 0 }, error) && cumem_fence_wait (fence, error);
+}
+
 /**
  * cumem_event_synchronize:
  * @self: an event
@@ -168,7 +175,7 @@ cumem_event_synchronize (CumemEvent *self, GError **error)
   g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   fence = cumem_event_get_fence (self, error);
-  return fence != NULL && cumem_fence_wait (fence, error);
+  return fence != NULL && wait_for (fence, error);
 }
 
 /**
@@ -257,8 +264,7 @@ cumem_event_get_elapsed (CumemEvent *self, CumemEvent *start, GError **error)
       return 0;
     }
 
-  if (!cumem_fence_wait (start->fence, error) || !cumem_fence_wait (self->fence, error) ||
-      !cumem_scope_enter (&scope, gpu, error) ||
+  if (!wait_for (start->fence, error) || !wait_for (self->fence, error) || !cumem_scope_enter (&scope, gpu, error) ||
       !cumem_gpu_check (gpu, gpu->driver->EventElapsedTime (&milliseconds, start->fence->event, self->fence->event),
                         N_ ("Cannot measure the time between the events"), error))
     return 0;

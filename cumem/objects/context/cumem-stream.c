@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "cumem/base/cumem-workers.h"
+#include "cumem/core/gpu/cumem-await.h"
 #include "cumem/core/order/cumem-foreign.h"
 #include "cumem/objects/common/cumem-object-private.h"
 #include "cumem/objects/common/cumem-task-private.h"
@@ -444,7 +445,8 @@ cumem_stream_synchronize (CumemStream *self, GError **error)
   g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   queue = enter (self, &scope, error);
-  return queue != NULL && cumem_gpu_drain_stream (queue->gpu, queue->handle, error);
+  return queue != NULL && cumem_await_queue (queue, &(gint64){ 0 }, error) &&
+         cumem_gpu_drain_stream (queue->gpu, queue->handle, error);
 }
 
 /**
@@ -550,7 +552,8 @@ cumem_stream_wait (CumemStream *self, CumemEvent *event, GError **error)
 
   queue = enter (self, &scope, error);
   fence = queue != NULL ? cumem_event_get_fence (event, error) : NULL;
-  return fence != NULL && cumem_fence_order (fence, queue, error);
+  return fence != NULL && cumem_await_fence (fence, queue, &(gint64){ 0 }, error) &&
+         cumem_fence_order (fence, queue, error);
 }
 
 /**

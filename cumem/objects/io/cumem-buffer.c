@@ -38,10 +38,15 @@ struct _CumemBuffer
   GObject parent_instance;
 
   CumemPool *pool;
-  GMutex lock; /* guards the rest, and is held while a call does its work */
+  GRecMutex lock; /* guards the rest, and is held while a call does its work */
+  guint depth;    /* above 1 in the user's code that such a call runs: a finalizer, or the interrupt function */
   CumemStream *stream;
   CumemBufferStore store;
   gboolean closed;
+
+  /* Left to the outermost call, which may still use the contents and an earlier stream. */
+  gboolean clears;
+  GSList *old_streams;
 };
 
 enum
@@ -57,13 +62,41 @@ static GParamSpec *properties[N_PROPS];
 
 G_DEFINE_FINAL_TYPE (CumemBuffer, cumem_buffer, G_TYPE_OBJECT)
 
+typedef CumemBuffer Locker;
+
 /* In a forked child the lock may be held by a thread that is gone, so it is not taken; calls fail there before they
  * change anything. */
-static GMutexLocker *
+static Locker *
 lock (CumemBuffer *self)
 {
-  return cumem_process_is_forked () ? NULL : g_mutex_locker_new (&self->lock);
+  if (!cumem_process_is_forked ())
+    g_rec_mutex_lock (&self->lock);
+  self->depth++;
+  return self;
 }
+
+static void
+unlock (Locker *self)
+{
+  GSList *old_streams = NULL;
+
+  if (self->depth == 1)
+    {
+      if (self->closed)
+        cumem_buffer_store_clear (&self->store);
+      if (self->clears)
+        self->store.contents.size = 0;
+      self->clears = FALSE;
+      old_streams = g_steal_pointer (&self->old_streams);
+    }
+
+  self->depth--;
+  if (!cumem_process_is_forked ())
+    g_rec_mutex_unlock (&self->lock);
+  g_slist_free_full (old_streams, g_object_unref);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Locker, unlock)
 
 /* Under the lock. */
 static gboolean
@@ -76,6 +109,13 @@ check_open (CumemBuffer *self, GError **error)
     {
       g_set_error_literal (error, CUMEM_ERROR, CUMEM_ERROR_CLOSED,
                            _ ("Cannot use a buffer that was closed, or made without a pool; make a new one"));
+      return FALSE;
+    }
+
+  if (self->depth > 1)
+    {
+      g_set_error_literal (error, CUMEM_ERROR, CUMEM_ERROR_BUSY,
+                           _ ("Cannot use the memory from a callback of the call that is still working on it"));
       return FALSE;
     }
 
@@ -104,7 +144,7 @@ cumem_buffer_finalize (GObject *object)
   g_clear_object (&self->stream);
   g_clear_object (&self->pool);
   if (!cumem_process_is_forked ())
-    g_mutex_clear (&self->lock);
+    g_rec_mutex_clear (&self->lock);
 
   G_OBJECT_CLASS (cumem_buffer_parent_class)->finalize (object);
 }
@@ -201,7 +241,7 @@ cumem_buffer_class_init (CumemBufferClass *klass)
 static void
 cumem_buffer_init (CumemBuffer *self)
 {
-  g_mutex_init (&self->lock);
+  g_rec_mutex_init (&self->lock);
 }
 
 /**
@@ -243,7 +283,7 @@ cumem_buffer_get_pool (CumemBuffer *self)
 CumemStream *
 cumem_buffer_dup_stream (CumemBuffer *self)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = lock (self);
+  G_GNUC_UNUSED g_autoptr (Locker) locker = lock (self);
 
   return self->stream != NULL ? g_object_ref (self->stream) : NULL;
 }
@@ -260,7 +300,7 @@ cumem_buffer_dup_stream (CumemBuffer *self)
 CumemStream *
 cumem_buffer_get_stream (CumemBuffer *self)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (Locker) locker = NULL;
 
   g_return_val_if_fail (CUMEM_IS_BUFFER (self), NULL);
 
@@ -297,8 +337,7 @@ order_after_earlier_work (CumemBuffer *self)
 void
 cumem_buffer_set_stream (CumemBuffer *self, CumemStream *stream)
 {
-  g_autoptr (CumemStream) old = NULL;
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (Locker) locker = NULL;
 
   g_return_if_fail (CUMEM_IS_BUFFER (self));
   g_return_if_fail (stream == NULL || CUMEM_IS_STREAM (stream));
@@ -307,10 +346,11 @@ cumem_buffer_set_stream (CumemBuffer *self, CumemStream *stream)
   if (self->stream == stream)
     return;
 
-  old = self->stream;
+  if (self->stream != NULL)
+    self->old_streams = g_slist_prepend (self->old_streams, self->stream);
   self->stream = stream != NULL ? g_object_ref (stream) : NULL;
   order_after_earlier_work (self);
-  g_clear_pointer (&locker, g_mutex_locker_free);
+  g_clear_pointer (&locker, unlock);
 
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_STREAM]);
 }
@@ -327,7 +367,7 @@ cumem_buffer_set_stream (CumemBuffer *self, CumemStream *stream)
 gsize
 cumem_buffer_get_size (CumemBuffer *self)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (Locker) locker = NULL;
 
   g_return_val_if_fail (CUMEM_IS_BUFFER (self), 0);
 
@@ -347,7 +387,7 @@ cumem_buffer_get_size (CumemBuffer *self)
 gsize
 cumem_buffer_get_capacity (CumemBuffer *self)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (Locker) locker = NULL;
 
   g_return_val_if_fail (CUMEM_IS_BUFFER (self), 0);
 
@@ -371,7 +411,7 @@ cumem_buffer_get_capacity (CumemBuffer *self)
 CumemMemory *
 cumem_buffer_get_memory (CumemBuffer *self, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (Locker) locker = NULL;
 
   g_return_val_if_fail (CUMEM_IS_BUFFER (self), NULL);
   g_return_val_if_fail (error == NULL || *error == NULL, NULL);
@@ -402,7 +442,7 @@ cumem_buffer_get_memory (CumemBuffer *self, GError **error)
 gboolean
 cumem_buffer_reserve (CumemBuffer *self, gsize capacity, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (Locker) locker = NULL;
   CumemQueue *queue = NULL;
 
   g_return_val_if_fail (CUMEM_IS_BUFFER (self), FALSE);
@@ -428,7 +468,7 @@ cumem_buffer_reserve (CumemBuffer *self, gsize capacity, GError **error)
 gboolean
 cumem_buffer_resize (CumemBuffer *self, gsize size, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (Locker) locker = NULL;
   CumemQueue *queue = NULL;
 
   g_return_val_if_fail (CUMEM_IS_BUFFER (self), FALSE);
@@ -456,7 +496,7 @@ cumem_buffer_append (CumemBuffer *self, CumemMemory *source, GError **error)
 {
   /* The caller's code runs to get the span and perhaps to drop it, so both happen outside the lock. */
   g_auto (CumemSpan) span = { 0 };
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (Locker) locker = NULL;
   CumemQueue *queue = NULL;
 
   g_return_val_if_fail (CUMEM_IS_BUFFER (self), FALSE);
@@ -487,7 +527,7 @@ cumem_buffer_append (CumemBuffer *self, CumemMemory *source, GError **error)
 gboolean
 cumem_buffer_append_data (CumemBuffer *self, gconstpointer data, gsize size, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (Locker) locker = NULL;
   CumemQueue *queue = NULL;
 
   g_return_val_if_fail (CUMEM_IS_BUFFER (self), FALSE);
@@ -528,7 +568,7 @@ cumem_buffer_append_async (CumemBuffer *self, const GOutputVector *vectors, gsiz
 
   if (!g_cancellable_set_error_if_cancelled (g_task_get_cancellable (task), &error))
     {
-      G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = lock (self);
+      G_GNUC_UNUSED g_autoptr (Locker) locker = lock (self);
 
       if (check_open (self, &error))
         count = cumem_buffer_store_append_async (&self->store, vectors, n_vectors, group, &error);
@@ -548,12 +588,12 @@ cumem_buffer_append_async (CumemBuffer *self, const GOutputVector *vectors, gsiz
 void
 cumem_buffer_clear (CumemBuffer *self)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (Locker) locker = NULL;
 
   g_return_if_fail (CUMEM_IS_BUFFER (self));
 
   locker = lock (self);
-  self->store.contents.size = 0;
+  self->clears = TRUE;
 }
 
 /**
@@ -568,11 +608,10 @@ cumem_buffer_clear (CumemBuffer *self)
 void
 cumem_buffer_close (CumemBuffer *self)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (Locker) locker = NULL;
 
   g_return_if_fail (CUMEM_IS_BUFFER (self));
 
   locker = lock (self);
   self->closed = TRUE;
-  cumem_buffer_store_clear (&self->store);
 }

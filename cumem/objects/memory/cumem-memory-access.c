@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "cumem/base/cumem-process.h"
+#include "cumem/core/gpu/cumem-await.h"
 #include "cumem/core/order/cumem-foreign.h"
 #include "cumem/host/cumem-host-pages.h"
 #include "cumem/objects/common/cumem-task-private.h"
@@ -313,7 +314,7 @@ cumem_memory_synchronize (CumemMemory *self, GError **error)
   for (guint i = 0; i < fences.length; i++)
     if (!cumem_fence_check_reentry (cumem_fence_set_get (&fences, i), error))
       return FALSE;
-  return cumem_fence_set_wait (&fences, error);
+  return cumem_follow_fences (&fences, NULL, error);
 }
 
 /**

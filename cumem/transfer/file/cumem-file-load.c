@@ -90,8 +90,7 @@ skip_to_start (const Load *load, GError **error)
 
   skipped = g_malloc (SKIP_SIZE);
   for (guint64 done = 0; done < (guint64) load->start; done += SKIP_SIZE)
-    if (g_cancellable_set_error_if_cancelled (load->cancellable, error) ||
-        !read_exactly (load, skipped, MIN (SKIP_SIZE, (guint64) load->start - done), (goffset) done, error))
+    if (!read_exactly (load, skipped, MIN (SKIP_SIZE, (guint64) load->start - done), (goffset) done, error))
       return FALSE;
 
   return TRUE;
@@ -102,7 +101,7 @@ cumem_file_load (CumemOperation *op, const CumemSpan *destination, CumemFileRead
                  const CumemFileObserver *observer, GError **error)
 {
   Load load = { source, offset, destination->size, observer->cancellable };
-  gboolean in_order = source->stream != NULL;
+  gboolean in_order = cumem_file_reader_is_sequential (source);
 
   if (!check_length (&load, error) || (in_order && !skip_to_start (&load, error)))
     return FALSE;

@@ -2,52 +2,64 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <gio/gunixinputstream.h>
 #include <glib/gi18n-lib.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cumem/base/cumem-interrupt-private.h"
 #include "cumem/transfer/file/cumem-file-error.h"
 #include "cumem/transfer/file/cumem-file-reader.h"
 
 /* A pipe's writer is often started at the same time as its reader, and may not have opened its end yet. */
-#define WRITER_TIMEOUT_MS 1000
+#define WRITER_TIMEOUT G_TIME_SPAN_SECOND
+
+static gboolean
+check_stopped (CumemFileReader *self, GCancellable *cancellable, GError **error)
+{
+  return !g_cancellable_set_error_if_cancelled (cancellable, error) &&
+         cumem_interrupt_check (&self->interrupt_due, error);
+}
+
+/* Waits for one interval at most. To poll the cancellable too would take a descriptor, and GLib aborts without one. */
+static gboolean
+is_readable_soon (const CumemFileReader *self)
+{
+  struct pollfd polled = { .fd = self->fd, .events = POLLIN };
+
+  return poll (&polled, 1, CUMEM_INTERRUPT_INTERVAL / G_TIME_SPAN_MILLISECOND) > 0;
+}
 
 /* Waits up to the timeout. After it, a pipe that has no writer reads as ended, and reads from one that has a writer
  * block. */
 static gboolean
 await_writer (CumemFileReader *self, GCancellable *cancellable, GError **error)
 {
-  GPollFD fds[2] = { { .fd = self->fd, .events = G_IO_IN } };
-  gboolean can_cancel = g_cancellable_make_pollfd (cancellable, &fds[1]);
-  gint64 deadline = g_get_monotonic_time () / 1000 + WRITER_TIMEOUT_MS;
-  int ready;
+  gint64 deadline = g_get_monotonic_time () + WRITER_TIMEOUT;
 
-  do
-    ready = g_poll (fds, can_cancel ? 2 : 1, (int) MAX (deadline - g_get_monotonic_time () / 1000, 0));
-  while (ready < 0 && errno == EINTR);
+  while (check_stopped (self, cancellable, error))
+    if (is_readable_soon (self) || g_get_monotonic_time () > deadline)
+      return TRUE;
+  return FALSE;
+}
 
-  if (can_cancel)
-    g_cancellable_release_fd (cancellable);
+/* The files of /proc claim to be empty, and those of /sys to fill a page. Neither has blocks on a disk. */
+static gboolean
+misstates_size (int fd, const struct stat *status)
+{
+  char bytes[2];
 
-  return !g_cancellable_set_error_if_cancelled (cancellable, error);
+  if (status->st_blocks > 0)
+    return FALSE;
+  return TEMP_FAILURE_RETRY (pread (fd, bytes, sizeof bytes, MAX (status->st_size - 1, 0))) != MIN (status->st_size, 1);
 }
 
 static goffset
 get_native_size (int fd, const struct stat *status)
 {
-  char byte;
-
   if (S_ISBLK (status->st_mode))
     return lseek (fd, 0, SEEK_END);
-  if (!S_ISREG (status->st_mode))
-    return -1;
-
-  /* The files of /proc claim to be empty. */
-  if (status->st_size == 0 && pread (fd, &byte, 1, 0) == 1)
-    return -1;
-
-  return status->st_size;
+  return S_ISREG (status->st_mode) && !misstates_size (fd, status) ? status->st_size : -1;
 }
 
 static gboolean
@@ -65,9 +77,7 @@ open_native (CumemFileReader *self, const char *path, GCancellable *cancellable,
     return FALSE;
 
   self->size = get_native_size (self->fd, &status);
-  if (self->size < 0)
-    self->stream = g_unix_input_stream_new (self->fd, FALSE);
-  else if (fcntl (self->fd, F_SETFL, 0) != 0)
+  if (self->size >= 0 && fcntl (self->fd, F_SETFL, 0) != 0)
     return cumem_file_fail_to_read (self->name, errno, error);
 
   return TRUE;
@@ -109,30 +119,30 @@ cumem_file_reader_open (GFile *file, GCancellable *cancellable, GError **error)
   return g_steal_pointer (&self);
 }
 
-/* A stream over a pipe polls before it reads, and so would wait for ever for a writer that never comes. */
-static gssize
-read_some (CumemFileReader *self, guint8 *data, gsize size, GCancellable *cancellable, GError **error)
-{
-  gssize count = self->fd >= 0 ? read (self->fd, data, size) : -1;
-
-  return count >= 0 ? count : g_input_stream_read (self->stream, data, size, cancellable, error);
-}
-
 gssize
 cumem_file_reader_read (CumemFileReader *self, guint8 *data, gsize size, goffset offset, GCancellable *cancellable,
                         GError **error)
 {
   gssize count;
 
+  if (cumem_file_reader_is_sequential (self) && !check_stopped (self, cancellable, error))
+    return -1;
+
   if (self->stream != NULL)
     {
-      count = read_some (self, data, size, cancellable, error);
+      count = g_input_stream_read (self->stream, data, size, cancellable, error);
       if (count < 0)
         g_prefix_error (error, _ ("Cannot read “%s”: "), self->name);
       return count;
     }
 
-  count = TEMP_FAILURE_RETRY (pread (self->fd, data, size, offset));
+  if (self->size >= 0)
+    count = TEMP_FAILURE_RETRY (pread (self->fd, data, size, offset));
+  else
+    while ((count = TEMP_FAILURE_RETRY (read (self->fd, data, size))) < 0 && errno == EAGAIN)
+      if (!is_readable_soon (self) && !check_stopped (self, cancellable, error))
+        return -1;
+
   if (count < 0)
     cumem_file_fail_to_read (self->name, errno, error);
   return count;

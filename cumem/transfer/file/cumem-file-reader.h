@@ -9,17 +9,24 @@ typedef struct
   char *name;           /* for messages */
   goffset size;         /* -1 for a file of unknown size, such as a pipe */
   int fd;               /* -1 unless the file is native */
-  GInputStream *stream; /* NULL unless it must be read in order */
+  GInputStream *stream; /* NULL if it is */
+  gint64 interrupt_due;
 } CumemFileReader;
 
 CumemFileReader *cumem_file_reader_open (GFile *file, GCancellable *cancellable, GError **error);
-/* Like pread(), and as safe on several threads; but a reader with a stream ignores the offset and reads
- * sequentially. */
+/* Like pread(), and as safe on several threads; but a sequential reader ignores the offset, and is for the thread
+ * that opened it. */
 gssize cumem_file_reader_read (CumemFileReader *self, guint8 *data, gsize size, goffset offset,
                                GCancellable *cancellable, GError **error);
 void cumem_file_reader_free (CumemFileReader *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CumemFileReader, cumem_file_reader_free)
+
+static inline gboolean
+cumem_file_reader_is_sequential (const CumemFileReader *self)
+{
+  return self->stream != NULL || self->size < 0;
+}
 
 /* NULL for a file that only GIO can reach. */
 static inline const char *

@@ -2,6 +2,7 @@
 
 #include "cumem/transfer/file/cumem-file-transfer.h"
 
+#include "cumem/base/cumem-interrupt-private.h"
 #include "cumem/host/cumem-host-pages.h"
 #include "cumem/host/cumem-parallel.h"
 
@@ -14,7 +15,10 @@ typedef struct
   CumemChunkFunc chunk;
   gpointer data;
   const CumemFileObserver *observer;
-  goffset reported; /* the calling thread's alone */
+
+  /* The calling thread's alone. */
+  goffset reported;
+  gint64 interrupt_due;
 
   /* For spans on the host; all atomic. */
   gsize next;
@@ -56,7 +60,8 @@ move_host_chunk (FileTransfer *transfer, gsize offset, guint thread_index, GErro
     return FALSE;
 
   done = __atomic_add_fetch (&transfer->done, size, __ATOMIC_RELAXED);
-  return thread_index != 0 || progress (transfer, done, error);
+  return thread_index != 0 ||
+         (progress (transfer, done, error) && cumem_interrupt_check (&transfer->interrupt_due, error));
 }
 
 static void

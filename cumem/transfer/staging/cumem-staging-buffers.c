@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "cumem/base/cumem-interrupt-private.h"
 #include "cumem/core/backing/cumem-allocate.h"
 #include "cumem/core/pool/cumem-cache.h"
 #include "cumem/transfer/staging/cumem-staging-buffers.h"
@@ -68,15 +69,6 @@ count_free (const Buffers *self, gboolean may_stall)
   return may_stall && self->n_stalling >= MAX_STALLING_BUFFERS ? 0 : count;
 }
 
-static void
-on_cancelled (GCancellable *cancellable, gpointer data)
-{
-  Buffers *self = data;
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-
-  g_cond_broadcast (&self->freed);
-}
-
 /* Returns how many buffers it has reserved, or 0 if it was cancelled. The first `n_buffers` of them have memory
  * allocated already. */
 static guint
@@ -86,13 +78,15 @@ take (Buffers *self, CumemBlock **buffers, guint *n_buffers, guint wanted, gbool
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   guint share;
 
-  while (count_free (self, may_stall) == 0 && n_taken_here == 0)
+  for (gint64 due = 0; count_free (self, may_stall) == 0 && n_taken_here == 0;)
     {
-      if (g_cancellable_set_error_if_cancelled (cancellable, error))
-        return 0;
+      gboolean ok;
+
       self->n_waiting++;
-      g_cond_wait (&self->freed, &self->lock);
+      ok = cumem_interrupt_wait (&self->freed, &self->lock, cancellable, &due, error);
       self->n_waiting--;
+      if (!ok)
+        return 0;
     }
 
   share = (count_free (self, may_stall) + 1) / (2 + self->n_waiting);
@@ -118,11 +112,8 @@ cumem_staging_buffers_take (CumemGpu *gpu, CumemBlock **buffers, guint wanted, g
                             GCancellable *cancellable, GError **error)
 {
   Buffers *self = cumem_gpu_get_part (gpu, &buffers_part, NULL);
-  gulong handler = cancellable != NULL ? g_cancellable_connect (cancellable, G_CALLBACK (on_cancelled), self, NULL) : 0;
   guint count = 0;
   guint share = take (self, buffers, &count, wanted, may_stall, cancellable, error);
-
-  g_cancellable_disconnect (cancellable, handler);
 
   /* One buffer is enough to make progress, so only the first is worth emptying the caches for. */
   for (; count < share; count++)

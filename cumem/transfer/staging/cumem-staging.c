@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "cumem/base/cumem-interrupt-private.h"
 #include "cumem/base/cumem-workers.h"
 #include "cumem/host/cumem-crew.h"
 #include "cumem/host/cumem-host-copy.h"
@@ -21,6 +22,7 @@ typedef struct
   gsize demoted_tail;           /* in bytes */
   GError *error;                /* atomic; the first one */
   gsize next_report, by_caller; /* in bytes; the calling thread's alone */
+  gint64 interrupt_due; /* likewise */
   CumemCrew crew __attribute__ ((aligned (64)));
   gsize next __attribute__ ((aligned (64))); /* atomic; the first piece that nobody has taken */
   gsize done;                                /* atomic; in bytes */
@@ -78,6 +80,8 @@ report (Transfer *transfer, gsize size, gboolean is_caller, GError **error)
   const CumemStage *stage = transfer->stage;
   gsize done;
 
+  if (is_caller && !cumem_interrupt_check (&transfer->interrupt_due, error))
+    return FALSE;
   if (stage->progress == NULL)
     return TRUE;
 
