@@ -1,6 +1,9 @@
 /* cumem roundtrip: a file through device, pinned and registered memory. */
 #include "config.h"
 
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cumem/tool/tool.h"
@@ -83,28 +86,57 @@ end_step (RoundTrip *trip, gboolean ok)
 }
 
 static gboolean
+fail_to_send (const char *path, GIOErrorEnum code, const char *reason, GError **error)
+{
+  g_autofree char *name = g_filename_display_name (path);
+
+  g_set_error (error, G_IO_ERROR, code, _ ("Cannot send “%s”: %s"), name, reason);
+  return FALSE;
+}
+
+/* A GFile drops “link/..” from its path, so the kernel resolves the directory first. The last link stays, since one in
+ * /dev/fd may lead to a file that has no name. */
+static GFile *
+find_file (const char *path)
+{
+  g_autofree char *parent = g_path_get_dirname (path);
+  g_autofree char *name = g_path_get_basename (path);
+  g_autofree char *directory = realpath (parent, NULL);
+
+  return directory != NULL ? g_file_new_build_filename (directory, name, NULL) : NULL;
+}
+
+/* The files of /proc claim to be empty, and those of /sys to fill a page. */
+static gboolean
+check_size (RoundTrip *trip, const char *path, GError **error)
+{
+  GSeekable *seekable = G_SEEKABLE (trip->original);
+  guint8 bytes[2];
+  gsize count;
+
+  if (!g_seekable_seek (seekable, MAX ((goffset) trip->size - 1, 0), G_SEEK_SET, NULL, error) ||
+      !g_input_stream_read_all (trip->original, bytes, sizeof bytes, &count, NULL, error))
+    return FALSE;
+  if (count != MIN (trip->size, 1))
+    return fail_to_send (path, G_IO_ERROR_NOT_REGULAR_FILE, _ ("it does not have the size that it states"), error);
+  return g_seekable_seek (seekable, 0, G_SEEK_SET, NULL, error);
+}
+
+static gboolean
 open_file (RoundTrip *trip, const char *path, GError **error)
 {
-  g_autoptr (GFileInfo) info = NULL;
+  struct stat status;
 
-  trip->file = g_file_new_for_commandline_arg (path);
-  info = g_file_query_info (trip->file, G_FILE_ATTRIBUTE_STANDARD_TYPE "," G_FILE_ATTRIBUTE_STANDARD_SIZE,
-                            G_FILE_QUERY_INFO_NONE, NULL, error);
-  if (info == NULL)
-    return FALSE;
+  if (stat (path, &status) == 0)
+    trip->file = find_file (path);
+  if (trip->file == NULL)
+    return fail_to_send (path, g_io_error_from_errno (errno), g_strerror (errno), error);
+  if (!S_ISREG (status.st_mode))
+    return fail_to_send (path, G_IO_ERROR_NOT_REGULAR_FILE, _ ("it is not a regular file"), error);
 
-  if (g_file_info_get_file_type (info) != G_FILE_TYPE_REGULAR)
-    {
-      g_autofree char *name = g_file_get_parse_name (trip->file);
-
-      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE, _ ("Cannot send “%s”: it is not a regular file"),
-                   name);
-      return FALSE;
-    }
-
-  trip->size = (gsize) g_file_info_get_size (info);
+  trip->size = (gsize) status.st_size;
   trip->original = G_INPUT_STREAM (g_file_read (trip->file, NULL, error));
-  return trip->original != NULL;
+  return trip->original != NULL && check_size (trip, path, error);
 }
 
 static gboolean

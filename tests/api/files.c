@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <glib/gstdio.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -372,6 +373,91 @@ test_async_refusal (void)
   g_assert_true (progress.destroyed);
 }
 
+static GFile *
+make_link (const TestFolder *folder, const char *name, const char *target)
+{
+  GFile *link = test_folder_file (folder, name, NULL);
+
+  test_ok (g_file_make_symbolic_link (link, target, NULL, &error));
+  return link;
+}
+
+/* A file with a name, one that has lost it, and one that never had any. */
+static void
+test_descriptors (void)
+{
+  g_autoptr (TestFolder) folder = test_folder_new (NULL);
+  g_autoptr (GBytes) old = test_random_bytes (10);
+  g_autoptr (GFile) named = test_folder_file (folder, "named", old);
+  g_autoptr (GFile) unlinked = test_folder_file (folder, "unlinked", old);
+  g_autoptr (CumemMemory) memory = test_memory_new_filled (CUMEM_MEMORY_KIND_DEVICE, 10, 7);
+  int fds[] = { open (g_file_peek_path (named), O_RDWR), open (g_file_peek_path (unlinked), O_RDWR),
+                memfd_create ("test", 0) };
+
+  test_ok (g_file_delete (unlinked, NULL, &error));
+  g_assert_cmpint (write (fds[2], g_bytes_get_data (old, NULL), 10), ==, 10);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (fds); i++)
+    {
+      g_autofree char *path = g_strdup_printf ("/proc/self/fd/%d", fds[i]);
+      g_autoptr (GFile) file = g_file_new_for_path (path);
+      g_autoptr (GFile) link = make_link (folder, "link", path);
+      g_autoptr (CumemDeviceMemory) loaded = NULL;
+
+      test_fails_in (cumem_memory_save_file (memory, file, NULL, NULL, NULL, &error), G_IO_ERROR,
+                     G_IO_ERROR_NOT_REGULAR_FILE, "*open descriptor*");
+      test_fails_in (cumem_memory_save_file (memory, link, NULL, NULL, NULL, &error), G_IO_ERROR,
+                     G_IO_ERROR_NOT_REGULAR_FILE, "*open descriptor*");
+      test_ok (loaded = cumem_device_memory_new_from_file (test_context (), link, NULL, &error));
+      test_assert_contents (loaded, old);
+
+      test_ok (g_file_delete (link, NULL, &error));
+      g_assert_cmpuint (test_folder_count (folder), ==, 1);
+      close (fds[i]);
+    }
+}
+
+static void
+test_links_and_parents (void)
+{
+  g_autoptr (TestFolder) folder = test_folder_new (NULL);
+  g_autoptr (GBytes) bytes = test_random_bytes (10);
+  g_autoptr (CumemMemory) memory = test_memory_new_with (CUMEM_MEMORY_KIND_DEVICE, bytes);
+  g_autoptr (GFile) run = test_folder_file (folder, "store/run", NULL);
+  g_autoptr (GFile) target = test_folder_file (folder, "store/w", NULL);
+  g_autoptr (GFile) latest = make_link (folder, "latest", "store/run");
+  g_autoptr (GFile) link = make_link (folder, "link", "latest/../w");
+  g_autoptr (GFile) slash = make_link (folder, "slash", "new/");
+
+  test_ok (g_file_make_directory_with_parents (run, NULL, &error));
+  test_ok (cumem_memory_save_file (memory, link, NULL, NULL, NULL, &error));
+  test_assert_file (target, bytes);
+  test_fails_in (cumem_memory_save_file (memory, slash, NULL, NULL, NULL, &error), G_IO_ERROR, G_IO_ERROR_IS_DIRECTORY,
+                 "*slash*");
+  g_assert_cmpuint (test_folder_count (folder), ==, 4);
+}
+
+/* A file of /sys claims to fill a page. */
+static void
+test_misstated_size (void)
+{
+  g_autoptr (GFile) file = g_file_new_for_path ("/sys/devices/system/cpu/possible");
+  g_autoptr (GBytes) bytes = g_file_load_bytes (file, NULL, NULL, NULL);
+  g_autoptr (CumemMemory) memory = NULL;
+
+  if (bytes == NULL)
+    {
+      g_test_skip ("There is no /sys");
+      return;
+    }
+
+  test_fails_in (cumem_device_memory_new_from_file (test_context (), file, NULL, &error), G_IO_ERROR,
+                 G_IO_ERROR_NOT_REGULAR_FILE, "*unknown size*");
+  memory = test_memory_new (CUMEM_MEMORY_KIND_DEVICE, g_bytes_get_size (bytes));
+  test_ok (cumem_memory_load_file (memory, file, 0, NULL, NULL, NULL, &error));
+  test_assert_contents (memory, bytes);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -385,6 +471,9 @@ main (int argc, char **argv)
   g_test_add_func ("/files/new-from-file", test_new_from_file);
   g_test_add_func ("/files/names", test_names);
   g_test_add_func ("/files/links", test_links);
+  g_test_add_func ("/files/descriptors", test_descriptors);
+  g_test_add_func ("/files/links-and-parents", test_links_and_parents);
+  g_test_add_func ("/files/misstated-size", test_misstated_size);
   g_test_add_func ("/files/permissions", test_permissions);
   g_test_add_func ("/files/async-cancel", test_async_cancel);
   g_test_add_func ("/files/async-late-cancel", test_async_late_cancel);

@@ -89,7 +89,7 @@ test_keeps_order (void)
   assert_interrupted (cumem_memory_copy_from (memory, host, stream, &error));
   assert_interrupted (cumem_memory_set_uint8 (memory, 3, NULL, &error));
   assert_interrupted (cumem_memory_set_uint8 (memory, 4, other, &error));
-  assert_interrupted (cumem_memory_read_bytes (memory, &error));
+  assert_interrupted (cumem_memory_read_bytes (memory, 0, SIZE, &error));
 
   cumem_memory_synchronize_async (memory, NULL, test_store_result, &result);
   test_run_loop (30);

@@ -5,7 +5,7 @@
 #include <glib/gstdio.h>
 #include <libgen.h>
 
-#include "tests/support/support.h"
+#include "tests/support/files.h"
 
 typedef struct
 {
@@ -185,6 +185,38 @@ test_roundtrip_file (void)
   g_assert_no_errno (g_rmdir (folder));
 }
 
+/* A relative path means what it means to open(). */
+static void
+test_roundtrip_paths (void)
+{
+  static const char *const paths[] = { "latest/../w", "file:w", "a://b" };
+  g_autoptr (TestFolder) folder = test_folder_new (NULL);
+  g_autofree char *home = g_get_current_dir ();
+  g_autofree char *hash = g_compute_checksum_for_string (G_CHECKSUM_SHA256, "right", -1);
+  g_auto (Run) slash = { 0 };
+
+  g_assert_no_errno (g_chdir (folder));
+  g_assert_no_errno (g_mkdir_with_parents ("store/run", 0700));
+  g_assert_no_errno (g_mkdir ("a:", 0700));
+  g_assert_no_errno (symlink ("store/run", "latest"));
+  test_ok (g_file_set_contents ("w", "wrong", -1, &error));
+
+  for (gsize i = 0; i < G_N_ELEMENTS (paths); i++)
+    {
+      g_auto (Run) run = { 0 };
+
+      test_ok (g_file_set_contents (paths[i], "right", -1, &error));
+      run = run_tool ("roundtrip", paths[i]);
+      assert_success (&run);
+      g_assert_nonnull (strstr (run.output, hash));
+    }
+
+  slash = run_tool ("roundtrip", "w/");
+  g_assert_cmpint (slash.status, ==, 1);
+  assert_matches (slash.errors, "*Not a directory*");
+  g_assert_no_errno (g_chdir (home));
+}
+
 static void
 test_roundtrip_random (void)
 {
@@ -216,7 +248,7 @@ test_roundtrip_failures (void)
   g_assert_cmpint (folder.status, ==, 1);
   assert_matches (folder.errors, "*not a regular file*");
   g_assert_cmpint (differing.status, ==, 1);
-  assert_matches (differing.errors, "*differ*");
+  assert_matches (differing.errors, "*/proc/self/status*not have the size*");
   g_assert_cmpint (full.status, ==, 1);
   assert_matches (full.errors, "*256.0*MiB*");
 }
@@ -343,6 +375,7 @@ main (int argc, char **argv)
   g_test_add_func ("/tool/info", test_info);
   g_test_add_func ("/tool/info-settings", test_info_settings);
   g_test_add_func ("/tool/roundtrip/file", test_roundtrip_file);
+  g_test_add_func ("/tool/roundtrip/paths", test_roundtrip_paths);
   g_test_add_func ("/tool/roundtrip/random", test_roundtrip_random);
   g_test_add_func ("/tool/roundtrip/failures", test_roundtrip_failures);
   g_test_add_func ("/tool/bench/missing", test_bench_missing);

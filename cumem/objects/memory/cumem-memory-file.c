@@ -254,8 +254,8 @@ cumem_memory_load_file_finish (CumemMemory *self, GAsyncResult *result, GError *
  * @progress runs on the calling thread, with byte counts that rise from 0 to the size. It must not write to @self,
  * because such a call would wait for the save.
  *
- * Fails with a %G_IO_ERROR, such as %G_IO_ERROR_NO_SPACE, %G_IO_ERROR_CANCELLED or, for a pipe or device,
- * %G_IO_ERROR_NOT_REGULAR_FILE; or with %CUMEM_ERROR_BUSY or %CUMEM_ERROR_CLOSED.
+ * Fails with a %G_IO_ERROR, such as %G_IO_ERROR_NO_SPACE, %G_IO_ERROR_CANCELLED or, for a pipe, a device or
+ * `/dev/fd/N`, %G_IO_ERROR_NOT_REGULAR_FILE; or with %CUMEM_ERROR_BUSY or %CUMEM_ERROR_CLOSED.
  *
  * This function is thread-safe.
  *
@@ -342,7 +342,8 @@ cumem_memory_save_file_finish (CumemMemory *self, GAsyncResult *result, GError *
  * Allocates device memory of the size of @file, and loads the file into it.
  *
  * Fails as cumem_device_memory_new() and cumem_memory_load_file() do, and with %G_IO_ERROR_NOT_REGULAR_FILE for a
- * file that does not tell its size, such as a pipe. This function is thread-safe.
+ * file that does not tell its size, such as a pipe or most files of `/proc` and `/sys`.
+ * This function is thread-safe.
  *
  * Returns: (transfer full): the memory, or %NULL on error
  * Since: 0.1

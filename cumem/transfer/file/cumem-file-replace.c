@@ -5,8 +5,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gi18n-lib.h>
+#include <linux/magic.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -22,26 +24,69 @@ fail (const CumemFileReplacement *self, GError **error)
   return cumem_file_fail_to_write (self->name, errno, error);
 }
 
-/* Unlike realpath(), this also follows a link to a file that does not exist yet. */
-static char *
-follow_links (const char *path)
+/* Sets the directory and the target to where the path leads from the current ones. */
+static gboolean
+go_to (CumemFileReplacement *self, const char *path, GError **error)
 {
-  char *current = g_strdup (path);
+  g_autofree char *parent = g_path_get_dirname (path);
+  int directory;
 
-  for (guint i = 0; i < MAX_LINKS; i++)
+  if (g_str_has_suffix (path, "/"))
+    return cumem_file_fail_to_write (self->name, EISDIR, error);
+
+  directory = (int) TEMP_FAILURE_RETRY (
+      openat (self->directory >= 0 ? self->directory : AT_FDCWD, parent, O_PATH | O_DIRECTORY | O_CLOEXEC));
+  if (directory < 0)
+    return fail (self, error);
+
+  if (self->directory >= 0)
+    close (self->directory);
+  self->directory = directory;
+  g_free (self->target);
+  self->target = g_path_get_basename (path);
+  return TRUE;
+}
+
+/* A link of /proc, such as /dev/stdout leads to, stands for an open file and not for the name that it reads as. A new
+ * file of that name would not be the one that the link opens. */
+static gboolean
+check_link (const CumemFileReplacement *self, GError **error)
+{
+  struct statfs status;
+
+  if (fstatfs (self->directory, &status) != 0)
+    return fail (self, error);
+  if (status.f_type != PROC_SUPER_MAGIC)
+    return TRUE;
+
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE,
+               _ ("Cannot replace “%s”: it stands for an open descriptor; splice a CumemInputStream into it instead"),
+               self->name);
+  return FALSE;
+}
+
+/* Unlike realpath(), this also follows a link to a file that does not exist yet. */
+static gboolean
+follow_links (CumemFileReplacement *self, const char *path, GError **error)
+{
+  char link[PATH_MAX + 1];
+
+  for (guint i = 0; i <= MAX_LINKS; i++, path = link)
     {
-      g_autofree char *target = g_file_read_link (current, NULL);
-      g_autofree char *directory = NULL;
+      gssize length;
 
-      if (target == NULL)
-        break;
+      if (!go_to (self, path, error))
+        return FALSE;
 
-      directory = g_path_get_dirname (current);
-      g_free (current);
-      current = g_path_is_absolute (target) ? g_steal_pointer (&target) : g_build_filename (directory, target, NULL);
+      length = readlinkat (self->directory, self->target, link, PATH_MAX);
+      if (length < 0)
+        return errno == EINVAL || errno == ENOENT || fail (self, error);
+      if (!check_link (self, error))
+        return FALSE;
+      link[length] = '\0';
     }
 
-  return current;
+  return cumem_file_fail_to_write (self->name, ELOOP, error);
 }
 
 static gboolean
@@ -138,8 +183,6 @@ copy_permissions (const CumemFileReplacement *self, const char *path, const stru
 static gboolean
 create (CumemFileReplacement *self, const char *path, GError **error)
 {
-  g_autofree char *target = follow_links (path);
-  g_autofree char *directory = g_path_get_dirname (target);
   struct stat old;
   gboolean exists = stat (path, &old) == 0;
   mode_t mode = exists ? S_IRUSR | S_IWUSR : DEFFILEMODE;
@@ -150,11 +193,7 @@ create (CumemFileReplacement *self, const char *path, GError **error)
     return FALSE;
 
   self->replaces = exists && old.st_size > 0;
-  self->target = g_path_get_basename (target);
-  self->directory = (int) TEMP_FAILURE_RETRY (open (directory, O_PATH | O_DIRECTORY | O_CLOEXEC));
-  if (self->directory < 0)
-    return fail (self, error);
-  if (!create_unnamed (self, mode) && !create_named (self, mode, error))
+  if (!follow_links (self, path, error) || (!create_unnamed (self, mode) && !create_named (self, mode, error)))
     return FALSE;
 
   if (exists)

@@ -22,7 +22,7 @@ typedef struct
   gsize demoted_tail;           /* in bytes */
   GError *error;                /* atomic; the first one */
   gsize next_report, by_caller; /* in bytes; the calling thread's alone */
-  gint64 interrupt_due; /* likewise */
+  gint64 interrupt_due;         /* likewise */
   CumemCrew crew __attribute__ ((aligned (64)));
   gsize next __attribute__ ((aligned (64))); /* atomic; the first piece that nobody has taken */
   gsize done;                                /* atomic; in bytes */
