@@ -52,6 +52,8 @@ inner_tests = {
   'beside-driver': 'guarantees/foreign-cuda-use.c',
   'foreign-streams': 'guarantees/foreign-streams.c',
   'snapshots': 'guarantees/snapshots.c',
+  'deferred-frees': 'guarantees/deferred-frees.c',
+  'no-stalls': 'guarantees/no-stalls.c',
   'lending': 'guarantees/lending.c',
   'lifetime': 'guarantees/lifetime.c',
   'lost-context': 'guarantees/lost-context.c',

@@ -16,6 +16,7 @@ typedef enum
   CUMEM_WORKER_JOBS,         /* a few threads, for async calls that keep the CPU busy and wait for no other call */
   CUMEM_WORKER_FILES,        /* as many again for files, which may block a thread for any length of time */
   CUMEM_WORKER_SYNCHRONIZER, /* one thread, which waits for whole contexts */
+  CUMEM_WORKER_TIMER,        /* one thread, which sleeps while frees are deferred */
   CUMEM_WORKER_REAPER,       /* one thread, for frees that may block */
 } CumemWorker;
 

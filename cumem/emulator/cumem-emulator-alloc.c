@@ -1,4 +1,4 @@
-/* Device, managed, pinned and registered memory. No free waits for queued work, since none promises to. */
+/* Device, managed, pinned and registered memory. By default no free waits for queued work, since none promises to. */
 #include "config.h"
 
 #include <stdlib.h>
@@ -7,7 +7,7 @@
 #include "cumem/emulator/cumem-emulator-memory.h"
 #include "cumem/emulator/cumem-emulator-work.h"
 
-#define FREEING (EMU_IN_CONTEXT | EMU_UNSAFE | EMU_RELEASES)
+#define FREEING (EMU_IN_CONTEXT | EMU_UNSAFE | EMU_RELEASES | EMU_STALLS)
 #define ALLOCATING (EMU_IN_CONTEXT | EMU_UNSAFE)
 
 static guint64 host_used;

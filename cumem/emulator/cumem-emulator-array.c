@@ -112,7 +112,7 @@ emu_Array3DCreate (CUarray *handle, const CUDA_ARRAY3D_DESCRIPTOR *shape)
 CUresult
 emu_ArrayDestroy (CUarray handle)
 {
-  EMU_ENTER (EMU_IN_CONTEXT | EMU_UNSAFE | EMU_RELEASES);
+  EMU_ENTER (EMU_IN_CONTEXT | EMU_UNSAFE | EMU_RELEASES | EMU_STALLS);
 
   return emu_object_release (&call, handle, &array_class);
 }

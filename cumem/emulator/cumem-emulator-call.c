@@ -3,6 +3,8 @@
 
 #include "cumem/emulator/cumem-emulator-work.h"
 
+static guint n_stalls;
+
 static CUresult
 get_early_result (const EmuCall *call)
 {
@@ -47,6 +49,9 @@ emu_call_begin (EmuCall *call, guint flags)
     return CUDA_ERROR_NOT_PERMITTED;
 
   emu_lock ();
+  while (n_stalls > 0)
+    emu_wait (EMU_SIGNAL_PROGRESS, EMU_NEVER);
+
   call->locked = TRUE;
   call->flags = flags;
   call->fault = emu_faults_count_call ();
@@ -55,7 +60,23 @@ emu_call_begin (EmuCall *call, guint flags)
   if (flags & EMU_IN_CONTEXT)
     EMU_TRY (use_current_context (call));
 
-  return flags & EMU_UNSAFE ? emu_capture_check_unsafe_call () : CUDA_SUCCESS;
+  if (flags & EMU_UNSAFE)
+    EMU_TRY (emu_capture_check_unsafe_call ());
+  if (flags & EMU_STALLS)
+    emu_call_stall (call);
+  return CUDA_SUCCESS;
+}
+
+void
+emu_call_stall (EmuCall *call)
+{
+  if (!emu_settings ()->stalls || call->context == NULL)
+    return;
+
+  n_stalls++;
+  emu_queue_drain_device (call->context->device);
+  n_stalls--;
+  emu_notify (EMU_SIGNAL_PROGRESS);
 }
 
 void

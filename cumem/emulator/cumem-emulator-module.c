@@ -56,7 +56,7 @@ static const EmuClass module_class = { .counted = TRUE, .destroy = destroy_modul
 CUresult
 emu_ModuleLoadData (CUmodule *handle, const void *image)
 {
-  EMU_ENTER (EMU_IN_CONTEXT | EMU_UNSAFE);
+  EMU_ENTER (EMU_IN_CONTEXT | EMU_UNSAFE | EMU_STALLS);
   Module *module;
 
   if (image == NULL)
@@ -74,7 +74,7 @@ emu_ModuleLoadData (CUmodule *handle, const void *image)
 CUresult
 emu_ModuleUnload (CUmodule handle)
 {
-  EMU_ENTER (EMU_IN_CONTEXT | EMU_UNSAFE | EMU_RELEASES);
+  EMU_ENTER (EMU_IN_CONTEXT | EMU_UNSAFE | EMU_RELEASES | EMU_STALLS);
 
   return emu_object_release (&call, handle, &module_class);
 }

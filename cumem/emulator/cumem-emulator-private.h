@@ -77,6 +77,7 @@ typedef enum
   EMU_IN_CONTEXT = 1 << 0, /* needs a current context, which becomes the call's context */
   EMU_UNSAFE = 1 << 1,     /* a stream capture may forbid it */
   EMU_RELEASES = 1 << 2,   /* goes on after a fault, and returns it at the end */
+  EMU_STALLS = 1 << 3,     /* begins with emu_call_stall() */
 } EmuCallFlags;
 
 /* Holds the lock, the context and the stream until the entry point returns. */
@@ -92,6 +93,8 @@ typedef struct
 /* These two may wait. */
 CUresult emu_call_begin (EmuCall *call, guint flags);
 CUresult emu_call_use_context (EmuCall *call, EmuContext *context);
+/* With the setting `stalls`, waits for all work on the context's device, and holds every other call up meanwhile. */
+void emu_call_stall (EmuCall *call);
 void emu_call_end (EmuCall *call);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (EmuCall, emu_call_end)
 
@@ -166,6 +169,7 @@ struct EmuContext
   GQueue objects;
   GHashTable *peers; /* the handles of the contexts on other devices whose plain allocations it reaches */
   gpointer legacy_stream;
+  guint n_streams, most_streams; /* that were created, and are or were alive at once */
 
   CUresult error; /* the error that made the context unusable */
   gboolean error_injected;

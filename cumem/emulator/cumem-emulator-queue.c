@@ -185,6 +185,19 @@ emu_queue_drain (const EmuContext *context, gboolean only_blocking)
     emu_point_await (g_array_index (ends, EmuPoint, i));
 }
 
+void
+emu_queue_drain_device (const EmuDevice *device)
+{
+  for (GList *link = busy_streams.head; link != NULL;)
+    if (((EmuStream *) link->data)->context->device == device)
+      {
+        emu_point_await (emu_point_at_end (link->data));
+        link = busy_streams.head;
+      }
+    else
+      link = link->next;
+}
+
 static void
 discard (EmuOperation *operation, CUresult error)
 {

@@ -34,6 +34,7 @@ static const Key keys[] = {
   { "register-same-address", FIELD (features.register_same_address), .words = { "0", "1" } },
   { "mig", FIELD (features.mig), .words = { "0", "1" } },
   { "optional-entries", FIELD (optional_entries), .words = { "0", "1" } },
+  { "stalls", FIELD (stalls), .words = { "0", "1" } },
   { "fail-at", FIELD (fail_at), .max = G_MAXUINT64 },
   { "fail-as", FIELD (fail_as_context_lost), .words = { "out-of-memory", "context-lost" } },
   { "fail-for", FIELD (fail_for_good), .words = { "once", "good" } },

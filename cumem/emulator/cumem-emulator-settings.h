@@ -25,6 +25,7 @@ typedef struct
   guint64 seed;
   CumemEmulatorFeatures features;
   gboolean optional_entries;
+  gboolean stalls;
   guint64 fail_at; /* counted from 1; 0 is never */
   gboolean fail_as_context_lost;
   gboolean fail_for_good;

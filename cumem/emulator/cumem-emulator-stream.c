@@ -7,6 +7,9 @@
 #define GREATEST_PRIORITY (-5)
 #define LEAST_PRIORITY 0
 
+/* A context starts with room for this many streams, and keeps the room of destroyed ones. */
+#define READY_STREAMS 32
+
 typedef struct
 {
   EmuOperation operation;
@@ -46,7 +49,14 @@ destroy_stream (EmuObject *object)
   emu_stream_unref ((EmuStream *) object);
 }
 
-static const EmuClass stream_class = { .counted = TRUE, .destroy = destroy_stream };
+static void
+destroy_created_stream (EmuObject *object)
+{
+  ((EmuStream *) object)->context->n_streams--;
+  destroy_stream (object);
+}
+
+static const EmuClass stream_class = { .counted = TRUE, .destroy = destroy_created_stream };
 static const EmuClass default_stream_class = { .destroy = destroy_stream };
 
 static EmuStream *
@@ -159,6 +169,12 @@ emu_StreamCreateWithPriority (CUstream *handle, unsigned int flags, int priority
 
   if (flags != CU_STREAM_DEFAULT && flags != CU_STREAM_NON_BLOCKING)
     return CUDA_ERROR_INVALID_VALUE;
+
+  if (++call.context->n_streams > MAX (call.context->most_streams, READY_STREAMS))
+    {
+      call.context->most_streams = call.context->n_streams;
+      emu_call_stall (&call);
+    }
 
   stream = create_stream (call.context, &stream_class, flags == CU_STREAM_DEFAULT);
   stream->priority = CLAMP (priority, GREATEST_PRIORITY, LEAST_PRIORITY);

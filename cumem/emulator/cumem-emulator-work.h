@@ -61,6 +61,7 @@ CUresult emu_queue_submit (EmuStream *stream, EmuOperation *operation);
 void emu_queue_discard (const EmuContext *context, CUresult error);
 /* Waits for the context's streams, or just for those that are ordered with the legacy stream. */
 void emu_queue_drain (const EmuContext *context, gboolean only_blocking);
+void emu_queue_drain_device (const EmuDevice *device);
 /* The stream whose next operation is due first, and when. */
 EmuStream *emu_queue_peek (gint64 *due);
 /* Runs the stream's next operation. Waits. */

@@ -495,6 +495,105 @@ must_not_run (void *unused)
   g_test_fail_printf ("A host function ran in a lost context");
 }
 
+static CUdeviceptr spare_address;
+static void *spare_bytes;
+static CUmodule spare_module;
+static CUarray spare_array;
+static int stalled_call_ended; /* atomic */
+
+static CUresult
+make_stalling_call (int which)
+{
+  CUstream created;
+
+  switch (which)
+    {
+    case 0:
+      return cu->MemFree (spare_address);
+    case 1:
+      return cu->MemFreeHost (spare_bytes);
+    case 2:
+      return cu->MemHostUnregister (pageable);
+    case 3:
+      return cu->ArrayDestroy (spare_array);
+    case 4:
+      return cu->ModuleLoadData (&spare_module, ".version .target");
+    case 5:
+      return cu->ModuleUnload (spare_module);
+    default:
+      ok (StreamCreateWithPriority (&created, CU_STREAM_NON_BLOCKING, 0));
+      return cu->StreamDestroy (created);
+    }
+}
+
+static void
+run_long (void *ended)
+{
+  g_usleep (200 * G_TIME_SPAN_MILLISECOND);
+  g_atomic_int_set ((int *) ended, TRUE);
+}
+
+/* Gives whether a call was made while the work was running, and returned only after it. */
+static gpointer
+call_meanwhile (gpointer ended)
+{
+  gboolean waited = FALSE;
+  int count;
+
+  while (!g_atomic_int_get (&stalled_call_ended))
+    {
+      gboolean was_running = !g_atomic_int_get ((int *) ended);
+
+      ok (DeviceGetCount (&count));
+      waited |= was_running && g_atomic_int_get ((int *) ended);
+      g_usleep (1000);
+    }
+  return GINT_TO_POINTER (waited);
+}
+
+static void
+test_work_stalls (void)
+{
+  const CUDA_ARRAY3D_DESCRIPTOR descriptor = { .Width = 4, .Format = CU_AD_FORMAT_FLOAT, .NumChannels = 1 };
+  CUstream streams[32];
+  CUstream running;
+  int n_held_up = 0;
+
+  enter_device (NULL);
+  configure ("stalls=1");
+  ok (MemAlloc (&spare_address, SIZE));
+  ok (MemHostAlloc (&spare_bytes, SIZE, 0));
+  ok (MemHostRegister (pageable, SIZE, 0));
+  ok (Array3DCreate (&spare_array, &descriptor));
+  for (gsize i = 0; i < G_N_ELEMENTS (streams); i++)
+    streams[i] = stream_new (CU_STREAM_NON_BLOCKING);
+  running = streams[0];
+
+  for (int which = 0; which <= 6; which++)
+    {
+      int ended = FALSE;
+      GThread *other;
+
+      g_atomic_int_set (&stalled_call_ended, FALSE);
+      other = g_thread_new ("other", call_meanwhile, &ended);
+      ok (LaunchHostFunc (running, run_long, &ended));
+      equal (make_stalling_call (which), CUDA_SUCCESS);
+      holds (g_atomic_int_get (&ended));
+      g_atomic_int_set (&stalled_call_ended, TRUE);
+      n_held_up += GPOINTER_TO_INT (g_thread_join (other));
+    }
+  holds (n_held_up > 3);
+
+  /* A destroyed stream has left its room. */
+  shut_gate (running);
+  equal (make_stalling_call (6), CUDA_SUCCESS);
+  gives (StreamQuery (running), NOT_READY);
+  open_gate ();
+
+  configure (NULL);
+  leave_device (get_device ());
+}
+
 static void
 test_fault_illegal_address (void)
 {
@@ -594,6 +693,7 @@ main (int argc, char **argv)
   add ("/emulator/work/passes-blocked-stream", test_work_passes_blocked_stream);
   add ("/emulator/work/is-bounded", test_work_is_bounded);
   add ("/emulator/work/threads", test_work_threads);
+  add ("/emulator/work/stalls", test_work_stalls);
   add ("/emulator/work/at-exit", test_work_at_exit);
   add ("/emulator/fault/illegal-address", test_fault_illegal_address);
   add ("/emulator/fault/once", test_fault_once);

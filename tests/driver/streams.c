@@ -384,6 +384,33 @@ test_capture_allows_pageable_copies (void)
                       (OtherThread){ CU_STREAM_CAPTURE_MODE_GLOBAL, .call = copy_pageable });
 }
 
+static void
+test_event_of_context (void)
+{
+  CUevent event;
+  CUgraph graph;
+
+  if (cu->CtxRecordEvent == NULL)
+    {
+      g_test_skip ("The driver is older than CUDA 12.5");
+      return;
+    }
+
+  event = event_new (CU_EVENT_DISABLE_TIMING);
+  shut_gate (other_stream);
+  ok (MemsetD8Async (gpu, 5, SIZE, other_stream));
+  ok (CtxRecordEvent (context, event));
+  gives (EventQuery (event), NOT_READY);
+  ok (StreamWaitEvent (stream, event, 0));
+  open_gate ();
+  holds (reads_as (gpu, SIZE, 5));
+
+  ok (StreamBeginCapture (stream, CU_STREAM_CAPTURE_MODE_RELAXED));
+  gives (CtxRecordEvent (context, event), STREAM_CAPTURE_UNSUPPORTED);
+  gives (StreamEndCapture (stream, &graph), STREAM_CAPTURE_INVALIDATED);
+  ok (EventDestroy (event));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -399,6 +426,7 @@ main (int argc, char **argv)
   add ("/driver/stream/progress", test_stream_progress);
   add ("/driver/event/unrecorded", test_event_unrecorded);
   add ("/driver/event/wait-takes-snapshot", test_event_wait_takes_snapshot);
+  add ("/driver/event/of-context", test_event_of_context);
   add ("/driver/event/elapsed", test_event_elapsed);
   add ("/driver/module/refusals", test_module_refusals);
   add ("/driver/capture/runs-nothing", test_capture_runs_nothing);

@@ -52,7 +52,7 @@ free_device (CumemBlock *block)
   block->gpu->driver->MemFree (block->address);
 }
 
-static const CumemBacking device_backing = { .free = free_device };
+static const CumemBacking device_backing = { .free = free_device, .stalls = TRUE };
 
 static void
 free_driver_pinned (CumemBlock *block)
@@ -60,7 +60,7 @@ free_driver_pinned (CumemBlock *block)
   block->gpu->driver->MemFreeHost (block->data);
 }
 
-static const CumemBacking driver_pinned_backing = { .free = free_driver_pinned };
+static const CumemBacking driver_pinned_backing = { .free = free_driver_pinned, .stalls = TRUE };
 
 static void
 free_pinned_pages (CumemBlock *block)
@@ -69,7 +69,7 @@ free_pinned_pages (CumemBlock *block)
   cumem_host_pages_unmap (block->data, block->size);
 }
 
-static const CumemBacking pinned_pages_backing = { .free = free_pinned_pages };
+static const CumemBacking pinned_pages_backing = { .free = free_pinned_pages, .stalls = TRUE };
 
 static void
 free_host (CumemBlock *block)

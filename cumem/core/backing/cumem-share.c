@@ -80,7 +80,6 @@ export_fd (const CumemBlock *block, guint32 *id, GError **error)
   return duplicate (share->fd, error);
 }
 
-/* Only device memory is ever asked. */
 static void
 allow_peer (CumemBlock *block, CumemGpu *peer)
 {
@@ -89,16 +88,18 @@ allow_peer (CumemBlock *block, CumemGpu *peer)
   cumem_virtual_range_allow_peer (share->device_bytes, block->address, block->size, peer);
 }
 
-static const CumemBacking shared_backing = { .free = free_shared_bytes,
+static const CumemBacking device_backing = { .free = free_shared_bytes,
                                              .allow_peer = allow_peer,
                                              .export_fd = export_fd };
+static const CumemBacking pinned_backing = { .free = free_shared_bytes, .export_fd = export_fd, .stalls = TRUE };
 
 /* Takes the share. */
 static CumemBlock *
 publish (CumemShare *self, gboolean borrowed)
 {
   guint64 address = self->host_bytes != NULL ? (guintptr) self->host_bytes : self->device_address;
-  CumemBlock *block = cumem_block_new (self->gpu, self->kind, address, self->size, &shared_backing, self);
+  CumemBlock *block = cumem_block_new (self->gpu, self->kind, address, self->size,
+                                       self->host_bytes != NULL ? &pinned_backing : &device_backing, self);
 
   block->device_address = self->device_address;
   block->borrowed = borrowed;

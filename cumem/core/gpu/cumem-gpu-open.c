@@ -82,6 +82,8 @@ cumem_gpu_open_emulated (guint64 memory_size, GError **error)
 
   gpu = cumem_gpu_new_primary (driver, device, error);
   cumem_emulator_remove_device (device);
+  if (gpu != NULL)
+    gpu->exclusive = TRUE;
   return gpu;
 }
 

@@ -14,8 +14,9 @@ typedef struct
   const CumemDriver *driver;
   CUcontext context;
   CumemDeviceInfo device_info;
-  gboolean primary;  /* FALSE for a wrapped context, whichever it is */
-  guint max_threads; /* atomic; CumemContext:max-threads */
+  gboolean primary;   /* FALSE for a wrapped context, whichever it is */
+  gboolean exclusive; /* no other library can have streams in it */
+  guint max_threads;  /* atomic; CumemContext:max-threads */
 
   /*< private >*/
   gatomicrefcount refs;

@@ -153,6 +153,34 @@ cumem_queue_check (CumemQueue *self, GError **error)
   return cumem_gpu_check (self->gpu, result, N_ ("Cannot use the stream"), error);
 }
 
+static gboolean
+is_busy (CumemQueue *self)
+{
+  g_auto (CumemScope) scope = { 0 };
+
+  return cumem_scope_enter (&scope, self->gpu, NULL) && cumem_queue_check (self, NULL) &&
+         self->gpu->driver->StreamQuery (self->handle) == CUDA_ERROR_NOT_READY;
+}
+
+static gboolean
+is_busy_on_device (gpointer handle, gpointer queue, gpointer data)
+{
+  const CumemGpu *own = ((CumemQueue *) queue)->gpu, *gpu = data;
+
+  return own->driver == gpu->driver && own->device_info.device == gpu->device_info.device && is_busy (queue);
+}
+
+gboolean
+cumem_queues_are_busy (CumemGpu *gpu)
+{
+  g_autoptr (CumemQueue) legacy = cumem_queue_new_legacy (gpu);
+  /* A reference to a queue would keep its context in use after its owner has dropped everything. */
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&own_lock);
+
+  return g_atomic_int_get (&gpu->n_taken_streams) > 0 || is_busy (legacy) ||
+         (own_queues != NULL && g_hash_table_find (own_queues, is_busy_on_device, gpu) != NULL);
+}
+
 CumemQueue *
 cumem_queue_new_legacy (CumemGpu *gpu)
 {

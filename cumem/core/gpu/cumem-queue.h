@@ -51,6 +51,9 @@ gboolean cumem_queue_same (const CumemQueue *a, const CumemQueue *b);
 /* NOT_SUPPORTED while the stream is being captured into a graph. */
 gboolean cumem_queue_check (CumemQueue *self, GError **error);
 
+/* Whether work is queued on the GPU's legacy stream, or on a stream that Cumem made on its device. */
+gboolean cumem_queues_are_busy (CumemGpu *gpu);
+
 /* Calls the function in stream order. `destroy`, which is nullable, is called exactly once, also on failure. */
 gboolean cumem_queue_call (CumemQueue *self, GDestroyNotify func, gpointer data, GDestroyNotify destroy,
                            GError **error);

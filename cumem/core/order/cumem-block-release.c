@@ -5,6 +5,7 @@
 #include "cumem/core/order/cumem-block-release.h"
 #include "cumem/core/order/cumem-history.h"
 #include "cumem/core/order/cumem-registry.h"
+#include "cumem/host/cumem-host-limits.h"
 
 /* How much idle memory may wait for the reaper before allocations block. */
 #define MAX_BACKLOG_BYTES ((guint64) 256 << 20)
@@ -13,12 +14,34 @@
 /* How often a waiter checks whether exit() has stopped the reaper. */
 #define EXIT_CHECK_INTERVAL G_TIME_SPAN_SECOND
 
+/* The bounds on deferred frees, which the guarantees state. None is tuned. Past the second pair there is no delay, so
+ * that a loop on an idle GPU holds little. Past the third everything is freed, even beside a kernel. */
+#define DELAY (2 * G_TIME_SPAN_SECOND)
+#define CHECK_INTERVAL (50 * G_TIME_SPAN_MILLISECOND)
+#define MAX_DELAYED_BLOCKS 256
+#define MAX_DELAYED_BYTES ((guint64) 256 << 20)
+#define MAX_DEFERRED_BLOCKS 4096
+#define MAX_DEFERRED_SHARE (1.0 / 16)
+
+/* An idle block whose free would stall the process. */
+typedef struct
+{
+  CumemBlock *block;
+  gint64 due;
+  double share; /* of its device's memory, or of the RAM */
+} Deferred;
+
 static GMutex lock; /* guards these and the GPUs' n_retired */
 static GCond changed;
 static gsize n_retired;
 static gsize backlog_blocks;
 static guint64 backlog_bytes;
 static CumemGpu *being_dropped; /* the GPU that the reaper is unreferencing, after freeing a block of it */
+static GSList *awaited;         /* the arguments of the calls of cumem_retired_wait() that are waiting */
+static GQueue deferred;         /* oldest first */
+static guint64 deferred_bytes;
+static double deferred_share;
+static gboolean sweep_is_queued, timer_is_set;
 
 void
 cumem_block_destroy (CumemBlock *block)
@@ -71,17 +94,160 @@ reap (gpointer data)
   g_mutex_unlock (&lock);
 }
 
+/* This function and those down to sweep() are called with the lock. */
+static CumemBlock *
+add_to_backlog (CumemBlock *block)
+{
+  backlog_blocks++;
+  backlog_bytes += block->size;
+  return block;
+}
+
+static CumemBlock *
+take_deferred (GList *link)
+{
+  g_autofree Deferred *entry = link->data;
+
+  g_queue_delete_link (&deferred, link);
+  deferred_bytes -= entry->block->size;
+  deferred_share = deferred.length > 0 ? deferred_share - entry->share : 0;
+  return add_to_backlog (entry->block);
+}
+
+static gboolean
+is_of_context (const GList *link, const CumemGpu *gpu)
+{
+  return cumem_gpu_same (((Deferred *) link->data)->block->gpu, gpu);
+}
+
+/* For one CUDA context, or all. */
+static void
+flush_deferred (const CumemGpu *gpu)
+{
+  for (GList *link = deferred.head, *next; link != NULL; link = next)
+    {
+      next = link->next;
+      if (gpu == NULL || is_of_context (link, gpu))
+        cumem_workers_run (CUMEM_WORKER_REAPER, reap, take_deferred (link));
+    }
+}
+
+static GList *
+find_due (GSList *busy_gpus)
+{
+  gint64 now = g_get_monotonic_time ();
+
+  for (GList *link = deferred.head; link != NULL; link = link->next)
+    {
+      const Deferred *entry = link->data;
+
+      if (entry->due <= now && g_slist_find (busy_gpus, entry->block->gpu) == NULL)
+        return link;
+    }
+  return NULL;
+}
+
+static void sweep (gpointer unused);
+
+static void
+queue_sweep (void)
+{
+  if (!sweep_is_queued)
+    cumem_workers_run (CUMEM_WORKER_REAPER, sweep, NULL);
+  sweep_is_queued = TRUE;
+}
+
+static void
+end_delay (const CumemGpu *gpu)
+{
+  for (GList *link = deferred.head; link != NULL; link = link->next)
+    if (gpu == NULL || is_of_context (link, gpu))
+      ((Deferred *) link->data)->due = 0;
+  if (deferred.length > 0)
+    queue_sweep ();
+}
+
+static void
+sweep_later (gpointer unused)
+{
+  g_usleep (CHECK_INTERVAL);
+
+  g_mutex_lock (&lock);
+  timer_is_set = FALSE;
+  queue_sweep ();
+  g_mutex_unlock (&lock);
+}
+
+/* Frees what is due, and asks before each free whether the GPU is at work. Blocks are freed on the reaper alone, so
+ * none goes while this has released the lock to ask. */
+static void
+sweep (gpointer unused)
+{
+  g_autoptr (GSList) busy_gpus = NULL;
+  GList *link;
+
+  g_mutex_lock (&lock);
+  sweep_is_queued = FALSE;
+  while (!cumem_process_is_exiting () && (link = find_due (busy_gpus)) != NULL)
+    {
+      CumemBlock *block = ((Deferred *) link->data)->block;
+      gboolean busy;
+
+      g_mutex_unlock (&lock);
+      busy = cumem_queues_are_busy (block->gpu);
+      g_mutex_lock (&lock);
+
+      if (busy)
+        busy_gpus = g_slist_prepend (busy_gpus, block->gpu);
+      else if ((link = find_due (busy_gpus)) != NULL && ((Deferred *) link->data)->block == block)
+        {
+          take_deferred (link);
+          g_mutex_unlock (&lock);
+          reap (block);
+          g_mutex_lock (&lock);
+        }
+    }
+
+  if (deferred.length > 0 && !timer_is_set && !cumem_process_is_exiting ())
+    {
+      timer_is_set = TRUE;
+      cumem_workers_run (CUMEM_WORKER_TIMER, sweep_later, NULL);
+    }
+  g_mutex_unlock (&lock);
+}
+
+/* Called with the lock. The calls that ask about a whole context invalidate its graph captures, so other libraries'
+ * non-blocking streams cannot be seen. The delay gives the kernels there time to end. */
+static void
+defer (CumemBlock *block)
+{
+  guint64 capacity = cumem_kind_is_on_host (block->kind) ? cumem_host_get_ram () : block->gpu->device_info.total_memory;
+  Deferred entry = { block, block->gpu->exclusive ? 0 : g_get_monotonic_time () + DELAY,
+                     (double) block->size / (double) capacity };
+
+  g_queue_push_tail (&deferred, g_memdup2 (&entry, sizeof entry));
+  deferred_bytes += block->size;
+  deferred_share += entry.share;
+
+  if (deferred.length > MAX_DEFERRED_BLOCKS || deferred_share > MAX_DEFERRED_SHARE)
+    flush_deferred (NULL);
+  else if (deferred.length > MAX_DELAYED_BLOCKS || (deferred.length > 1 && deferred_bytes > MAX_DELAYED_BYTES))
+    end_delay (NULL);
+  else
+    queue_sweep ();
+}
+
 static void
 on_idle (gpointer data)
 {
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   CumemBlock *block = data;
 
-  g_mutex_lock (&lock);
-  backlog_blocks++;
-  backlog_bytes += block->size;
-  g_mutex_unlock (&lock);
-
-  cumem_workers_run (CUMEM_WORKER_REAPER, reap, block);
+  if (block->backing != NULL && block->backing->stalls && g_slist_find (awaited, NULL) == NULL &&
+      g_slist_find (awaited, block->gpu) == NULL)
+    defer (block);
+  else
+    cumem_workers_run (CUMEM_WORKER_REAPER, reap, add_to_backlog (block));
 }
 
 void
@@ -134,7 +300,11 @@ block_release (gpointer data)
 
   if (self->root->borrowed)
     {
-      if (cumem_history_wait (&(CumemSpan){ self, self->address, self->size }))
+      if (!cumem_history_wait (&(CumemSpan){ self, self->address, self->size }))
+        return;
+      if (self->backing != NULL && self->backing->stalls)
+        cumem_block_retire (self);
+      else
         cumem_block_destroy (self);
     }
   else if (self->pool != NULL)
@@ -168,8 +338,19 @@ cumem_retired_wait (CumemGpu *gpu)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
 
+  awaited = g_slist_prepend (awaited, gpu);
+  flush_deferred (gpu);
   while ((gpu != NULL ? gpu->n_retired > 0 || being_dropped == gpu : n_retired > 0) && wait_for_reaper ())
     ;
+  awaited = g_slist_remove (awaited, gpu);
+}
+
+void
+cumem_retired_end_delay (CumemGpu *gpu)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  end_delay (gpu);
 }
 
 void

@@ -32,6 +32,9 @@ typedef struct
   void (*allow_peer) (CumemBlock *block, CumemGpu *peer);
   /* Nullable. A new descriptor of the bytes, or -1, and the ID that they have in every process. */
   int (*export_fd) (const CumemBlock *block, guint32 *id, GError **error);
+  /* The free waits for every kernel on the GPU, and makes the driver calls of all threads wait meanwhile. So it is
+   * deferred, which does not suit bytes that go back to an owner. */
+  gboolean stalls;
 } CumemBacking;
 
 /* Who gets a block after its last reference. A cache embeds one. */

@@ -674,6 +674,10 @@ cumem_context_synchronize (CumemContext *self, GError **error)
   g_return_val_if_fail (CUMEM_IS_CONTEXT (self), FALSE);
   g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
-  return cumem_context_check (self, error) && cumem_await_context (self->gpu, error) &&
-         cumem_gpu_synchronize (self->gpu, error);
+  if (!cumem_context_check (self, error) || !cumem_await_context (self->gpu, error) ||
+      !cumem_gpu_synchronize (self->gpu, error))
+    return FALSE;
+
+  cumem_retired_end_delay (self->gpu);
+  return TRUE;
 }

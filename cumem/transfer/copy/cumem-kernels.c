@@ -67,7 +67,7 @@ module_free (CumemBlock *block)
   block->gpu->driver->ModuleUnload (module->handle);
 }
 
-static const CumemBacking module_backing = { .free = module_free };
+static const CumemBacking module_backing = { .free = module_free, .stalls = TRUE };
 
 /* Called inside a scope. Returns a handle block for the module, since kernels may still be queued when the GPU shuts
  * down. */

@@ -25,7 +25,7 @@ destroy_array (CumemBlock *block)
   block->gpu->driver->ArrayDestroy (cumem_cuda_array_get_handle (block));
 }
 
-static const CumemBacking array_backing = { .free = destroy_array };
+static const CumemBacking array_backing = { .free = destroy_array, .stalls = TRUE };
 
 typedef struct
 {

@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include "cumem/core/order/cumem-block-release.h"
 #include "cumem/emulator/cumem-emulator.h"
 #include "tests/stress/faults/scenarios.h"
 
@@ -87,7 +88,7 @@ check_thread_state (void)
   check ((guintptr) top == cumem_context_get_handle (bystander) && below == NULL, "the context stack has changed");
 }
 
-/* Frees go on in the background, and tasks are dropped by the main loop. */
+/* Frees go on in the background, where they would be deferred for seconds, and tasks are dropped by the main loop. */
 static void
 check_nothing_is_left (guint descriptors)
 {
@@ -96,7 +97,10 @@ check_nothing_is_left (guint descriptors)
   while ((get_stats ().objects > bystanders_objects || test_count_descriptors () > descriptors) &&
          g_get_monotonic_time () < deadline)
     if (!g_main_context_iteration (NULL, FALSE))
-      g_usleep (50);
+      {
+        cumem_retired_wait (NULL);
+        g_usleep (50);
+      }
   check (get_stats ().objects == bystanders_objects, "driver objects have leaked");
   check (test_count_descriptors () <= descriptors, "descriptors have leaked");
 }
