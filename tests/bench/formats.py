@@ -76,13 +76,13 @@ def hardware(report: Json) -> str:
 def find_wins(row: Json) -> list[tuple[float, Json, Json]]:
     """Each side that beats Cumem, as its factor, result and figure; the furthest ahead comes last.
 
-    The bus, the idle loop and the tenths do other work than Cumem, so they cannot win.
+    The bus and the other sides named here do other work than Cumem, or are Cumem, so they cannot win.
     """
     wins = [
         (result["figures"][0]["median"] / figure["median"], result, figure)
         for result in row["results"]
         for figure in result["figures"][1:]
-        if figure["name"] not in ("bus", "idle", "tenths")
+        if figure["name"] not in ("bus", "idle", "tenths", "products", "read")
         and not (result["target"] == "close" and result["met"])
         and figure["median"] * WIN_FACTOR < result["figures"][0]["median"]
     ]

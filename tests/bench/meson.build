@@ -5,6 +5,7 @@ if get_option('installed_tests')
     'driver.py',
     'formats.py',
     'measure.py',
+    'overlap.py',
     'pages.py',
     'peers.py',
     'report.py',

@@ -16,6 +16,8 @@ PAGES = {"README.md": ["headline"], "docs/performance.md": ["c", "python", "core
 SIDES = {
     "bus": "the bus",
     "driver": "the driver",
+    "products": "the products alone",
+    "read": "`read` into used memory",
     "torch": "PyTorch",
     "cupy": "CuPy",
     **{name: f"`{name}`" for name in ("memset", "memcpy", "cupy.cuda.alloc", "torch.index_select")},
@@ -42,6 +44,10 @@ C_LINES = [
     Line("1 GiB from the GPU to ordinary memory", "download", "download", ("driver", "bus"), True),
     Line("16 MiB of ordinary memory to the GPU", "medium", "upload", ("driver", "bus")),
     Line("A cached 1 GiB file to the GPU", "load-file", "load", ("driver", "bus"), True),
+    Line("A 1080p NV12 frame to the GPU every 16 ms", "frames", "upload", ("driver",)),
+    Line("`read_bytes` of a 4K frame, in a loop", "read-loop", "read-bytes", ("read", "driver")),
+    Line("2 MiB to the GPU from four processes", "processes", "upload-idle-cores", ("driver",)),
+    Line("The same with all cores busy", "processes", "upload-busy-cores", ("driver",)),
     Line("1 GiB of pinned memory to the GPU", "pin", "upload", ("bus",)),
     Line("A first 1 GiB of pinned memory", "pin", "allocate", ("driver",), True),
     Line("Allocating and dropping 1 MiB on the GPU", "alloc-device", "no-stream", ("driver",)),
@@ -56,6 +62,8 @@ PYTHON_LINES = [
     Line("256 bytes to the GPU", "small-calls", "upload", ("torch", "cupy", "cuda.core")),
     Line("Allocating and dropping 1 MiB on the GPU", "alloc-python", "allocate", ("torch", "cupy", "cuda.core")),
     Line("A cached 1 GiB file to the GPU", "load-file", "load", ("safetensors", "torch")),
+    Line("1 GiB from the GPU beside matrix products", "beside-compute", "download-whole", ("products", "torch")),
+    Line("The same in shuffled blocks of 64 KiB", "beside-compute", "download-ranges", ("products",)),
     Line("A 4 GiB checkpoint into PyTorch tensors", "checkpoint", "*-tensors", ("safetensors",), True),
 ]
 
@@ -77,7 +85,8 @@ def format_side(result: Json, figure: Json) -> str:
 def format_line(report: Json, line: Line) -> list[str]:
     result, (cumem, *others) = find(report, line.benchmark, line.case, line.sides)
     beside = ", ".join(format_side(result, figure) for figure in others)
-    return [line.work, formats.value(result, cumem["median"]), beside, formats.seconds(cumem["cpu"])]
+    cpu = "" if cumem["cpu"] is None else formats.seconds(cumem["cpu"])
+    return [line.work, formats.value(result, cumem["median"]), beside, cpu]
 
 
 def format_speeds(hardware: str, *parts: tuple[Json, list[Line]]) -> Iterator[str]:

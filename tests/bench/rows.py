@@ -1,5 +1,6 @@
 """The benchmarks, each a row of the JSON. Names and numbers are those of `cumem bench`."""
 
+import functools
 import importlib.util
 import tempfile
 from collections.abc import Callable, Collection, Iterator
@@ -9,6 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from measure import Json, Target, describe, take_turns
+from overlap import Overlap
+from peers import Torch
+from subject import Subject
 from work import KIB, MIB, Bytes, Checkpoint, Library, Sides, shuffled_ranges
 
 CASE_SECONDS = 0.3
@@ -20,7 +24,7 @@ SIZES += [64 * MIB << i for i in range(5)]
 
 @dataclass
 class Bench:
-    cumem: Library
+    cumem: Subject
     peers: dict[str, Library]
     source: Bytes  # random
     destination: Bytes  # touched
@@ -139,6 +143,19 @@ def host(bench: Bench) -> None:
     bench.measure("copy", bench.size, lambda library: library.copy_host(bench.source, bench.destination), (3, "memcpy"))
 
 
+def beside_compute(bench: Bench) -> None:
+    peer = bench.peers.get("torch")
+    if not isinstance(peer, Torch):
+        bench.notes.append("Not measured: the matrix product needs torch, on a GPU.")
+        return
+
+    overlap = Overlap(bench.cumem, peer, bench.source)
+    for form in "whole", "ranges":
+        for way in "upload", "download":
+            work = functools.partial(overlap.sides, uploads=way == "upload", in_ranges=form == "ranges")
+            bench.measure(f"{way}-{form}", bench.size, work, (0.87, "products"), "time", only=["torch"])
+
+
 def small_calls(bench: Bench) -> None:
     size, only = 256, ("torch", "cupy", "cuda.core")
     for way in "upload", "download":
@@ -178,6 +195,7 @@ ROWS = [
     Row("fill", 11, "Filling device memory with a pattern", fill),
     Row("ranges", 12, "Many small ranges, device to device", ranges),
     Row("host", 14, "Filling and copying on the host", host),
+    Row("beside-compute", None, "A transfer beside matrix products that take as long", beside_compute),
     Row("small-calls", None, "The cost of a small call", small_calls),
     Row("sizes", None, "Ordinary memory each way, by size", sizes),
     Row("checkpoint", None, "A safetensors checkpoint to PyTorch tensors", checkpoint),

@@ -104,10 +104,12 @@ class Scripts(unittest.TestCase):
             (root / page).write_text("Before.\n" + "Between.\n".join(blocks) + "After.\n")
 
         runs = [copy.deepcopy(report) for report in (self.c, self.python, self.c)]
-        # Without PyTorch the checkpoint has no result.
+        # Without PyTorch the checkpoint and the matrix products have no result.
         runs[1]["rows"][-1]["results"] = [{"case": "300-tensors", "show": "rate"}]
+        (beside,) = (row for row in runs[1]["rows"] if row["name"] == "beside-compute")
+        beside["results"] = [{"case": f"download-{form}", "show": "time"} for form in ("whole", "ranges")]
         runs[1]["peers"] = {"safetensors": "9.9"}
-        sides = "cumem", "bus", "driver", "memcpy", "torch", "cupy", "cuda.core", "safetensors"
+        sides = "cumem", "bus", "driver", "memcpy", "torch", "cupy", "cuda.core", "safetensors", "read", "products"
         for report, cpus in zip(runs, (16, 16, 2), strict=True):
             report.update(emulated=False, size=1 << 30, hardware={"gpu": "Test GPU", "cpus": cpus})
             for result in (result for row in report["rows"] for result in row["results"]):

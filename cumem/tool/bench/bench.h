@@ -115,6 +115,7 @@ typedef struct
   BenchSide sides[BENCH_MAX_SIDES]; /* Cumem's, the target's baseline, and one more to compare with */
   BenchStep before;                 /* optional, untimed, for every side */
   gboolean brief;                   /* one of many cases, so it is sampled for less time */
+  gboolean judges_cpu;              /* every sample waits for idle threads, so that its CPU time is exact */
   gboolean second_is_cumem;         /* the second side is no baseline, and runs on the emulator too */
 
   /* After the timing, `output` is cleared, Cumem runs once more, and `check` looks at what it did.
@@ -128,6 +129,9 @@ gboolean bench_measure (Bench *bench, const BenchCase *spec, GError **error);
 /* For benchmarks that take their own samples. */
 void bench_add_figure (BenchResult *result, const char *name, double *samples, guint n_samples);
 void bench_add_result (Bench *bench, BenchResult *result);
+/* Adds the CPU time of the last result as a result of its own, with that limit. */
+void bench_add_cpu_result (Bench *bench, double limit);
+const BenchResult *bench_get_last_result (const Bench *bench);
 void bench_add_note (Bench *bench, const char *format, ...) G_GNUC_PRINTF (2, 3);
 void bench_note_python_target (Bench *bench);
 /* The target's limit over Cumem's figure: 1 or more reaches the target. */

@@ -27,10 +27,15 @@ static const Benchmark benchmarks[] = {
   { "ranges-pinned", 13, TRUE, bench_ranges_pinned, "Many small ranges, pinned to device" },
   { "host", 14, TRUE, bench_host, "Filling and copying on the host" },
   { "grow", 15, TRUE, bench_grow, "Growing a device buffer by appends" },
+  { "cpu-time", 27, TRUE, bench_cpu_time, "The CPU time of large transfers" },
+  { "frames", 28, TRUE, bench_frames, "A 1080p frame to the GPU every 16 ms" },
+  { "processes", 29, TRUE, bench_processes, "Four processes that transfer at once" },
+  { "read-loop", 30, TRUE, bench_read_loop, "A 4K frame to new bytes, in a loop" },
   { "overlap", 0, TRUE, bench_overlap, "An upload and a download on two streams" },
   { "main-loop", 0, TRUE, bench_main_loop, "A 1 ms main-loop timer while a file loads" },
   { "pitched", 0, TRUE, bench_pitched, "Pitched images, by width in bytes and height" },
   { "sizes", 0, FALSE, bench_sizes, "Ordinary memory each way, by size" },
+  { "ranges-on-bus", 0, FALSE, bench_ranges_on_bus, "Shuffled blocks between pinned memory and the GPU" },
   { "unaligned", 0, FALSE, bench_unaligned, "Transfers at odd addresses" },
   { "untouched", 0, FALSE, bench_untouched, "Downloads into pages that were never touched" },
   { "cache-cold", 0, FALSE, bench_cache_cold, "Transfers of memory that is not in the CPU's cache" },
@@ -45,7 +50,7 @@ static const Benchmark benchmarks[] = {
 
 typedef struct
 {
-  gboolean list, json, tiny;
+  gboolean list, json, tiny, obey;
   int mebibytes;
   char *directory, *save, *first_call;
   gboolean chosen[G_N_ELEMENTS (benchmarks)];
@@ -145,6 +150,7 @@ parse_options (Options *options, char ***arguments, GError **error)
     { "tiny", 0, 0, G_OPTION_ARG_NONE, &options->tiny, "Only show that it works: 1 MiB and few samples", NULL },
     { "directory", 'd', 0, G_OPTION_ARG_FILENAME, &options->directory, "Put temporary files in FOLDER", "FOLDER" },
     { "first-call", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_STRING, &options->first_call, NULL, NULL },
+    { "obey", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &options->obey, NULL, NULL },
     G_OPTION_ENTRY_NULL,
   };
 
@@ -285,7 +291,8 @@ run (int argc, char **argv, GError **error)
     }
   if (options.first_call != NULL)
     return bench_first_call_child (options.first_call, choose_size (&options, FALSE), error);
-  return bench_init (&bench, &options, error) && run_benchmarks (&bench, &options, error);
+  return bench_init (&bench, &options, error) &&
+         (options.obey ? bench_processes_child (&bench, error) : run_benchmarks (&bench, &options, error));
 }
 
 int

@@ -212,6 +212,26 @@ bench_add_result (Bench *bench, BenchResult *result)
   g_array_append_val (bench->report->results, *result);
 }
 
+const BenchResult *
+bench_get_last_result (const Bench *bench)
+{
+  return &g_array_index (bench->report->results, BenchResult, bench->report->results->len - 1);
+}
+
+void
+bench_add_cpu_result (Bench *bench, double limit)
+{
+  const BenchResult *last = bench_get_last_result (bench);
+  BenchResult result = { .bytes = last->bytes, .unit = BENCH_UNIT_TIME, .target = BENCH_TARGET_LIMIT, .goal = limit };
+  double cpu = last->figures[0].cpu;
+
+  g_strlcpy (result.name, last->name, sizeof result.name);
+  g_strlcat (result.name, "-cpu", sizeof result.name);
+  bench_add_figure (&result, last->figures[0].name, &cpu, 1);
+  result.figures[0].cpu = cpu;
+  bench_add_result (bench, &result);
+}
+
 void
 bench_add_note (Bench *bench, const char *format, ...)
 {
@@ -267,7 +287,7 @@ remeasure_cpu (const BenchCase *spec, const Timer *timed, BenchFigure *figure, G
   Timer timer = { timed->side, timed->baseline, timed->repeats, .waits_for_idle = TRUE };
   double start;
 
-  if (spec->bytes < THREADED_FROM || figure->median >= SHORT_SECONDS)
+  if (spec->judges_cpu || spec->bytes < THREADED_FROM || figure->median >= SHORT_SECONDS)
     return TRUE;
 
   wait_for_idle_threads ();
@@ -310,6 +330,7 @@ bench_measure (Bench *bench, const BenchCase *spec, GError **error)
   for (guint i = 0; ok && i < n_timers; i++)
     {
       timers[i].side = &spec->sides[i];
+      timers[i].waits_for_idle = spec->judges_cpu;
       timers[i].baseline = i < n_cumem_sides ? NULL : bench->baseline;
       ok = warm_up (spec, &timers[i], error);
     }

@@ -18,6 +18,7 @@ bench_sources = files(
   'cases/main-loop.c',
   'cases/pairs.c',
   'cases/pitched.c',
+  'cases/processes.c',
   'cases/ranges.c',
   'cases/scale.c',
   'cases/threads.c',

@@ -17,6 +17,14 @@ gboolean bench_unaligned (Bench *bench, GError **error);
 gboolean bench_untouched (Bench *bench, GError **error);
 gboolean bench_cache_cold (Bench *bench, GError **error);
 gboolean bench_idle (Bench *bench, GError **error);
+gboolean bench_cpu_time (Bench *bench, GError **error);
+gboolean bench_frames (Bench *bench, GError **error);
+gboolean bench_read_loop (Bench *bench, GError **error);
+
+/* processes.c */
+gboolean bench_processes (Bench *bench, GError **error);
+/* What that benchmark runs in each of its processes. */
+gboolean bench_processes_child (Bench *bench, GError **error);
 
 /* pairs.c */
 gboolean bench_pairs (Bench *bench, GError **error);
@@ -40,6 +48,7 @@ gboolean bench_host (Bench *bench, GError **error);
 /* ranges.c */
 gboolean bench_ranges (Bench *bench, GError **error);
 gboolean bench_ranges_pinned (Bench *bench, GError **error);
+gboolean bench_ranges_on_bus (Bench *bench, GError **error);
 
 /* Ranges of one size to device memory. They cover both sides, each in a random order. */
 typedef struct

@@ -21,8 +21,9 @@ shuffle (CumemRange *ranges, gsize n_ranges, gsize member, GRand *random)
     }
 }
 
-gboolean
-bench_ranges_init (BenchRanges *job, Bench *bench, CumemMemoryKind source, gsize n_ranges, gsize size, GError **error)
+static gboolean
+init_ranges (BenchRanges *job, Bench *bench, CumemMemoryKind destination, CumemMemoryKind source, gsize n_ranges,
+             gsize size, GError **error)
 {
   g_autoptr (GRand) random = g_rand_new_with_seed (1);
 
@@ -32,7 +33,13 @@ bench_ranges_init (BenchRanges *job, Bench *bench, CumemMemoryKind source, gsize
     job->ranges[i] = (CumemRange){ i * size, i * size, size };
   shuffle (job->ranges, n_ranges, offsetof (CumemRange, offset), random);
   shuffle (job->ranges, n_ranges, offsetof (CumemRange, source_offset), random);
-  return bench_pair_init (&job->pair, bench, CUMEM_MEMORY_KIND_DEVICE, source, n_ranges * size, error);
+  return bench_pair_init (&job->pair, bench, destination, source, n_ranges * size, error);
+}
+
+gboolean
+bench_ranges_init (BenchRanges *job, Bench *bench, CumemMemoryKind source, gsize n_ranges, gsize size, GError **error)
+{
+  return init_ranges (job, bench, CUMEM_MEMORY_KIND_DEVICE, source, n_ranges, size, error);
 }
 
 void
@@ -125,4 +132,39 @@ gboolean
 bench_ranges_pinned (Bench *bench, GError **error)
 {
   return measure_ranges (bench, CUMEM_MEMORY_KIND_PINNED, 12, error);
+}
+
+static gboolean
+measure_on_bus (Bench *bench, gboolean upload, gsize size, GError **error)
+{
+  g_autofree char *name = g_strdup_printf ("%s-by-%zuK", upload ? "upload" : "download", size / KIB);
+  g_auto (BenchRanges) job = { 0 };
+
+  return init_ranges (&job, bench, upload ? CUMEM_MEMORY_KIND_DEVICE : CUMEM_MEMORY_KIND_PINNED,
+                      upload ? CUMEM_MEMORY_KIND_PINNED : CUMEM_MEMORY_KIND_DEVICE, bench->size / size, size, error) &&
+         bench_measure (bench,
+                        &(BenchCase){
+                            .name = name,
+                            .bytes = job.pair.size,
+                            .target = BENCH_TARGET_SPEED,
+                            .goal = 0.9,
+                            .job = &job,
+                            .sides = { { "cumem", bench_ranges_copy }, { "bus", bench_pair_copy_on_bus } },
+                            .brief = TRUE,
+                            .output = job.pair.destination,
+                            .check = bench_ranges_check,
+                        },
+                        error);
+}
+
+gboolean
+bench_ranges_on_bus (Bench *bench, GError **error)
+{
+  static const gsize sizes[] = { 8 * KIB, 128 * KIB, 2 * MIB };
+
+  for (int upload = TRUE; upload >= FALSE; upload--)
+    for (gsize i = 0; i < G_N_ELEMENTS (sizes) && sizes[i] <= bench->size; i++)
+      if (!measure_on_bus (bench, upload, sizes[i], error))
+        return FALSE;
+  return TRUE;
 }

@@ -7,6 +7,8 @@
 
 #define MEDIUM_SIZE (16 * MIB)
 #define IDLE_MICROSECONDS 20000
+#define FRAME_MICROSECONDS 16000
+#define NV12_1080P ((gsize) 1920 * 1080 * 3 / 2)
 #define ODD_HOST_OFFSET 1
 #define ODD_DEVICE_OFFSET 3
 
@@ -27,6 +29,7 @@ typedef struct
   double goal;
   gboolean against_bus;
   gboolean brief;
+  gboolean judges_cpu;
   gboolean unaligned;
   gboolean whole_buffers;
   BenchStep before;
@@ -113,6 +116,7 @@ measure_transfer (Bench *bench, gboolean upload, gsize size, const Conditions *c
                                        conditions->against_bus ? driver : bus },
                             .before = conditions->before,
                             .brief = conditions->brief,
+                            .judges_cpu = conditions->judges_cpu,
                             .output = transfer.pair.destination,
                             .check = check_transfer,
                         },
@@ -215,6 +219,40 @@ bench_idle (Bench *bench, GError **error)
   return measure_frames (bench, TRUE, &conditions, error) && measure_frames (bench, FALSE, &conditions, error);
 }
 
+gboolean
+bench_cpu_time (Bench *bench, GError **error)
+{
+  const Conditions conditions = { BENCH_TARGET_SPEED, 0.9, .against_bus = TRUE, .judges_cpu = TRUE };
+
+  for (int upload = TRUE; upload >= FALSE; upload--)
+    {
+      if (!measure_transfer (bench, upload, bench->size, &conditions, error))
+        return FALSE;
+      bench_add_cpu_result (bench, 0.2 * (double) bench->size / GIB);
+    }
+  return TRUE;
+}
+
+/* As in a video, each frame is at a new address. */
+static gboolean
+await_frame (gpointer job, GError **error)
+{
+  g_usleep (FRAME_MICROSECONDS);
+  return use_next_offset (job, error);
+}
+
+gboolean
+bench_frames (Bench *bench, GError **error)
+{
+  const Conditions conditions = { BENCH_TARGET_SPEED, 2, .judges_cpu = TRUE, .whole_buffers = TRUE,
+                                  .before = await_frame };
+
+  if (!measure_transfer (bench, TRUE, MIN (NV12_1080P, bench->size), &conditions, error))
+    return FALSE;
+  bench_add_cpu_result (bench, 1.5 * bench_get_last_result (bench)->figures[1].cpu);
+  return TRUE;
+}
+
 static gboolean
 drop_fresh (gpointer job, GError **error)
 {
@@ -301,6 +339,39 @@ bench_read_bytes (Bench *bench, GError **error)
                             .sides = { { "cumem", run_read_bytes, drop_bytes },
                                        { "driver", read_fresh_by_driver, drop_fresh },
                                        { "bus", bench_pair_copy_on_bus } },
+                            .check = check_bytes,
+                        },
+                        error);
+}
+
+/* Each result is dropped when the next has come. */
+static gboolean
+replace_bytes (gpointer job, GError **error)
+{
+  G_GNUC_UNUSED g_autoptr (GBytes) previous = ((Transfer *) job)->bytes;
+
+  return run_read_bytes (job, error);
+}
+
+gboolean
+bench_read_loop (Bench *bench, GError **error)
+{
+  gsize size = MIN (BENCH_4K, bench->size);
+  g_auto (Transfer) transfer = { 0 };
+
+  return bench_pair_init (&transfer.pair, bench, CUMEM_MEMORY_KIND_HOST, CUMEM_MEMORY_KIND_DEVICE, size, error) &&
+         bench_measure (bench,
+                        &(BenchCase){
+                            .name = "read-bytes",
+                            .bytes = size,
+                            .unit = BENCH_UNIT_TIME,
+                            .target = BENCH_TARGET_SPEED,
+                            .goal = 0.77,
+                            .job = &transfer,
+                            .sides = { { "cumem", replace_bytes },
+                                       { "read", run_transfer },
+                                       { "driver", bench_pair_copy_by_driver } },
+                            .second_is_cumem = TRUE,
                             .check = check_bytes,
                         },
                         error);
