@@ -4,6 +4,9 @@
 #include "cumem/host/cumem-host-bytes.h"
 #include "cumem/host/cumem-host-pages.h"
 
+/* From here on, malloc() gives its pages back to the system on free(). Smaller results are not kept. */
+#define MIN_SPARE_SIZE ((gsize) 128 << 10)
+
 typedef struct
 {
   gpointer data;
@@ -13,6 +16,15 @@ typedef struct
 static GMutex lock;   /* guards these */
 static GQueue spares; /* of Pages, the last dropped first */
 static gsize spare_size;
+
+/* Results of one capacity can use each other's pages. */
+static gsize
+get_capacity (gsize size)
+{
+  if (size >= CUMEM_HUGE_PAGE_SIZE)
+    return cumem_host_pages_round (size);
+  return size < MIN_SPARE_SIZE ? size : (size + MIN_SPARE_SIZE - 1) / MIN_SPARE_SIZE * MIN_SPARE_SIZE;
+}
 
 static void
 pages_free (gpointer data)
@@ -29,7 +41,7 @@ remove_spare (GList *link)
   Pages *pages = link->data;
 
   g_queue_delete_link (&spares, link);
-  spare_size -= cumem_host_pages_round (pages->size);
+  spare_size -= get_capacity (pages->size);
   return pages;
 }
 
@@ -49,7 +61,7 @@ pages_drop (gpointer data)
 {
   Pages *pages = data;
 
-  if (pages->size < CUMEM_HUGE_PAGE_SIZE || pages->size > CUMEM_MAX_SPARE_BYTES || cumem_process_is_forked ())
+  if (pages->size < MIN_SPARE_SIZE || pages->size > CUMEM_MAX_SPARE_BYTES || cumem_process_is_forked ())
     {
       pages_free (pages);
       return;
@@ -57,7 +69,7 @@ pages_drop (gpointer data)
 
   g_mutex_lock (&lock);
   g_queue_push_head (&spares, pages);
-  spare_size += cumem_host_pages_round (pages->size);
+  spare_size += get_capacity (pages->size);
   unlock_and_shrink (CUMEM_MAX_SPARE_BYTES);
 }
 
@@ -67,7 +79,7 @@ take_spare (gsize size)
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
 
   for (GList *link = spares.head; link != NULL; link = link->next)
-    if (cumem_host_pages_round (((Pages *) link->data)->size) == cumem_host_pages_round (size))
+    if (get_capacity (((Pages *) link->data)->size) == get_capacity (size))
       return remove_spare (link);
   return NULL;
 }
@@ -76,12 +88,13 @@ GBytes *
 cumem_host_bytes_new (gsize size, gboolean *untouched, GError **error)
 {
   gboolean is_mapped = size >= CUMEM_HUGE_PAGE_SIZE;
-  Pages *pages = is_mapped && !cumem_process_is_forked () ? take_spare (size) : NULL;
+  Pages *pages = size >= MIN_SPARE_SIZE && !cumem_process_is_forked () ? take_spare (size) : NULL;
 
   *untouched = is_mapped && pages == NULL;
   if (pages == NULL)
     {
-      Pages fresh = { cumem_host_pages_allocate (size, CUMEM_HUGE_PAGE_SIZE, error), size };
+      gsize allocated = is_mapped ? size : get_capacity (size);
+      Pages fresh = { cumem_host_pages_allocate (allocated, CUMEM_HUGE_PAGE_SIZE, error), allocated };
 
       if (fresh.data == NULL)
         return NULL;

@@ -1,4 +1,4 @@
-/* New GBytes for results. A large one is on huge pages, which are kept for the next of its size when it is dropped,
+/* New GBytes for results. The pages of a large one are kept for the next of its size when it is dropped,
  * since faulting them in takes several times as long as filling them. They belong to the process, not to a context. */
 #pragma once
 

@@ -11,13 +11,15 @@
 /* About what waking the helper threads costs: a 4 MiB upload takes 130 us with them awake, and 190 us cold. */
 #define CUMEM_PARALLEL_SPIN_US 100
 
-/* A helper spins for its next job only if the last one came this soon, as in a loop. */
+/* A helper spins for its next job only if the last one came this soon, as in a loop. Not tuned. */
 #define CUMEM_PARALLEL_LOOP_US 1000
 
-/* The waiting that a crew is allowed, in threads. */
-#define CUMEM_CREW_SLACK 0.125
+/* A crew grows if its threads together waited for less than this part of the time. An upload of 1 GiB with 0.03, 0.125
+ * or 0.5: 53.3, 52.0, 53.1, for 154, 167 and 173 ms of CPU. */
+#define CUMEM_CREW_SLACK 0.03
 
-/* Busy cores. */
+/* A loss below the first is noise. The factor keeps losses to about 3% of the time. Estimates, with which four processes
+ * on busy cores reach 1.19 of the driver's speed up, and 1.00 down. */
 #define CUMEM_CREW_MIN_LOSS_US 500
 #define CUMEM_CREW_BUSY_FACTOR 32
 #define CUMEM_CREW_MAX_BUSY_US 250000
@@ -47,15 +49,21 @@
 #define CUMEM_STAGING_FROM CUMEM_KIB (512)
 #define CUMEM_STAGING_BYTES_PER_THREAD CUMEM_KIB (128)
 
-/* The threads that a plain copy starts with. */
-#define CUMEM_STAGING_COPY_BYTES_PER_THREAD CUMEM_KIB (1024)
-#define CUMEM_STAGING_COPY_MIN_THREADS 2
-#define CUMEM_STAGING_COPY_THREADS 8
+/* The threads that a plain copy starts with. With 3, 4, 6, 8 or 15:
+ * - a cold upload of 3 MiB takes 293, 266, 249 and 252 us, for 0.69, 0.81, 1.11 and 1.18 ms of CPU;
+ * - uploads of 16 MiB: 30.5, 34.7, 38.7, 37.9, 38.0; of 64 MiB: 28.2, 34.4, 43.4, 47.9, 47.2;
+ * - downloads of 16 MiB: 29.6, 34.3, 38.1, 33.6, 43.1, the last for 3.5 times the CPU of 6 threads; of 64 MiB: 35.5, 40.7,
+ *   47.3, 44.9, 29.8. */
+#define CUMEM_STAGING_COPY_MIN_THREADS 4
+#define CUMEM_STAGING_COPY_BYTES_PER_THREAD CUMEM_MIB (8)
+#define CUMEM_STAGING_COPY_UPLOAD_THREADS 8
+#define CUMEM_STAGING_COPY_DOWNLOAD_THREADS 6
 
-/* The distance between reviews of the crew. */
+/* The distance between reviews of the crew. 1 GiB with 8, 16 or 32 MiB: 51.9, 52.0, 53.2 up, and 49.0, 53.3, 53.3 down.
+ * A shorter one adds threads sooner. */
 #define CUMEM_STAGING_REVIEW CUMEM_MIB (16)
 
-/* How long a thread spins for a slot. */
+/* How long a thread spins for a slot: two of the longest batches. 1 GiB with 100 or 300 us: 52.8 and 53.3 down. */
 #define CUMEM_STAGING_SPIN_US 300
 
 /* A cached 1 GiB file with 10, 13 or 16 threads: 43.6, 51.8, 51.6. On a host with slower memory, with 11, 13 or 15:
@@ -74,15 +82,19 @@
 /* A transfer is cut into about this many pieces. Downloads of 4 MiB in pieces of 32, 64 or 128 KiB: 27.7, 22.0, 21.0.
  * Of 64 MiB in pieces of 128, 256 or 512 KiB: 52.1, 51.8, 49.4, and files want few system calls. */
 #define CUMEM_STAGING_PIECES 256
-#define CUMEM_STAGING_MIN_PIECE CUMEM_KIB (32)
+#define CUMEM_STAGING_MIN_DOWNLOAD_PIECE CUMEM_KIB (32)
 #define CUMEM_STAGING_MAX_PIECE CUMEM_KIB (256)
+
+/* Uploads gain from fewer calls. A cold one of 3 MiB in pieces and batches of 32 and 256, 64 and 512, 128 and 512, or 128
+ * and 1,024 KiB: 306, 297, 288, 303 us, for 915, 868, 809 and 822 us of CPU. Downloads of 2 MiB: 14.9, 13.7, 13.5, 12.6. */
+#define CUMEM_STAGING_MIN_PIECE CUMEM_KIB (128)
+#define CUMEM_STAGING_MIN_BATCH CUMEM_KIB (512)
+#define CUMEM_STAGING_MIN_DOWNLOAD_BATCH CUMEM_KIB (256)
 
 /* Threads that write to one untouched huge page each fault it in, so long downloads take whole ones. */
 #define CUMEM_STAGING_MAX_DOWNLOAD_PIECE CUMEM_MIB (2)
 
-/* What the GPU moves at a time. Uploads of 1 MiB in batches from 256, 512 or 1024 KiB: 20.8, 21.5, 18.2. Downloads
- * of 1 GiB in batches up to 2, 4 or 8 MiB: 52.0, 53.0, 53.7. Two streams were slower than one: 47 against 53.6. */
-#define CUMEM_STAGING_MIN_BATCH CUMEM_KIB (256)
+/* The most that the GPU moves at a time. Downloads of 1 GiB in batches up to 2, 4 or 8 MiB: 52.0, 53.0, 53.7. Two streams were slower than one: 47 against 53.6. */
 #define CUMEM_STAGING_MAX_BATCH CUMEM_MIB (8)
 
 /* A long transfer evicts its own earlier slots from the cores' caches. A shorter one does not, so it has to bypass

@@ -13,7 +13,7 @@ from subject import Cumem, Subject
 from work import KIB, Bytes, Library, Sides, equal, shuffled_ranges
 
 BLOCK_SIZE = 64 * KIB
-MATRIX_SIZE = 4096
+MATRIX_SIZES = 4096, 8192
 CALIBRATION_RUNS = 3
 
 
@@ -33,8 +33,7 @@ class Overlap:
     def __init__(self, cumem: Subject, peer: Torch, contents: Bytes) -> None:
         self.cumem, self.peer, self.contents = cumem, peer, contents
         self.torch = torch = peer.torch
-        self.matrix = torch.randn(MATRIX_SIZE, MATRIX_SIZE, dtype=torch.bfloat16, device=peer.gpu)
-        self.product = torch.empty_like(self.matrix)
+        self.set_matrix_size(MATRIX_SIZES[0])
         self.n_products = 0
 
         self.tensor = peer.empty(contents.size)
@@ -45,6 +44,10 @@ class Overlap:
         self.pinned = Cumem.PinnedMemory.new(cumem.context, contents.size)
         self.stream = Cumem.Stream.new_detached(cumem.context)
         self.ranges = shuffled_ranges(contents.size // BLOCK_SIZE, BLOCK_SIZE)
+
+    def set_matrix_size(self, size: int) -> None:
+        self.matrix = self.torch.randn(size, size, dtype=self.torch.bfloat16, device=self.peer.gpu)
+        self.product = self.torch.empty_like(self.matrix)
 
     def step(self, start: Callable[[], object], join: Callable[[], object]) -> None:
         start()

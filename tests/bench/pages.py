@@ -62,8 +62,8 @@ PYTHON_LINES = [
     Line("256 bytes to the GPU", "small-calls", "upload", ("torch", "cupy", "cuda.core")),
     Line("Allocating and dropping 1 MiB on the GPU", "alloc-python", "allocate", ("torch", "cupy", "cuda.core")),
     Line("A cached 1 GiB file to the GPU", "load-file", "load", ("safetensors", "torch")),
-    Line("1 GiB from the GPU beside matrix products", "beside-compute", "download-whole", ("products", "torch")),
-    Line("The same in shuffled blocks of 64 KiB", "beside-compute", "download-ranges", ("products",)),
+    Line("1 GiB from the GPU beside matrix products", "beside-compute", "down-whole-4096", ("products", "torch")),
+    Line("The same in shuffled blocks of 64 KiB", "beside-compute", "down-ranges-4096", ("products",)),
     Line("A 4 GiB checkpoint into PyTorch tensors", "checkpoint", "*-tensors", ("safetensors",), True),
 ]
 

@@ -2,6 +2,7 @@
 
 import functools
 import importlib.util
+import itertools
 import tempfile
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from measure import Json, Target, describe, take_turns
-from overlap import Overlap
+from overlap import MATRIX_SIZES, Overlap
 from peers import Torch
 from subject import Subject
 from work import KIB, MIB, Bytes, Checkpoint, Library, Sides, shuffled_ranges
@@ -150,10 +151,10 @@ def beside_compute(bench: Bench) -> None:
         return
 
     overlap = Overlap(bench.cumem, peer, bench.source)
-    for form in "whole", "ranges":
-        for way in "upload", "download":
-            work = functools.partial(overlap.sides, uploads=way == "upload", in_ranges=form == "ranges")
-            bench.measure(f"{way}-{form}", bench.size, work, (0.87, "products"), "time", only=["torch"])
+    for size, form, way in itertools.product(MATRIX_SIZES, ("whole", "ranges"), ("up", "down")):
+        overlap.set_matrix_size(size)
+        work = functools.partial(overlap.sides, uploads=way == "up", in_ranges=form == "ranges")
+        bench.measure(f"{way}-{form}-{size}", bench.size, work, (0.87, "products"), "time", only=["torch"])
 
 
 def small_calls(bench: Bench) -> None:

@@ -262,6 +262,7 @@ test_spare_pages (void)
   g_assert_true (is_mapped (pages));
   g_assert_true (read_and_drop (memory, SIZE, 2) == pages);
   g_assert_true (read_and_drop (memory, SIZE / 2, 3) != pages);
+  g_assert_true (read_and_drop (memory, MIB - 1000, 4) == read_and_drop (memory, MIB, 4));
 
   test_ok (cumem_pool_trim (cumem_context_get_pool (test_context (), CUMEM_MEMORY_KIND_HOST), &error));
   g_assert_false (is_mapped (pages));

@@ -107,7 +107,7 @@ class Scripts(unittest.TestCase):
         # Without PyTorch the checkpoint and the matrix products have no result.
         runs[1]["rows"][-1]["results"] = [{"case": "300-tensors", "show": "rate"}]
         (beside,) = (row for row in runs[1]["rows"] if row["name"] == "beside-compute")
-        beside["results"] = [{"case": f"download-{form}", "show": "time"} for form in ("whole", "ranges")]
+        beside["results"] = [{"case": f"down-{form}-4096", "show": "time"} for form in ("whole", "ranges")]
         runs[1]["peers"] = {"safetensors": "9.9"}
         sides = "cumem", "bus", "driver", "memcpy", "torch", "cupy", "cuda.core", "safetensors", "read", "products"
         for report, cpus in zip(runs, (16, 16, 2), strict=True):

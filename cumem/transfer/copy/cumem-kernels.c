@@ -26,11 +26,22 @@
  * smallest would leave most of a multiprocessor's warps idle during a longer copy. */
 #define JOBS_PER_MULTIPROCESSOR 32
 
-/* A kernel that crosses the bus mostly waits, so it takes few blocks and leaves the other multiprocessors free. */
-#define BUS_BLOCKS 4
-#define BUS_THREADS 1024
-/* A thread of the strided kernel has one item in flight, so it takes more blocks, and more still for narrow items. */
+/* A kernel that crosses the bus mostly waits, so it takes few blocks and leaves the other multiprocessors free. On an
+ * H200, whose bus moves 55 GB/s:
+ * - 1, 2, 3 or 500 blocks of 1,024 threads read 38.8, 48.7, 50.2 and 50.2 GB/s; 2 blocks of 512 read 38.6;
+ * - 2 blocks of 256 threads write as fast as any more, whose stores only queue up and hold other kernels' accesses
+ *   back: beside 10.8 ms of writes by 2 blocks of 256, 384, 512 or 1,024, matrix products of 12 ms take 12.8, 13.8, 15.1
+ *   and 16.3 ms. */
+#define BUS_BLOCKS 2
+#define BUS_READ_THREADS 1024
+#define BUS_WRITE_THREADS 256
+/* A warp keeps less in flight on shorter jobs, and a quarter as much on skewed ones, so these get more blocks. */
+#define BUS_FULL_JOB_SIZE ((guint64) 8192)
+#define BUS_SKEWED_FACTOR 4
+/* A thread of the strided kernel has one item in flight. Items of 16 bytes with 2, 4, 8 or 16 blocks: 14.0, 27.4, 47.9
+ * and 49.0 GB/s. Items of 4 bytes give the same with four times the blocks. */
 #define BUS_STRIDED_BLOCKS 8
+#define BUS_STRIDED_THREADS 1024
 
 typedef struct
 {
@@ -106,12 +117,12 @@ divide_up (guint64 value, guint64 divisor)
   return value / divisor + (value % divisor != 0);
 }
 
-/* For work that has use for that many threads. `bus_blocks` is 0 for a kernel that stays within the device. */
+/* For work that has use for that many threads. `on_bus` is NULL for a kernel that stays within the device. */
 static Shape
-choose_shape (guint64 n_threads, guint block_threads, guint bus_blocks)
+choose_shape (guint64 n_threads, guint block_threads, const Shape *on_bus)
 {
-  if (bus_blocks > 0 && n_threads > block_threads)
-    return (Shape){ MIN (divide_up (n_threads, BUS_THREADS), bus_blocks), BUS_THREADS };
+  if (on_bus != NULL && n_threads > block_threads)
+    return (Shape){ MIN (divide_up (n_threads, on_bus->threads), on_bus->blocks), on_bus->threads };
   return (Shape){ MIN (divide_up (n_threads, block_threads), G_MAXINT32), block_threads };
 }
 
@@ -137,10 +148,12 @@ launch (CumemOperation *op, CumemGpu *gpu, Kernel kernel, Shape shape, gpointer 
   return cumem_gpu_check (gpu, result, N_ ("Cannot launch a kernel"), error);
 }
 
-static guint
-get_bus_blocks (gboolean crosses_bus)
+static Shape
+choose_fill_shape (guint64 n_threads, guint block_threads, const CumemSpan *destination)
 {
-  return crosses_bus ? BUS_BLOCKS : 0;
+  const Shape on_bus = { BUS_BLOCKS, BUS_WRITE_THREADS };
+
+  return choose_shape (n_threads, block_threads, cumem_span_is_across_bus (destination) ? &on_bus : NULL);
 }
 
 gboolean
@@ -149,8 +162,8 @@ cumem_kernels_fill (CumemOperation *op, CumemGpu *gpu, const CumemSpan *destinat
 {
   CumemFillParameters fill = { cumem_span_get_device_address (destination, gpu), destination->size };
   guint64 reach = fill.address % CUMEM_LINE_SIZE + fill.size;
-  Shape shape = choose_shape (divide_up (reach, (guint64) FILL_WORDS_PER_THREAD * CUMEM_WORD_SIZE), FILL_THREADS,
-                              get_bus_blocks (cumem_span_is_across_bus (destination)));
+  Shape shape = choose_fill_shape (divide_up (reach, (guint64) FILL_WORDS_PER_THREAD * CUMEM_WORD_SIZE), FILL_THREADS,
+                                   destination);
   guint64 sweep = (guint64) shape.threads * CUMEM_WORD_SIZE;
 
   fill.tile_size = divide_up (reach, shape.blocks * sweep) * sweep;
@@ -164,14 +177,13 @@ gboolean
 cumem_kernels_repeat (CumemOperation *op, CumemGpu *gpu, const CumemSpan *destination, gsize period, GError **error)
 {
   CumemRepeatParameters repeat = { cumem_span_get_device_address (destination, gpu), destination->size, period };
-  gboolean crosses_bus = cumem_span_is_across_bus (destination);
   guint64 reach = repeat.address % CUMEM_LINE_SIZE + repeat.size;
   guint64 wanted = divide_up (reach, REPEAT_WORDS_PER_THREAD);
   guint64 unit = period;
 
   /* Each word of a stride is gathered byte by byte, which is slow across the bus. */
-  if (crosses_bus)
-    wanted = MIN (wanted, (guint64) BUS_BLOCKS * BUS_THREADS * CUMEM_WORD_SIZE);
+  if (cumem_span_is_across_bus (destination))
+    wanted = MIN (wanted, (guint64) BUS_BLOCKS * BUS_WRITE_THREADS * CUMEM_WORD_SIZE);
 
   /* The stride must be whole words, and is whole lines unless that leaves each thread too little to do. */
   while (unit % CUMEM_WORD_SIZE != 0 || (unit % CUMEM_LINE_SIZE != 0 && unit < wanted))
@@ -179,28 +191,36 @@ cumem_kernels_repeat (CumemOperation *op, CumemGpu *gpu, const CumemSpan *destin
   repeat.stride = divide_up (wanted, unit) * unit;
 
   guint64 n_threads = divide_up (MIN (repeat.stride, reach), CUMEM_WORD_SIZE);
-  return launch (op, gpu, KERNEL_REPEAT, choose_shape (n_threads, REPEAT_THREADS, get_bus_blocks (crosses_bus)),
-                 &repeat, error);
+  return launch (op, gpu, KERNEL_REPEAT, choose_fill_shape (n_threads, REPEAT_THREADS, destination), &repeat, error);
 }
 
 static Shape
-choose_copy_shape (guint64 n_warps, gboolean crosses_bus)
+choose_copy_shape (guint64 n_warps, guint64 job_size, const CumemTraffic *traffic)
 {
-  return choose_shape (n_warps * CUMEM_WARP_SIZE, COPY_THREADS, get_bus_blocks (crosses_bus));
+  Shape on_bus = {
+    BUS_BLOCKS * divide_up (BUS_FULL_JOB_SIZE, MAX (job_size, 1)),
+    traffic->reads_bus ? BUS_READ_THREADS : BUS_WRITE_THREADS,
+  };
+
+  if (traffic->skews % CUMEM_WORD_SIZE != 0)
+    on_bus.blocks = MAX (on_bus.blocks, (guint64) BUS_BLOCKS * BUS_SKEWED_FACTOR);
+  return choose_shape (n_warps * CUMEM_WARP_SIZE, COPY_THREADS,
+                       traffic->reads_bus || traffic->writes_bus ? &on_bus : NULL);
 }
 
 gboolean
 cumem_kernels_copy (CumemOperation *op, CumemGpu *gpu, const CumemSpan *destination, const CumemSpan *source,
                     GError **error)
 {
-  gboolean crosses_bus = cumem_span_is_across_bus (destination) || cumem_span_is_across_bus (source);
+  CumemTraffic traffic = cumem_traffic_between (destination, source);
   CumemCopyParameters copy = {
     { cumem_span_get_device_address (destination, gpu), cumem_span_get_device_address (source, gpu), source->size },
     COPY_PIECE_SIZE,
   };
 
-  return launch (op, gpu, KERNEL_COPY, choose_copy_shape (divide_up (source->size, COPY_PIECE_SIZE), crosses_bus),
-                 &copy, error);
+  cumem_traffic_add (&traffic, &copy.job);
+  return launch (op, gpu, KERNEL_COPY,
+                 choose_copy_shape (divide_up (source->size, COPY_PIECE_SIZE), source->size, &traffic), &copy, error);
 }
 
 gsize
@@ -212,24 +232,27 @@ cumem_kernels_get_piece_size (const CumemGpu *gpu, gsize size)
 }
 
 gboolean
-cumem_kernels_copy_jobs (CumemOperation *op, CumemGpu *gpu, guint64 jobs, gsize n_jobs, gboolean crosses_bus,
+cumem_kernels_copy_jobs (CumemOperation *op, CumemGpu *gpu, guint64 jobs, gsize n_jobs, const CumemTraffic *traffic,
                          GError **error)
 {
   CumemJobsParameters list = { jobs, n_jobs };
 
-  return launch (op, gpu, KERNEL_JOBS, choose_copy_shape (n_jobs, crosses_bus), &list, error);
+  return launch (op, gpu, KERNEL_JOBS, choose_copy_shape (n_jobs, traffic->size / MAX (n_jobs, 1), traffic), &list,
+                 error);
 }
 
 gboolean
-cumem_kernels_copy_strided (CumemOperation *op, CumemGpu *gpu, CumemStridedParameters *parameters, gboolean crosses_bus,
-                            GError **error)
+cumem_kernels_copy_strided (CumemOperation *op, CumemGpu *gpu, CumemStridedParameters *parameters,
+                            const CumemTraffic *traffic, GError **error)
 {
   guint64 n_items = parameters->end - parameters->first;
   /* Until every multiprocessor has blocks, more threads are faster than longer ones. */
   guint64 n_threads =
       MAX (MIN (n_items, (guint64) gpu->device_info.multiprocessors * STRIDED_ITEMS_PER_THREAD * STRIDED_THREADS),
            divide_up (n_items, STRIDED_ITEMS_PER_THREAD));
-  guint bus_blocks = crosses_bus ? BUS_STRIDED_BLOCKS * CUMEM_WORD_SIZE / parameters->width : 0;
+  const Shape on_bus = { BUS_STRIDED_BLOCKS * CUMEM_WORD_SIZE / parameters->width, BUS_STRIDED_THREADS };
+  gboolean crosses_bus = traffic->reads_bus || traffic->writes_bus;
 
-  return launch (op, gpu, KERNEL_STRIDED, choose_shape (n_threads, STRIDED_THREADS, bus_blocks), parameters, error);
+  return launch (op, gpu, KERNEL_STRIDED, choose_shape (n_threads, STRIDED_THREADS, crosses_bus ? &on_bus : NULL),
+                 parameters, error);
 }

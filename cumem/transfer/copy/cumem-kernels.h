@@ -5,6 +5,27 @@
 #include "cumem/core/order/cumem-operation.h"
 #include "cumem/driver/cumem-kernel-abi.h"
 
+/* What the copies of one launch are like, which decides how many blocks it takes. */
+typedef struct
+{
+  gboolean reads_bus, writes_bus;
+  guint64 size;
+  guint64 skews; /* the bits in which some job's two addresses differ */
+} CumemTraffic;
+
+static inline CumemTraffic
+cumem_traffic_between (const CumemSpan *destination, const CumemSpan *source)
+{
+  return (CumemTraffic){ cumem_span_is_across_bus (source), cumem_span_is_across_bus (destination) };
+}
+
+static inline void
+cumem_traffic_add (CumemTraffic *self, const CumemCopyJob *job)
+{
+  self->size += job->size;
+  self->skews |= job->destination ^ job->source;
+}
+
 /* Loads the kernels now, since loading waits for all running kernels. A failure is tried again by the first launch. */
 void cumem_kernels_prepare (CumemGpu *gpu);
 
@@ -24,9 +45,9 @@ gboolean cumem_kernels_repeat (CumemOperation *op, CumemGpu *gpu, const CumemSpa
 /* How long a job may be if copies of that many bytes in all are to keep the GPU busy. */
 gsize cumem_kernels_get_piece_size (const CumemGpu *gpu, gsize size);
 
-/* Runs an array of CumemCopyJob, in no order. `crosses_bus` says that the jobs have a side across the bus. */
-gboolean cumem_kernels_copy_jobs (CumemOperation *op, CumemGpu *gpu, guint64 jobs, gsize n_jobs, gboolean crosses_bus,
-                                  GError **error);
+/* Runs an array of CumemCopyJob, in no order. All of them have been added to the traffic. */
+gboolean cumem_kernels_copy_jobs (CumemOperation *op, CumemGpu *gpu, guint64 jobs, gsize n_jobs,
+                                  const CumemTraffic *traffic, GError **error);
 
 gboolean cumem_kernels_copy_strided (CumemOperation *op, CumemGpu *gpu, CumemStridedParameters *parameters,
-                                     gboolean crosses_bus, GError **error);
+                                     const CumemTraffic *traffic, GError **error);

@@ -179,13 +179,13 @@ copy_on_cpu (gpointer data, const CumemPart *part)
 }
 
 static gboolean
-launch_jobs (JobList *list, CumemOperation *op, CumemGpu *gpu, const CumemPart *part, GError **error)
+launch_jobs (JobList *list, CumemOperation *op, CumemGpu *gpu, CumemTraffic traffic, GError **error)
 {
   guint64 jobs = cumem_span_get_device_address (&list->scratch, gpu) + list->launched * sizeof (CumemCopyJob);
   gsize n_jobs = list->length - list->launched;
 
   list->launched = list->length;
-  return cumem_kernels_copy_jobs (op, gpu, jobs, n_jobs, part->crosses_bus, error);
+  return cumem_kernels_copy_jobs (op, gpu, jobs, n_jobs, &traffic, error);
 }
 
 static gboolean
@@ -208,6 +208,7 @@ copy_on_gpu (gpointer data, CumemOperation *op, CumemGpu *gpu, const CumemPart *
     }
 
   CumemCopyJob *jobs = (CumemCopyJob *) cumem_span_get_pointer (&list->scratch);
+  CumemTraffic traffic = part->traffic;
   gsize capacity = list->scratch.size / sizeof *jobs;
 
   for (const CumemRun *run = find_run (self, position); position < part->offset + part->size;)
@@ -216,16 +217,18 @@ copy_on_gpu (gpointer data, CumemOperation *op, CumemGpu *gpu, const CumemPart *
 
       if (list->length == capacity)
         {
-          if (!launch_jobs (list, op, gpu, part, error) || !cumem_operation_use_host (op, error))
+          if (!launch_jobs (list, op, gpu, traffic, error) || !cumem_operation_use_host (op, error))
             return FALSE;
           list->launched = list->length = 0;
+          traffic = part->traffic;
         }
       job.size = MIN (job.size, piece_size);
       jobs[list->length++] = job;
+      cumem_traffic_add (&traffic, &job);
       position += job.size;
       run += position == run[1].position;
     }
-  return launch_jobs (list, op, gpu, part, error);
+  return launch_jobs (list, op, gpu, traffic, error);
 }
 
 static gboolean

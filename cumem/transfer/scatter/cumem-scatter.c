@@ -107,7 +107,7 @@ move_on_gpu (CumemOperation *op, CumemGpu *gpu, const Move *move, GError **error
     { cumem_span_get_device_address (&move->source.span, gpu), move->source.packed },
     move->offset,
     move->size,
-    cumem_span_is_across_bus (&move->destination.span) || cumem_span_is_across_bus (&move->source.span),
+    cumem_traffic_between (&move->destination.span, &move->source.span),
   };
 
   return move->scatter->on_gpu (move->scatter->data, op, gpu, &part, error);

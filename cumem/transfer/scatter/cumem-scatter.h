@@ -3,7 +3,7 @@
  * The bytes of such a copy are in some order, so a part of it is an offset and a size. */
 #pragma once
 
-#include "cumem/core/order/cumem-operation.h"
+#include "cumem/transfer/copy/cumem-kernels.h"
 
 /* One side of a part. If it is packed, the part's bytes lie side by side from the address on. If not, they lie where
  * the copy's description says, counting from the lowest byte of the whole copy, which is at the address. */
@@ -17,7 +17,7 @@ typedef struct
 {
   CumemSide destination, source;
   gsize offset, size;
-  gboolean crosses_bus; /* for a part on a GPU */
+  CumemTraffic traffic; /* of a part on a GPU, with no job added */
 } CumemPart;
 
 typedef struct

@@ -227,7 +227,7 @@ copy_on_gpu (gpointer data, CumemOperation *op, CumemGpu *gpu, const CumemPart *
     copy.axes[copy.n_axes++] = (CumemAxis){ bound.run_size / copy.width, copy.width, copy.width };
   for (guint i = 0; i < bound.n_axes; i++)
     copy.axes[copy.n_axes++] = bound.axes[i];
-  return cumem_kernels_copy_strided (op, gpu, &copy, part->crosses_bus, error);
+  return cumem_kernels_copy_strided (op, gpu, &copy, &part->traffic, error);
 }
 
 static gboolean

@@ -45,7 +45,8 @@ choose_batch (const CumemRing *self)
   gsize per_buffer = CUMEM_STAGING_BUFFER_SIZE / self->piece_size;
   gsize left = self->n_pieces - self->issued;
   gsize bytes = MIN (self->issued, left / 2) * self->piece_size;
-  gsize count = CLAMP (bytes, CUMEM_STAGING_MIN_BATCH, CUMEM_STAGING_MAX_BATCH) / self->piece_size;
+  gsize least = self->uploads ? CUMEM_STAGING_MIN_BATCH : CUMEM_STAGING_MIN_DOWNLOAD_BATCH;
+  gsize count = CLAMP (bytes, least, CUMEM_STAGING_MAX_BATCH) / self->piece_size;
 
   count = CLAMP (count, 1, self->n_slots / BATCH_PART);
   return MIN (count, MIN (left, per_buffer - self->issued % per_buffer));

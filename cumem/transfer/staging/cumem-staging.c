@@ -168,8 +168,8 @@ choose_piece_size (gsize size, gboolean uploads)
 {
   gsize piece_size = (gsize) 1 << (g_bit_storage (size / CUMEM_STAGING_PIECES) - 1);
 
-  return CLAMP (piece_size, CUMEM_STAGING_MIN_PIECE,
-                uploads ? CUMEM_STAGING_MAX_PIECE : CUMEM_STAGING_MAX_DOWNLOAD_PIECE);
+  return uploads ? CLAMP (piece_size, CUMEM_STAGING_MIN_PIECE, CUMEM_STAGING_MAX_PIECE)
+                 : CLAMP (piece_size, CUMEM_STAGING_MIN_DOWNLOAD_PIECE, CUMEM_STAGING_MAX_DOWNLOAD_PIECE);
 }
 
 static guint
@@ -185,10 +185,10 @@ get_max_threads (const CumemSpan *span, const CumemStage *stage)
 
 /* The threads to start with. A file's speed is unknown, and most want all. */
 static guint
-choose_threads (gsize size, const CumemStage *stage, guint most)
+choose_threads (gsize size, const CumemStage *stage, gboolean uploads, guint most)
 {
-  gsize for_copy =
-      MIN (CUMEM_STAGING_COPY_MIN_THREADS + size / CUMEM_STAGING_COPY_BYTES_PER_THREAD, CUMEM_STAGING_COPY_THREADS);
+  gsize for_copy = MIN (CUMEM_STAGING_COPY_MIN_THREADS + size / CUMEM_STAGING_COPY_BYTES_PER_THREAD,
+                        uploads ? CUMEM_STAGING_COPY_UPLOAD_THREADS : CUMEM_STAGING_COPY_DOWNLOAD_THREADS);
 
   return stage->only_copies ? MIN (for_copy, most) : most;
 }
@@ -208,7 +208,7 @@ static gboolean
 run (const CumemSpan *span, const CumemStage *stage, gboolean uploads, GError **error)
 {
   guint max_threads = get_max_threads (span, stage);
-  guint n_threads = choose_threads (span->size, stage, max_threads);
+  guint n_threads = choose_threads (span->size, stage, uploads, max_threads);
   guint n_buffers = uploads ? CUMEM_STAGING_UPLOAD_BUFFERS : CUMEM_STAGING_DOWNLOAD_BUFFERS;
   g_auto (CumemScope) scope = { 0 };
   Transfer transfer = { .stage = stage };
