@@ -18,6 +18,7 @@ LIBRARY = [
     "core/gpu", "core/order", "core/backing", "core/pool",
     "transfer/staging", "transfer/copy", "transfer/scatter", "transfer/file",
     "objects/common", "objects/context", "objects/memory", "objects/tensor", "objects/interop", "objects/io",
+    "objects/kernel",
 ]  # fmt: skip
 
 ALLOWED = {

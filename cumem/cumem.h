@@ -2,6 +2,7 @@
 
 #define CUMEM_INSIDE
 
+#include <cumem/cumem-arguments.h>
 #include <cumem/cumem-array.h>
 #include <cumem/cumem-buffer.h>
 #include <cumem/cumem-context.h>
@@ -17,6 +18,7 @@
 #include <cumem/cumem-host-memory.h>
 #include <cumem/cumem-input-stream.h>
 #include <cumem/cumem-interrupt.h>
+#include <cumem/cumem-kernel.h>
 #include <cumem/cumem-managed-memory.h>
 #include <cumem/cumem-memory.h>
 #include <cumem/cumem-output-stream.h>

@@ -9,11 +9,12 @@ version_header = configure_file(
 )
 
 public_headers = files(
-  'cumem-buffer.h',
+  'cumem-arguments.h',
   'cumem-array.h',
+  'cumem-buffer.h',
   'cumem-context.h',
-  'cumem-device.h',
   'cumem-device-memory.h',
+  'cumem-device.h',
   'cumem-dlpack.h',
   'cumem-dtype.h',
   'cumem-enums.h',
@@ -23,6 +24,7 @@ public_headers = files(
   'cumem-host-memory.h',
   'cumem-input-stream.h',
   'cumem-interrupt.h',
+  'cumem-kernel.h',
   'cumem-managed-memory.h',
   'cumem-memory.h',
   'cumem-output-stream.h',

@@ -43,6 +43,7 @@ public_tests = {
 
 # These reach the inside through the static library.
 inner_tests = {
+  'kernel': 'api/kernel.c',
   'driver-contexts': 'driver/contexts.c',
   'driver-copies': 'driver/copies.c',
   'cuda-header': 'driver/cuda-header.c',

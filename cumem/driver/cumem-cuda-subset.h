@@ -22,6 +22,7 @@
   X (CUDA_ERROR_NOT_FOUND, 500) \
   X (CUDA_ERROR_NOT_READY, 600) \
   X (CUDA_ERROR_ILLEGAL_ADDRESS, 700) \
+  X (CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, 701) \
   X (CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED, 704) \
   X (CUDA_ERROR_CONTEXT_IS_DESTROYED, 709) \
   X (CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED, 712) \
@@ -76,6 +77,9 @@
   X (CU_EVENT_DEFAULT, 0) \
   X (CU_EVENT_BLOCKING_SYNC, 1) \
   X (CU_EVENT_DISABLE_TIMING, 2) \
+  X (CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8) \
+  X (CU_JIT_ERROR_LOG_BUFFER, 5) \
+  X (CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6) \
   X (CU_GET_PROC_ADDRESS_LEGACY_STREAM, 1) \
   X (CU_MEMHOSTALLOC_PORTABLE, 1) \
   X (CU_MEMHOSTALLOC_DEVICEMAP, 2) \
@@ -136,7 +140,7 @@ enum
 typedef unsigned int CUresult, CUarray_format, CUdevice_attribute, CUdriverProcAddressQueryResult, CUmem_advise,
     CUmemAccess_flags, CUmemAllocationGranularity_flags, CUmemAllocationHandleType, CUmemAllocationType,
     CUmemLocationType, CUmemorytype, CUmemPool_attribute, CUpointer_attribute, CUstreamCaptureMode,
-    CUstreamCaptureStatus;
+    CUstreamCaptureStatus, CUfunction_attribute, CUjit_option;
 
 typedef int CUdevice;
 typedef uint64_t cuuint64_t;

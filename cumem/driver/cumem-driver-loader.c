@@ -27,6 +27,7 @@ typedef struct
 static const Entry basic_entries[] = { CUMEM_BASIC_ENTRIES (ENTRY) };
 static const Entry pool_entries[] = { CUMEM_POOL_ENTRIES (ENTRY) };
 static const Entry virtual_entries[] = { CUMEM_VIRTUAL_ENTRIES (ENTRY) };
+static const Entry parameter_entries[] = { CUMEM_PARAMETER_ENTRIES (ENTRY) };
 static const Entry context_event_entries[] = { CUMEM_CONTEXT_EVENT_ENTRIES (ENTRY) };
 static const Entry batch_entries[] = { CUMEM_BATCH_ENTRIES (ENTRY) };
 
@@ -120,6 +121,7 @@ load (CumemDriver *driver, gboolean *absent, GError **error)
 
   resolve (driver, get, pool_entries, G_N_ELEMENTS (pool_entries));
   resolve (driver, get, virtual_entries, G_N_ELEMENTS (virtual_entries));
+  resolve (driver, get, parameter_entries, G_N_ELEMENTS (parameter_entries));
   resolve (driver, get, context_event_entries, G_N_ELEMENTS (context_event_entries));
   resolve (driver, get, batch_entries, G_N_ELEMENTS (batch_entries));
   return TRUE;

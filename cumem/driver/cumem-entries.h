@@ -67,6 +67,8 @@
   X (EventSynchronize, 2000, (CUevent)) \
   X (EventElapsedTime, 2000, (float *, CUevent, CUevent)) \
   X (ModuleLoadData, 2000, (CUmodule *, const void *)) \
+  X (ModuleLoadDataEx, 2010, (CUmodule *, const void *, unsigned int, CUjit_option *, void **)) \
+  X (FuncSetAttribute, 9000, (CUfunction, CUfunction_attribute, int)) \
   X (ModuleUnload, 2000, (CUmodule)) \
   X (ModuleGetFunction, 2000, (CUfunction *, CUmodule, const char *)) \
   X (LaunchKernel, 4000, (CUfunction, unsigned int, unsigned int, unsigned int, unsigned int, unsigned int, \
@@ -97,6 +99,10 @@
                                          unsigned long long)) \
   X (MemImportFromShareableHandle, 10020, (CUmemGenericAllocationHandle *, void *, CUmemAllocationHandleType))
 
+/* From CUDA 12.4. */
+#define CUMEM_PARAMETER_ENTRIES(X) \
+  X (FuncGetParamInfo, 12040, (CUfunction, size_t, size_t *, size_t *))
+
 /* From CUDA 12.5. */
 #define CUMEM_CONTEXT_EVENT_ENTRIES(X) \
   X (CtxRecordEvent, 12050, (CUcontext, CUevent))
@@ -109,4 +115,5 @@
 /* clang-format on */
 
 #define CUMEM_ALL_ENTRIES(X)                                                                                           \
-  CUMEM_BASIC_ENTRIES (X) CUMEM_POOL_ENTRIES (X) CUMEM_VIRTUAL_ENTRIES (X) CUMEM_CONTEXT_EVENT_ENTRIES (X)
+  CUMEM_BASIC_ENTRIES (X)                                                                                              \
+  CUMEM_POOL_ENTRIES (X) CUMEM_VIRTUAL_ENTRIES (X) CUMEM_PARAMETER_ENTRIES (X) CUMEM_CONTEXT_EVENT_ENTRIES (X)

@@ -137,16 +137,27 @@ run_strided (gconstpointer parameters, guint grid_x, guint block_x)
 }
 
 static const CumemEmulatedKernel kernels[] = {
-  { CUMEM_FILL_NAME, sizeof (CumemFillParameters), run_fill },
-  { CUMEM_REPEAT_NAME, sizeof (CumemRepeatParameters), run_repeat },
-  { CUMEM_COPY_NAME, sizeof (CumemCopyParameters), run_copy },
-  { CUMEM_JOBS_NAME, sizeof (CumemJobsParameters), run_jobs },
-  { CUMEM_STRIDED_NAME, sizeof (CumemStridedParameters), run_strided },
+  { CUMEM_FILL_NAME, { sizeof (CumemFillParameters) }, run_fill },
+  { CUMEM_REPEAT_NAME, { sizeof (CumemRepeatParameters) }, run_repeat },
+  { CUMEM_COPY_NAME, { sizeof (CumemCopyParameters) }, run_copy },
+  { CUMEM_JOBS_NAME, { sizeof (CumemJobsParameters) }, run_jobs },
+  { CUMEM_STRIDED_NAME, { sizeof (CumemStridedParameters) }, run_strided },
 };
+
+static const CumemEmulatedKernel *stand_in;
+
+void
+cumem_emulator_set_stand_in (const CumemEmulatedKernel *kernel)
+{
+  stand_in = kernel;
+}
 
 const CumemEmulatedKernel *
 cumem_emulator_find_kernel (const char *name)
 {
+  if (stand_in != NULL && strcmp (stand_in->name, name) == 0)
+    return stand_in;
+
   for (gsize i = 0; i < G_N_ELEMENTS (kernels); i++)
     if (strcmp (kernels[i].name, name) == 0)
       return &kernels[i];

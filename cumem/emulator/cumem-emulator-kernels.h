@@ -6,11 +6,13 @@
 typedef struct
 {
   const char *name;
-  /* Each kernel takes one struct by value. */
-  gsize parameter_size;
-  /* Runs on any thread, in stream order. FALSE is an illegal address. */
+  gsize parameter_sizes[24]; /* ends with 0 */
+  /* Gets the parameters back to back. Runs on any thread, in stream order. FALSE is an illegal address. */
   gboolean (*run) (gconstpointer parameters, guint grid_x, guint block_x);
 } CumemEmulatedKernel;
+
+/* For tests: a CPU version of one more kernel. */
+void cumem_emulator_set_stand_in (const CumemEmulatedKernel *kernel);
 
 /* NULL if there is no such kernel. */
 const CumemEmulatedKernel *cumem_emulator_find_kernel (const char *name);

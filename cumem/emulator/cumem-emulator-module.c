@@ -8,6 +8,8 @@
 #include "cumem/emulator/cumem-emulator-work.h"
 
 #define MAX_BLOCK 1024
+#define DEFAULT_SHARED_SIZE (48 << 10)
+#define MAX_SHARED_SIZE (96 << 10)
 
 typedef struct
 {
@@ -21,6 +23,7 @@ typedef struct
   EmuObject object;
   const Module *module;
   const CumemEmulatedKernel *kernel;
+  guint max_shared_size;
 } Function;
 
 typedef struct
@@ -72,11 +75,38 @@ emu_ModuleLoadData (CUmodule *handle, const void *image)
 }
 
 CUresult
+emu_ModuleLoadDataEx (CUmodule *handle, const void *image, unsigned int count, CUjit_option *options, void **values)
+{
+  CUresult result = emu_ModuleLoadData (handle, image);
+  char *log = NULL;
+  gsize log_size = 0;
+
+  for (guint i = 0; i < count; i++)
+    if (options[i] == CU_JIT_ERROR_LOG_BUFFER)
+      log = values[i];
+    else if (options[i] == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES)
+      log_size = GPOINTER_TO_SIZE (values[i]);
+
+  if (result == CUDA_ERROR_INVALID_IMAGE && log != NULL)
+    g_strlcpy (log, "error: missing .version or .target directive", log_size);
+  return result;
+}
+
+CUresult
 emu_ModuleUnload (CUmodule handle)
 {
   EMU_ENTER (EMU_IN_CONTEXT | EMU_UNSAFE | EMU_RELEASES | EMU_STALLS);
 
   return emu_object_release (&call, handle, &module_class);
+}
+
+static gboolean
+has_entry (const Module *module, const char *name)
+{
+  g_autofree char *escaped = g_regex_escape_string (name, -1);
+  g_autofree char *pattern = g_strdup_printf ("\\.entry\\s+%s\\s*[({.]", escaped);
+
+  return g_regex_match_simple (pattern, module->text, G_REGEX_RAW, 0);
 }
 
 CUresult
@@ -89,8 +119,10 @@ emu_ModuleGetFunction (CUfunction *handle, CUmodule module_handle, const char *n
 
   if (module == NULL)
     return CUDA_ERROR_INVALID_HANDLE;
-  if (kernel == NULL || strstr (module->text, name) == NULL)
+  if (!has_entry (module, name))
     return CUDA_ERROR_NOT_FOUND;
+  if (kernel == NULL)
+    return CUDA_ERROR_NOT_SUPPORTED;
 
   function = g_hash_table_lookup (module->functions, kernel);
   if (function == NULL)
@@ -98,11 +130,54 @@ emu_ModuleGetFunction (CUfunction *handle, CUmodule module_handle, const char *n
       function = g_new0 (Function, 1);
       function->module = module;
       function->kernel = kernel;
+      function->max_shared_size = DEFAULT_SHARED_SIZE;
       emu_object_add (&function->object, &function_class, NULL);
       g_hash_table_insert (module->functions, (gpointer) kernel, function);
     }
 
   *handle = function->object.handle;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+emu_FuncSetAttribute (CUfunction handle, CUfunction_attribute attribute, int value)
+{
+  EMU_ENTER (EMU_IN_CONTEXT);
+  Function *function = emu_object_find (handle, &function_class);
+
+  if (function == NULL)
+    return CUDA_ERROR_INVALID_HANDLE;
+  if (attribute != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES || value < 0 || value > MAX_SHARED_SIZE)
+    return CUDA_ERROR_INVALID_VALUE;
+
+  function->max_shared_size = (guint) value;
+  return CUDA_SUCCESS;
+}
+
+/* Where a parameter begins; for the index after the last, the size of them all. */
+static gsize
+get_offset (const CumemEmulatedKernel *kernel, gsize index)
+{
+  gsize offset = 0;
+
+  for (gsize i = 0; i < index && kernel->parameter_sizes[i] > 0; i++)
+    offset += kernel->parameter_sizes[i];
+  return offset;
+}
+
+CUresult
+emu_FuncGetParamInfo (CUfunction handle, size_t index, size_t *offset, size_t *size)
+{
+  EMU_ENTER (EMU_IN_CONTEXT);
+  const Function *function = emu_object_find (handle, &function_class);
+
+  if (function == NULL)
+    return CUDA_ERROR_INVALID_HANDLE;
+  if (index >= G_N_ELEMENTS (function->kernel->parameter_sizes) || function->kernel->parameter_sizes[index] == 0)
+    return CUDA_ERROR_INVALID_VALUE;
+
+  *offset = get_offset (function->kernel, index);
+  *size = function->kernel->parameter_sizes[index];
   return CUDA_SUCCESS;
 }
 
@@ -137,12 +212,14 @@ emu_LaunchKernel (CUfunction handle, unsigned int grid_x, unsigned int grid_y, u
   function = emu_object_find (handle, &function_class);
   if (function == NULL || function->module->object.context != call.context)
     return CUDA_ERROR_INVALID_HANDLE;
+  if (MIN (grid_x, MIN (grid_y, grid_z)) == 0 || grid_x > G_MAXINT32 || MAX (grid_y, grid_z) > G_MAXUINT16 ||
+      MIN (block_x, MIN (block_y, block_z)) == 0 || (double) block_x * block_y * block_z > MAX_BLOCK ||
+      shared_size > function->max_shared_size || parameters == NULL)
+    return CUDA_ERROR_INVALID_VALUE;
   if (grid_y != 1 || grid_z != 1 || block_y != 1 || block_z != 1 || extra != NULL)
     return CUDA_ERROR_NOT_SUPPORTED;
-  if (grid_x == 0 || grid_x > G_MAXINT32 || block_x == 0 || block_x > MAX_BLOCK || parameters == NULL)
-    return CUDA_ERROR_INVALID_VALUE;
 
-  launch = g_malloc0 (sizeof (Launch) + function->kernel->parameter_size);
+  launch = g_malloc0 (sizeof (Launch) + get_offset (function->kernel, G_MAXSIZE));
   launch->operation.run = run_launch;
   launch->operation.finish = finish_launch;
   launch->operation.takes_managed = TRUE;
@@ -151,6 +228,8 @@ emu_LaunchKernel (CUfunction handle, unsigned int grid_x, unsigned int grid_y, u
   launch->kernel = function->kernel;
   launch->grid = grid_x;
   launch->block = block_x;
-  memcpy (launch->parameters, parameters[0], function->kernel->parameter_size);
+  for (gsize i = 0; function->kernel->parameter_sizes[i] > 0; i++)
+    memcpy ((char *) launch->parameters + get_offset (function->kernel, i), parameters[i],
+            function->kernel->parameter_sizes[i]);
   return emu_queue_submit (call.stream, &launch->operation);
 }

@@ -46,6 +46,11 @@
       <xi:include href="xml/cumem-array.xml"/>
     </chapter>
     <chapter>
+      <title>Your own kernels</title>
+      <xi:include href="xml/cumem-kernel.xml"/>
+      <xi:include href="xml/cumem-arguments.xml"/>
+    </chapter>
+    <chapter>
       <title>Other libraries and processes</title>
       <xi:include href="xml/cumem-dlpack.xml"/>
       <xi:include href="xml/cumem-export.xml"/>

@@ -32,7 +32,7 @@ typedef struct
   INTEGER (CUmemAllocationHandleType) INTEGER (CUmemAllocationType) INTEGER (CUmemLocationType) \
   INTEGER (CUmemorytype) INTEGER (CUmemPool_attribute) INTEGER (CUpointer_attribute) INTEGER (CUstreamCaptureMode) \
   INTEGER (CUstreamCaptureStatus) INTEGER (CUdevice) INTEGER (cuuint64_t) INTEGER (CUdeviceptr) \
-  INTEGER (CUmemGenericAllocationHandle) \
+  INTEGER (CUmemGenericAllocationHandle) INTEGER (CUfunction_attribute) INTEGER (CUjit_option) \
   LAYOUT (CUarray) LAYOUT (CUcontext) LAYOUT (CUevent) LAYOUT (CUfunction) LAYOUT (CUgraph) LAYOUT (CUmodule) \
   LAYOUT (CUmemoryPool) LAYOUT (CUstream) LAYOUT (CUexecAffinityParam *) \
   VALUE (__builtin_types_compatible_p (CUhostFn, void (*) (void *))) \
@@ -79,6 +79,11 @@ list_own_facts (void)
 #define BATCH_FACTS
 #undef CUMEM_BATCH_ENTRIES
 #define CUMEM_BATCH_ENTRIES(X)
+#endif
+
+#if CUDA_VERSION < 12040
+#undef CUMEM_PARAMETER_ENTRIES
+#define CUMEM_PARAMETER_ENTRIES(X)
 #endif
 
 #if CUDA_VERSION < 12050

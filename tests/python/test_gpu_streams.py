@@ -52,7 +52,9 @@ class EitherLibrary:
             self.assertEqual(batches, [{0}, {1}, {2}, {3}], (lane.name, by_interface, where))
 
     def test_a_queued_copy_of_an_array_returns_at_once(self):
-        for lane, new_stream in itertools.product(self.library.lanes[:2], (Cumem.Stream.new, Cumem.Stream.new_detached)):
+        for lane, new_stream in itertools.product(
+            self.library.lanes[:2], (Cumem.Stream.new, Cumem.Stream.new_detached)
+        ):
             stream = new_stream(context)
             pinned = Cumem.Tensor.new(Cumem.PinnedMemory.new(context, 4 * LENGTH), Cumem.DType.INT32, [LENGTH])
             array = self.new_array(lane)

@@ -1,0 +1,5 @@
+public_sources += files(
+  'cumem-arguments.c',
+  'cumem-kernel.c',
+  'cumem-module.c',
+)
