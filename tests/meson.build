@@ -55,6 +55,8 @@ inner_tests = {
   'snapshots': 'guarantees/snapshots.c',
   'deferred-frees': 'guarantees/deferred-frees.c',
   'no-stalls': 'guarantees/no-stalls.c',
+  'many-objects': 'guarantees/many-objects.c',
+  'range-tree': 'internal/range-tree.c',
   'lending': 'guarantees/lending.c',
   'lifetime': 'guarantees/lifetime.c',
   'lost-context': 'guarantees/lost-context.c',

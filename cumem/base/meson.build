@@ -2,6 +2,7 @@ public_sources += files('cumem-error.c', 'cumem-interrupt.c')
 
 inner_sources += files(
   'cumem-process.c',
+  'cumem-range-tree.c',
   'cumem-settings.c',
   'cumem-workers.c',
 )

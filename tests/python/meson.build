@@ -6,7 +6,7 @@ endif
 
 python_suites = [
   'async', 'bench', 'examples', 'gpu_libraries', 'gpu_model', 'gpu_streams',
-  'habits', 'interface', 'kernel', 'libraries', 'memory', 'numpy',
+  'habits', 'interface', 'kernel', 'lending', 'libraries', 'memory', 'numpy',
   'package', 'process', 'stubs', 'translation',
 ]
 python_tests_dir = installed_tests_dir / 'python'

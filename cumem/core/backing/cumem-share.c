@@ -19,7 +19,7 @@
 /* Guards the set of shareable and imported blocks. The set holds no references, and no block is dropped under the
  * lock. */
 static GMutex live_lock;
-static GHashTable *live;
+static GHashTable *live; /* key -> GSList of blocks */
 
 /* Keeps two threads from mapping the same memory at the same time. Taken before live_lock. */
 static GMutex import_lock;
@@ -48,11 +48,34 @@ share_free (CumemShare *self)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CumemShare, share_free)
 
+/* A memfd is a file of its own, but all of the driver's descriptors are opens of one device. */
+static gboolean
+is_memfd (int fd, const struct stat *status)
+{
+  return S_ISREG (status->st_mode) && fcntl (fd, F_GET_SEALS) >= 0;
+}
+
+/* Descriptors of the same memory have the same key. */
+static gpointer
+get_key (int fd, guint32 id)
+{
+  struct stat status;
+
+  return GUINT_TO_POINTER (fstat (fd, &status) == 0 && is_memfd (fd, &status) ? (guint32) status.st_ino : id);
+}
+
 static void
 free_shared_bytes (CumemBlock *block)
 {
+  const CumemShare *share = block->data;
+  GSList *rest;
+
   g_mutex_lock (&live_lock);
-  g_hash_table_remove (live, block);
+  rest = g_slist_remove (g_hash_table_lookup (live, share->key), block);
+  if (rest != NULL)
+    g_hash_table_insert (live, share->key, rest);
+  else
+    g_hash_table_remove (live, share->key);
   g_mutex_unlock (&live_lock);
 
   share_free (block->data);
@@ -103,12 +126,13 @@ publish (CumemShare *self, gboolean borrowed)
 
   block->device_address = self->device_address;
   block->borrowed = borrowed;
+  self->key = get_key (self->fd, self->id);
   cumem_block_publish (block);
 
   g_mutex_lock (&live_lock);
   if (live == NULL)
     live = g_hash_table_new (NULL, NULL);
-  g_hash_table_add (live, block);
+  g_hash_table_insert (live, self->key, g_slist_prepend (g_hash_table_lookup (live, self->key), block));
   g_mutex_unlock (&live_lock);
 
   return block;
@@ -173,8 +197,7 @@ cumem_share_is_same_memory (int fd, int other, gboolean likely)
   if (fstat (fd, &a) != 0 || fstat (other, &b) != 0 || a.st_dev != b.st_dev || a.st_ino != b.st_ino)
     return FALSE;
 
-  /* A memfd is a file of its own, but all of the driver's descriptors are opens of one device. */
-  if (S_ISREG (a.st_mode) && fcntl (fd, F_GET_SEALS) >= 0)
+  if (is_memfd (fd, &a))
     return TRUE;
 
   flags = fcntl (fd, F_GETFL);
@@ -195,16 +218,11 @@ static CumemBlock *
 find_live (int fd, guint32 id, CumemFenceSet *pending)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&live_lock);
-  GHashTableIter iter;
-  gpointer key;
 
-  if (live == NULL)
-    return NULL;
-
-  g_hash_table_iter_init (&iter, live);
-  while (g_hash_table_iter_next (&iter, &key, NULL))
+  for (GSList *link = live != NULL ? g_hash_table_lookup (live, get_key (fd, id)) : NULL; link != NULL;
+       link = link->next)
     {
-      CumemBlock *block = key;
+      CumemBlock *block = link->data;
       const CumemShare *share = block->data;
       CumemSpan whole = { block, block->address, block->size };
       CumemBlock *held;

@@ -13,6 +13,7 @@ typedef struct
   guint32 id; /* the same in every process */
   int fd;     /* or -1 */
   gsize size;
+  gpointer key; /* in the set of live blocks */
 
   CumemVirtualRange *device_bytes;
   gpointer host_bytes;

@@ -1,6 +1,7 @@
 /* A block is a reference-counted range of memory, usually one allocation. A span is a part of a block. */
 #pragma once
 
+#include "cumem/base/cumem-range-tree.h"
 #include "cumem/core/gpu/cumem-fence.h"
 
 typedef struct _CumemBlock CumemBlock;
@@ -18,9 +19,9 @@ typedef struct
   CumemHistoryEntry *entries; /* oldest first */
   guint length, capacity;
   GSList *brackets;
-  GPtrArray *aliases;  /* the other live blocks that share bytes with this one */
-  GSList *foreign;     /* the queues of the other libraries that know the block, each with a count */
-  int n_cpu_libraries; /* atomic; the imports and exports whose other side is code on the CPU */
+  GPtrArray *aliases;  /* the other published blocks and groups that share bytes with this one */
+  GSList *foreign;     /* for each stream of the other libraries that know the block, a GQueue of its uses */
+  int n_cpu_libraries; /* the imports and exports whose other side is code on the CPU */
 } CumemHistory;
 
 /* Where a block's bytes came from. Each source has one constant table. */
@@ -78,6 +79,11 @@ struct _CumemBlock
   int refs; /* atomic; 0 while in a cache */
   CumemHistory history;
   CumemBlock *container; /* the pageable block that holds these registered bytes */
+  /* Borrowed blocks that overlap, such as the columns of an array, form a group: a block with no bytes and no GPU, which
+   * holds their one history. A group that has been merged into another names that. Changed under both the registry's
+   * lock and the history's. */
+  CumemBlock *group;   /* held; nullable */
+  CumemRangeNode node; /* in the registry */
   gboolean published;
   gboolean for_one_call; /* it stands for a raw pointer, and does not keep the bytes alive */
   /* Set when CUDA code of another library has had the bytes, and cleared when the block is dropped. That library may
@@ -115,6 +121,15 @@ cumem_block_is_pinned_managed (const CumemBlock *self)
 {
   return self->kind == CUMEM_MEMORY_KIND_MANAGED && !self->root->borrowed &&
          !cumem_gpu_has_concurrent_access (self->gpu);
+}
+
+/* The block whose history a root uses. Needs the registry's lock or the history's. */
+static inline CumemBlock *
+cumem_block_get_holder (CumemBlock *root)
+{
+  while (G_UNLIKELY (root->group != NULL))
+    root = root->group;
+  return root;
 }
 
 static inline gsize

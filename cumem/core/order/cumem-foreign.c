@@ -5,10 +5,14 @@
 #include "cumem/core/gpu/cumem-gpu-primary.h"
 #include "cumem/core/order/cumem-foreign.h"
 
+/* Those that a library names, and the legacy streams of two contexts. */
+#define MAX_QUEUES (G_N_ELEMENTS (((CumemLibrary *) NULL)->named) + 2)
+
 struct _CumemForeign
 {
   CumemBlock *root;
-  GSList *queues; /* the root's history holds them */
+  GSList *queues;         /* held once the exchange has begun */
+  GList uses[MAX_QUEUES]; /* one for each, in the root's history */
   gboolean on_cpu;
 };
 
@@ -178,9 +182,10 @@ cumem_foreign_begin (CumemBlock *block, const CumemLibrary *library, GError **er
   CumemSpan whole = { root, root->address, root->size };
   CumemForeign *self = g_new (CumemForeign, 1);
   GSList *libraries = NULL;
+  GList *use = self->uses;
   gboolean ok = cumem_process_check (error);
 
-  *self = (CumemForeign){ root, NULL, library->on_cpu };
+  *self = (CumemForeign){ root, .on_cpu = library->on_cpu };
   if (ok && library->on_gpu && root->kind != CUMEM_MEMORY_KIND_HOST && root->size > 0)
     ok = list_queues (self, block->gpu, library, error);
   if (!ok)
@@ -191,10 +196,12 @@ cumem_foreign_begin (CumemBlock *block, const CumemLibrary *library, GError **er
     }
 
   cumem_history_collect (&whole, NULL, &libraries);
-  g_atomic_int_add (&root->history.n_cpu_libraries, self->on_cpu);
-  for (GSList *link = self->queues; link != NULL; link = link->next)
+  if (self->on_cpu)
+    cumem_history_count_cpu_library (root, 1);
+  for (GSList *link = self->queues; link != NULL; link = link->next, use++)
     {
-      cumem_history_add_foreign (root, link->data);
+      use->data = cumem_queue_ref (link->data);
+      cumem_history_add_foreign (root, use);
       /* A producer's stream that knows the bytes already is in order with all of that, or will be at a join. */
       if (ok && !(library->is_producer && has_stream (libraries, link->data)))
         ok = catch_up (link->data, &whole, libraries, error);
@@ -223,21 +230,23 @@ cumem_foreign_end (CumemForeign *self)
   if (cumem_process_is_forked ())
     return;
 
-  g_atomic_int_add (&root->history.n_cpu_libraries, -self->on_cpu);
-  for (GSList *link = self->queues; link != NULL; link = link->next)
-    note_context (root, ((CumemQueue *) link->data)->gpu);
+  if (self->on_cpu)
+    cumem_history_count_cpu_library (root, -1);
 
-  for (GSList *link = self->queues; link != NULL; link = link->next)
-    if (!cumem_history_remove_foreign (root, link->data, NULL))
-      {
-        g_auto (CumemFenceSet) marks = { 0 };
+  for (GList *use = self->uses; use < self->uses + g_slist_length (self->queues); use++)
+    {
+      g_auto (CumemFenceSet) marks = { 0 };
 
-        /* The work that is there stays ordered, unless the block itself is going. */
-        if (g_atomic_int_get (&root->refs) > 0)
-          mark (link->data, &marks, NULL);
-        cumem_history_remove_foreign (root, link->data, &marks);
-      }
+      note_context (root, ((CumemQueue *) use->data)->gpu);
+      if (cumem_history_remove_foreign (root, use, NULL))
+        continue;
 
-  g_slist_free (self->queues);
+      /* The work that is there stays ordered, unless the block itself is going. */
+      if (g_atomic_int_get (&root->refs) > 0)
+        mark (use->data, &marks, NULL);
+      cumem_history_remove_foreign (root, use, &marks);
+    }
+
+  g_slist_free_full (self->queues, (GDestroyNotify) cumem_queue_unref);
   g_free (self);
 }

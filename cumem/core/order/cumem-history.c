@@ -16,29 +16,20 @@
  * that may run an owner's finalizer. */
 static GMutex lock;
 
-typedef struct
+static CumemHistory *
+get_own_history (CumemBlock *block)
 {
-  CumemQueue *queue;
-  gsize n_users;
-} Foreign;
-
-static void
-foreign_free (gpointer data)
-{
-  g_autofree Foreign *self = data;
-
-  cumem_queue_unref (self->queue);
+  return &cumem_block_get_holder (block->root)->history;
 }
 
-/* The block itself for index 0, then its aliases, then NULL. */
+/* The block's own for index 0, then its aliases', then NULL. */
 static CumemHistory *
-get_history (CumemBlock *block, guint index)
+get_history (CumemHistory *own, guint index)
 {
-  GPtrArray *aliases = block->root->history.aliases;
-
   if (index == 0)
-    return &block->root->history;
-  return aliases != NULL && index <= aliases->len ? &((CumemBlock *) aliases->pdata[index - 1])->history : NULL;
+    return own;
+  return own->aliases != NULL && index <= own->aliases->len ? &((CumemBlock *) own->aliases->pdata[index - 1])->history
+                                                            : NULL;
 }
 
 static gboolean
@@ -124,19 +115,20 @@ collect_foreign (const CumemHistory *history, GSList **queues)
 {
   for (GSList *link = history->foreign; link != NULL; link = link->next)
     {
-      const Foreign *foreign = link->data;
+      CumemQueue *queue = g_queue_peek_head (link->data);
 
-      if (g_slist_find_custom (*queues, foreign->queue, compare_streams) == NULL)
-        *queues = g_slist_prepend (*queues, cumem_queue_ref (foreign->queue));
+      if (g_slist_find_custom (*queues, queue, compare_streams) == NULL)
+        *queues = g_slist_prepend (*queues, cumem_queue_ref (queue));
     }
 }
 
 static void
 collect (const CumemUse *use, CumemFenceSet *fences, GSList **foreign)
 {
+  CumemHistory *own = get_own_history (use->block);
   const CumemHistory *history;
 
-  for (guint k = 0; (history = get_history (use->block, k)) != NULL; k++)
+  for (guint k = 0; (history = get_history (own, k)) != NULL; k++)
     {
       /* Newest first, so that the older work of the same stream is left out. */
       for (guint i = history->length; fences != NULL && i-- > 0;)
@@ -230,15 +222,21 @@ prune (CumemHistory *history, const CumemClaim *claim, const CumemUse *use, Cume
   history->length = kept;
 }
 
-static void
-append (CumemHistory *history, guint64 start, guint64 end, gboolean writes, CumemFence *fence)
+static inline CumemHistoryEntry *
+add_entry (CumemHistory *history)
 {
   if (history->length == history->capacity)
     {
       history->capacity = MAX (2, 2 * history->capacity);
       history->entries = g_renew (CumemHistoryEntry, history->entries, history->capacity);
     }
-  history->entries[history->length++] = (CumemHistoryEntry){ start, end, writes, cumem_fence_ref (fence) };
+  return &history->entries[history->length++];
+}
+
+static void
+append (CumemHistory *history, guint64 start, guint64 end, gboolean writes, CumemFence *fence)
+{
+  *add_entry (history) = (CumemHistoryEntry){ start, end, writes, cumem_fence_ref (fence) };
 }
 
 static gboolean
@@ -251,7 +249,7 @@ check_claim (const CumemClaim *claim, GError **error)
     return TRUE;
 
   for (guint i = 0; i < claim->n_uses; i++)
-    for (guint k = 0; (history = get_history (claim->uses[i].block, k)) != NULL; k++)
+    for (guint k = 0; (history = get_history (get_own_history (claim->uses[i].block), k)) != NULL; k++)
       if (!check_brackets (claim, &claim->uses[i], history, error) ||
           (claim->fence->thread != NULL && !check_reentry (&claim->uses[i], history, error)))
         return FALSE;
@@ -273,7 +271,7 @@ inherit_own_call (CumemFence *fence, const CumemFenceSet *earlier)
 static GSList **
 get_brackets (const CumemBracket *bracket)
 {
-  return &bracket->span.block->root->history.brackets;
+  return &get_own_history (bracket->span.block)->brackets;
 }
 
 /* Finds out whether the oldest entries have ended, since those need no merging. That asks the driver, so the lock is
@@ -301,7 +299,7 @@ cumem_history_claim (const CumemClaim *claim, CumemFenceSet *earlier, GSList **f
 
   for (guint i = 0; i < claim->n_uses; i++)
     {
-      const CumemHistory *history = &claim->uses[i].block->root->history;
+      const CumemHistory *history = get_own_history (claim->uses[i].block);
 
       if (G_UNLIKELY (history->length + claim->n_uses > MAX_ENTRIES))
         poll_oldest (history, history->length + claim->n_uses - MAX_ENTRIES);
@@ -314,10 +312,10 @@ cumem_history_claim (const CumemClaim *claim, CumemFenceSet *earlier, GSList **f
     collect (&claim->uses[i], earlier, foreign);
 
   for (guint i = 0; i < claim->n_uses; i++)
-    prune (&claim->uses[i].block->root->history, claim, &claim->uses[i], earlier, &dropped);
+    prune (get_own_history (claim->uses[i].block), claim, &claim->uses[i], earlier, &dropped);
   for (guint i = 0; i < claim->n_uses; i++)
-    while (claim->uses[i].block->root->history.length + claim->n_uses > MAX_ENTRIES)
-      make_room (&claim->uses[i].block->root->history, claim->fence, earlier, &dropped);
+    while (get_own_history (claim->uses[i].block)->length + claim->n_uses > MAX_ENTRIES)
+      make_room (get_own_history (claim->uses[i].block), claim->fence, earlier, &dropped);
   if (claim->fence->thread == NULL)
     inherit_own_call (claim->fence, earlier);
 
@@ -325,7 +323,7 @@ cumem_history_claim (const CumemClaim *claim, CumemFenceSet *earlier, GSList **f
     {
       const CumemUse *use = &claim->uses[i];
 
-      append (&use->block->root->history, use->start, use->end, use->writes, claim->fence);
+      append (get_own_history (use->block), use->start, use->end, use->writes, claim->fence);
     }
 
   if (claim->opens != NULL)
@@ -361,9 +359,9 @@ cumem_history_get_state (const CumemSpan *span)
   CumemSpanState state = { .uniform_size = span->size };
   const CumemHistory *history;
 
-  for (guint k = 0; (history = get_history (span->block, k)) != NULL; k++)
+  for (guint k = 0; (history = get_history (get_own_history (span->block), k)) != NULL; k++)
     {
-      state.on_cpu |= g_atomic_int_get (&history->n_cpu_libraries) > 0;
+      state.on_cpu |= history->n_cpu_libraries > 0;
       state.on_gpu |= history->foreign != NULL;
 
       for (guint i = 0; i < history->length; i++)
@@ -417,13 +415,24 @@ cumem_history_is_ready (CumemBlock *block, const CumemQueue *queue)
   return TRUE;
 }
 
+static void
+clear_entries (CumemHistory *history)
+{
+  for (guint i = 0; i < history->length; i++)
+    cumem_fence_unref (history->entries[i].fence);
+  g_free (history->entries);
+}
+
 void
 cumem_history_clear (CumemBlock *block)
 {
-  for (guint i = 0; i < block->history.length; i++)
-    cumem_fence_unref (block->history.entries[i].fence);
-  g_free (block->history.entries);
-  g_clear_slist (&block->history.foreign, foreign_free);
+  clear_entries (&block->history);
+  for (CumemBlock *group = block->group, *next; group != NULL && g_atomic_int_dec_and_test (&group->refs); group = next)
+    {
+      next = group->group;
+      clear_entries (&group->history);
+      g_free (group);
+    }
 }
 
 void
@@ -461,69 +470,129 @@ add_alias (CumemBlock *block, CumemBlock *alias)
   g_ptr_array_add (block->history.aliases, alias);
 }
 
+static void
+link_blocks (CumemBlock *a, CumemBlock *b)
+{
+  if (a == b || (a->history.aliases != NULL && g_ptr_array_find (a->history.aliases, b, NULL)))
+    return;
+
+  add_alias (a, b);
+  add_alias (b, a);
+}
+
+/* The heir is nullable, and takes the block's place. */
+static void
+unlink_block (CumemBlock *block, CumemBlock *heir)
+{
+  g_autoptr (GPtrArray) aliases = g_steal_pointer (&block->history.aliases);
+
+  for (guint i = 0; aliases != NULL && i < aliases->len; i++)
+    {
+      g_ptr_array_remove_fast (((CumemBlock *) aliases->pdata[i])->history.aliases, block);
+      if (heir != NULL)
+        link_blocks (aliases->pdata[i], heir);
+    }
+}
+
 void
 cumem_history_link (CumemBlock *a, CumemBlock *b)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
 
-  add_alias (a, b);
-  add_alias (b, a);
+  link_blocks (a, b);
 }
 
 void
 cumem_history_unlink (CumemBlock *block)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
-  g_autoptr (GPtrArray) aliases = g_steal_pointer (&block->history.aliases);
 
-  for (guint i = 0; i < aliases->len; i++)
-    g_ptr_array_remove_fast (((CumemBlock *) aliases->pdata[i])->history.aliases, block);
+  unlink_block (block, NULL);
 }
 
-/* By the queue and not by its stream, since each wrapper of a stream may have another owner. */
-static Foreign *
-find_foreign (const CumemHistory *history, const CumemQueue *queue)
+static GQueue *
+find_uses (const CumemHistory *history, const CumemQueue *queue)
 {
   for (GSList *link = history->foreign; link != NULL; link = link->next)
-    if (((Foreign *) link->data)->queue == queue)
+    if (cumem_queue_same (g_queue_peek_head (link->data), queue))
       return link->data;
   return NULL;
 }
 
+static void
+add_use (CumemHistory *history, GList *use)
+{
+  GQueue *uses = find_uses (history, use->data);
+
+  if (uses == NULL)
+    {
+      uses = g_new0 (GQueue, 1);
+      history->foreign = g_slist_prepend (history->foreign, uses);
+    }
+  g_queue_push_tail_link (uses, use);
+}
+
 void
-cumem_history_add_foreign (CumemBlock *block, CumemQueue *queue)
+cumem_history_merge (CumemBlock *group, CumemBlock *block)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
-  Foreign *foreign = find_foreign (&block->history, queue);
+  CumemHistory *to = &group->history, *from = &block->history;
 
-  if (foreign == NULL)
-    {
-      foreign = g_new (Foreign, 1);
-      *foreign = (Foreign){ cumem_queue_ref (queue), 0 };
-      block->history.foreign = g_slist_prepend (block->history.foreign, foreign);
-    }
-  foreign->n_users++;
+  for (guint i = 0; i < from->length; i++)
+    *add_entry (to) = from->entries[i];
+  for (GSList *link = from->foreign; link != NULL; link = link->next)
+    while (!g_queue_is_empty (link->data))
+      add_use (to, g_queue_pop_head_link (link->data));
+  to->brackets = g_slist_concat (from->brackets, to->brackets);
+  to->n_cpu_libraries += from->n_cpu_libraries;
+  unlink_block (block, group);
+
+  g_free (from->entries);
+  g_slist_free_full (from->foreign, g_free);
+  *from = (CumemHistory){ NULL };
+  block->group = cumem_block_ref (group);
+}
+
+void
+cumem_history_count_cpu_library (CumemBlock *block, int change)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  get_own_history (block)->n_cpu_libraries += change;
+}
+
+void
+cumem_history_add_foreign (CumemBlock *block, GList *use)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  add_use (get_own_history (block), use);
 }
 
 /* The fence replaces only the earlier entries of its own stream, since it was not ordered after any other. */
 static void
 append_unordered (CumemBlock *block, CumemFence *fence, CumemFenceSet *dropped)
 {
-  CumemHistory *history = &block->history;
+  CumemHistoryEntry added = { block->address, block->address + block->size };
+  CumemHistory *history = get_own_history (block);
   guint kept = 0;
 
   for (guint i = 0; i < history->length; i++)
     {
       CumemHistoryEntry entry = history->entries[i];
 
-      if (is_finished (&entry) ||
-          (is_on_timeline (entry.fence, fence->timeline) && entry.fence->position <= fence->position))
+      if (is_finished (&entry))
         cumem_fence_set_take (dropped, entry.fence);
+      else if (is_on_timeline (entry.fence, fence->timeline) && entry.fence->position <= fence->position)
+        {
+          widen (&added, &entry);
+          cumem_fence_set_take (dropped, entry.fence);
+        }
       else
         history->entries[kept++] = entry;
     }
   history->length = kept;
-  append (history, block->address, block->address + block->size, TRUE, fence);
+  append (history, added.start, added.end, TRUE, fence);
 }
 
 void
@@ -536,25 +605,31 @@ cumem_history_add_unordered (CumemBlock *block, CumemFence *fence)
 }
 
 gboolean
-cumem_history_remove_foreign (CumemBlock *block, CumemQueue *queue, const CumemFenceSet *marks)
+cumem_history_remove_foreign (CumemBlock *block, GList *use, const CumemFenceSet *marks)
 {
   g_auto (CumemFenceSet) dropped = { 0 };
-  Foreign *foreign;
-  gboolean removes, last;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  CumemHistory *history = get_own_history (block);
+  GQueue *uses;
 
-  g_mutex_lock (&lock);
-  if (marks != NULL && block->history.length >= MAX_ENTRIES)
-    poll_oldest (&block->history, block->history.length);
-  foreign = find_foreign (&block->history, queue);
-  removes = foreign->n_users > 1 || marks != NULL;
+  if (marks != NULL && history->length >= MAX_ENTRIES)
+    {
+      poll_oldest (history, history->length);
+      history = get_own_history (block);
+    }
+
+  /* In a group, the stream's other uses may all be of other bytes. */
+  uses = find_uses (history, use->data);
+  if (marks == NULL && (uses->length == 1 || block->group != NULL))
+    return FALSE;
+
   if (marks != NULL && marks->length > 0)
     append_unordered (block, cumem_fence_set_get (marks, 0), &dropped);
-  last = removes && --foreign->n_users == 0;
-  if (last)
-    block->history.foreign = g_slist_remove (block->history.foreign, foreign);
-  g_mutex_unlock (&lock);
-
-  if (last)
-    foreign_free (foreign);
-  return removes;
+  g_queue_unlink (uses, use);
+  if (g_queue_is_empty (uses))
+    {
+      history->foreign = g_slist_remove (history->foreign, uses);
+      g_free (uses);
+    }
+  return TRUE;
 }

@@ -82,11 +82,15 @@ void cumem_history_add_unordered (CumemBlock *block, CumemFence *fence);
 /* For the registry, which calls them with its own lock, and so may read the aliases under that lock alone. */
 void cumem_history_link (CumemBlock *a, CumemBlock *b);
 void cumem_history_unlink (CumemBlock *block);
+/* Moves the history of a borrowed block, or of a group, into a group's. */
+void cumem_history_merge (CumemBlock *group, CumemBlock *block);
 
-/* Counts one more library that knows the block and works on the queue. */
-void cumem_history_add_foreign (CumemBlock *block, CumemQueue *queue);
+void cumem_history_count_cpu_library (CumemBlock *block, int change);
 
-/* Counts one library fewer. The last one on a queue must pass `marks`, a fence just recorded on that queue, which is
- * entered as a write under the same lock so that no call comes between the two. If the last one passes NULL, this
- * returns FALSE and changes nothing. */
-gboolean cumem_history_remove_foreign (CumemBlock *block, CumemQueue *queue, const CumemFenceSet *marks);
+/* Lists a use of a queue, which is the link's data, by a library that knows the block. The caller holds both. */
+void cumem_history_add_foreign (CumemBlock *block, GList *use);
+
+/* Removes the use. The block's last one on a stream must pass `marks`, a fence just recorded there, which is entered as
+ * a write under the same lock so that no call comes between the two. If it passes NULL, this returns FALSE and changes
+ * nothing. */
+gboolean cumem_history_remove_foreign (CumemBlock *block, GList *use, const CumemFenceSet *marks);

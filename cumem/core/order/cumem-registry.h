@@ -1,5 +1,5 @@
-/* The registry of all published blocks. It finds a block by address, and links overlapping blocks as aliases, so that
- * work on one is ordered with work on the other. */
+/* The registry of all published blocks. It finds a block by address, and links overlapping blocks as aliases or
+ * groups them, so that work on one is ordered with work on the other. */
 #pragma once
 
 #include "cumem/core/order/cumem-block.h"

@@ -50,11 +50,11 @@ struct _CumemExport
   guint64 stream_handle;
   gboolean read_only;
   gboolean on_cpu;
-  GList alias_link;
+  CumemRangeNode alias; /* empty unless it is in the tree */
 };
 
 /* The open exports whose `start` is the CPU mapping (alias) of emulated device memory. */
-static GQueue aliased = G_QUEUE_INIT;
+static CumemRangeNode *aliased;
 G_LOCK_DEFINE_STATIC (aliased);
 
 G_DEFINE_FINAL_TYPE (CumemExport, cumem_export, G_TYPE_OBJECT)
@@ -110,9 +110,9 @@ use_alias (CumemExport *self, GError **error)
       return FALSE;
     }
 
-  self->alias_link.data = self;
+  self->alias = (CumemRangeNode){ self->start, self->start + self->span.size };
   G_LOCK (aliased);
-  g_queue_push_head_link (&aliased, &self->alias_link);
+  cumem_range_tree_insert (&aliased, &self->alias);
   G_UNLOCK (aliased);
   return TRUE;
 }
@@ -129,17 +129,16 @@ CumemContext *
 cumem_export_resolve_alias (CumemSpan *span)
 {
   CumemContext *context = NULL;
+  CumemRangeNode *alias;
 
   G_LOCK (aliased);
-  for (GList *link = aliased.head; link != NULL && context == NULL; link = link->next)
+  alias = cumem_range_tree_find_holding (aliased, span->address, span->address + span->size, NULL, NULL);
+  if (alias != NULL)
     {
-      const CumemExport *export = link->data;
+      const CumemExport *export = G_STRUCT_MEMBER_P (alias, -G_STRUCT_OFFSET (CumemExport, alias));
 
-      if (span->address >= export->start && span->address + span->size <= export->start + export->span.size)
-        {
-          span->address = export->span.address + (span->address - export->start);
-          context = g_object_ref (export->context);
-        }
+      span->address = export->span.address + (span->address - export->start);
+      context = g_object_ref (export->context);
     }
   G_UNLOCK (aliased);
   return context;
@@ -337,10 +336,10 @@ cumem_export_close (CumemExport *self)
   if (!g_atomic_int_compare_and_exchange (&self->open, TRUE, FALSE) || cumem_process_is_forked ())
     return;
 
-  if (self->alias_link.data != NULL)
+  if (self->alias.end != 0)
     {
       G_LOCK (aliased);
-      g_queue_unlink (&aliased, &self->alias_link);
+      cumem_range_tree_remove (&aliased, &self->alias);
       G_UNLOCK (aliased);
     }
   if (self->on_cpu)
