@@ -35,6 +35,9 @@ if not get_option('toolkit_header').disabled()
 endif
 get_option('toolkit_header').require(have_cuda_header, error_message: 'cuda.h 12.0 or later was not found')
 
+# NVTX is a header alone, which comes with the Toolkit.
+have_nvtx = cc.has_header('nvtx3/nvToolsExt.h', args: cuda_args, required: get_option('nvtx'))
+
 gobject_introspection_dep = dependency('gobject-introspection-1.0', required: get_option('introspection'))
 build_gir = gobject_introspection_dep.found()
 
@@ -52,6 +55,7 @@ config = configuration_data()
 config.set_quoted('GETTEXT_PACKAGE', meson.project_name())
 config.set_quoted('LOCALEDIR', get_option('prefix') / get_option('localedir'))
 config.set('HAVE_CUDA_H', have_cuda_header)
+config.set('HAVE_NVTX', have_nvtx)
 config.set10('HAVE_BENCH', get_option('benchmark'))
 configure_file(output: 'config.h', configuration: config)
 

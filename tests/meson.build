@@ -68,6 +68,7 @@ inner_tests = {
   'sharing': 'internal/sharing.c',
   'staging': 'internal/staging.c',
   'strided': 'internal/strided.c',
+  'trace': 'internal/trace.c',
   'faults': ['stress/faults/main.c', 'stress/faults/data-scenarios.c', 'stress/faults/memory-scenarios.c'],
   'model': ['stress/model/main.c', model_sources],
   'soak': ['stress/soak.c', model_sources],

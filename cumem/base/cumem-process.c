@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include "cumem/base/cumem-process.h"
+#include "cumem/base/cumem-trace.h"
 #include "cumem/cumem-error.h"
 
 static GMutex lock; /* guards these two */
@@ -56,6 +57,8 @@ cumem_process_init (GError **error)
 
   initialised = cumem_settings_parse (&settings, g_getenv ("CUMEM_DRIVER"), g_getenv ("CUMEM_THREADS"),
                                       g_getenv ("CUMEM_DEBUG"), error);
+  if (initialised)
+    cumem_trace_init (settings.debug_transfers);
   return initialised;
 }
 

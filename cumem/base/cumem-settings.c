@@ -130,11 +130,11 @@ cumem_settings_parse (CumemSettings *settings, const char *driver, const char *t
                       GError **error)
 {
   static const char *const drivers[] = { "auto", "cuda", "emulated", NULL };
-  static const char *const topics[] = { "leaks", NULL };
+  static const char *const topics[] = { "leaks", "transfers", NULL };
   g_auto (GStrv) words = g_strsplit (debug != NULL ? debug : "", ",", -1);
   guint choice = CUMEM_DRIVER_CHOICE_AUTO;
   guint64 n_threads = 0;
-  gboolean leaks = FALSE;
+  gboolean chosen[G_N_ELEMENTS (topics)] = { FALSE };
   guint topic;
 
   if (!cumem_settings_is_blank (driver) &&
@@ -150,9 +150,11 @@ cumem_settings_parse (CumemSettings *settings, const char *driver, const char *t
         continue;
       if (!cumem_settings_parse_choice ("CUMEM_DEBUG", *word, topics, &topic, error))
         return FALSE;
-      leaks = TRUE;
+      chosen[topic] = TRUE;
     }
 
-  *settings = (CumemSettings){ .driver = choice, .threads = (guint) n_threads, .debug_leaks = leaks };
+  *settings = (CumemSettings){
+    .driver = choice, .threads = (guint) n_threads, .debug_leaks = chosen[0], .debug_transfers = chosen[1]
+  };
   return TRUE;
 }

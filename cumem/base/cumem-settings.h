@@ -27,9 +27,9 @@ typedef enum
 
 typedef struct
 {
-  CumemDriverChoice driver; /* CUMEM_DRIVER */
-  guint threads;            /* CUMEM_THREADS, or 0 */
-  gboolean debug_leaks;     /* CUMEM_DEBUG */
+  CumemDriverChoice driver;              /* CUMEM_DRIVER */
+  guint threads;                         /* CUMEM_THREADS, or 0 */
+  gboolean debug_leaks, debug_transfers; /* CUMEM_DEBUG */
 } CumemSettings;
 
 /* Any of the three may be NULL or empty. */

@@ -4,5 +4,6 @@ inner_sources += files(
   'cumem-process.c',
   'cumem-range-tree.c',
   'cumem-settings.c',
+  'cumem-trace.c',
   'cumem-workers.c',
 )

@@ -69,6 +69,7 @@ test_library (void)
   g_assert_cmpint (settings.driver, ==, CUMEM_DRIVER_CHOICE_EMULATED);
   g_assert_cmpuint (settings.threads, ==, 1024);
   g_assert_true (settings.debug_leaks);
+  g_assert_false (settings.debug_transfers);
 
   test_ok (cumem_settings_parse (&settings, NULL, "", " ", &error));
   g_assert_cmpint (settings.driver, ==, CUMEM_DRIVER_CHOICE_AUTO);
@@ -79,7 +80,7 @@ test_library (void)
   refused (cumem_settings_parse (&settings, "gpu", NULL, NULL, &error), "*“gpu” in CUMEM_DRIVER*auto, cuda, emulated");
   refused (cumem_settings_parse (&settings, "auto", "0", NULL, &error), "*“0” in CUMEM_THREADS*1 to 1024");
   refused (cumem_settings_parse (&settings, NULL, "1025", NULL, &error), "*“1025” in CUMEM_THREADS*");
-  refused (cumem_settings_parse (&settings, NULL, NULL, "leaks,all", &error), "*“all” in CUMEM_DEBUG*leaks");
+  refused (cumem_settings_parse (&settings, NULL, NULL, "leaks,all", &error), "*“all” in CUMEM_DEBUG*leaks, transfers");
   refused (cumem_settings_parse (&settings, "a\xff", NULL, NULL, &error), "*“a\xef\xbf\xbd”*");
   g_assert_cmpint (settings.driver, ==, CUMEM_DRIVER_CHOICE_CUDA);
 }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "cumem/base/cumem-process.h"
+#include "cumem/base/cumem-trace.h"
 #include "cumem/core/order/cumem-leaks.h"
 #include "cumem/core/order/cumem-registry.h"
 
@@ -20,7 +21,6 @@ typedef struct
 static void
 report_block (gpointer data, gpointer unused)
 {
-  static const char *const kinds[] = { "host", "pinned", "registered", "device", "managed" };
   const CumemBlock *block = data;
   const Origin *origin = block->origin;
   char **symbols;
@@ -30,7 +30,7 @@ report_block (gpointer data, gpointer unused)
 
   /* Translators: the %s is a kind of memory as the API names it, such as "device" */
   g_printerr (_ ("Cumem: leak: %zu bytes of %s memory at 0x%" PRIx64 " are still alive at exit, allocated at:\n"),
-              cumem_block_get_backed_size (block), kinds[block->kind], block->address);
+              cumem_block_get_backed_size (block), cumem_kind_get_name (block->kind), block->address);
   symbols = backtrace_symbols (origin->frames, origin->n_frames);
   for (int i = 1; symbols != NULL && i < origin->n_frames; i++)
     g_printerr ("    %s\n", symbols[i]);

@@ -64,6 +64,15 @@ cumem_operation_begin (CumemOperation *self, gboolean blocking_call, GError **er
   return FALSE;
 }
 
+static const char *
+describe_earlier (const CumemOperation *self)
+{
+  for (guint i = 0; i < self->earlier.length; i++)
+    if (cumem_fence_get_state (cumem_fence_set_get (&self->earlier, i)) == CUMEM_FENCE_OPEN)
+      return ", which a thread is doing";
+  return self->foreign != NULL ? ", another library's included" : "";
+}
+
 /* Work on a private stream ends with its step. */
 static gboolean
 end_step (CumemOperation *self, gboolean likely_idle, GError **error)
@@ -75,6 +84,8 @@ end_step (CumemOperation *self, gboolean likely_idle, GError **error)
 
   if (!self->on_queue)
     {
+      CUMEM_TRACE ("wait for its own work on the GPU");
+
       ok = (likely_idle ? cumem_gpu_drain_stream : cumem_spin_wait_drain_stream) (self->gpu, self->stream, error);
       cumem_gpu_give_stream (self->gpu, self->stream);
     }
@@ -89,6 +100,9 @@ end_step (CumemOperation *self, gboolean likely_idle, GError **error)
 static gboolean
 await_turn (CumemOperation *self, gboolean on_queue, GError **error)
 {
+  CUMEM_TRACE_IF (self->interruptible && (self->earlier.length > 0 || (!on_queue && self->queue != NULL)),
+                  "wait for %s%s", self->earlier.length > 0 ? "earlier work on these bytes" : "the stream",
+                  describe_earlier (self));
   gint64 due = 0;
 
   if (self->interruptible)
@@ -112,6 +126,7 @@ cumem_operation_use_host (CumemOperation *self, GError **error)
   ok = end_step (self, FALSE, error);
   if (self->queue != NULL && !self->queue_drained)
     {
+      CUMEM_TRACE ("wait for the stream");
       g_auto (CumemScope) scope = { 0 };
 
       cumem_scope_enter_quietly (&scope, self->queue->gpu);
@@ -121,6 +136,8 @@ cumem_operation_use_host (CumemOperation *self, GError **error)
 
   if (self->earlier.length > 0)
     {
+      CUMEM_TRACE ("wait for earlier work on these bytes%s", describe_earlier (self));
+
       ok &= cumem_fence_set_wait (&self->earlier, ok ? error : NULL);
       cumem_fence_set_clear (&self->earlier);
     }
@@ -136,6 +153,8 @@ cumem_operation_use_host_after_wait (CumemOperation *self, GError **error)
 static gboolean
 order_queue (CumemOperation *self, GError **error)
 {
+  CUMEM_TRACE_IF (self->earlier.length > 0, "queue behind earlier work on these bytes%s", describe_earlier (self));
+
   if (!await_turn (self, TRUE, error) || !cumem_fence_set_order (&self->earlier, self->queue, error))
     return FALSE;
 

@@ -13,6 +13,7 @@
 
 #include <gio/gio.h>
 
+#include "cumem/base/cumem-trace.h"
 #include "cumem/base/cumem-workers.h"
 #include "cumem/core/order/cumem-history.h"
 

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "cumem/base/cumem-trace.h"
 #include "cumem/base/cumem-workers.h"
 #include "cumem/core/backing/cumem-borrow.h"
 #include "cumem/core/gpu/cumem-await.h"
@@ -671,6 +672,8 @@ cumem_context_pop (CumemContext *self, GError **error)
 gboolean
 cumem_context_synchronize (CumemContext *self, GError **error)
 {
+  CUMEM_TRACE ("wait for the context");
+
   g_return_val_if_fail (CUMEM_IS_CONTEXT (self), FALSE);
   g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 

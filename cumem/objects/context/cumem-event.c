@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "cumem/base/cumem-trace.h"
 #include "cumem/base/cumem-workers.h"
 #include "cumem/core/gpu/cumem-await.h"
 #include "cumem/cumem-context.h"
@@ -169,6 +170,7 @@ wait_for (CumemFence *fence, GError **error)
 gboolean
 cumem_event_synchronize (CumemEvent *self, GError **error)
 {
+  CUMEM_TRACE ("wait for the event");
   CumemFence *fence;
 
   g_return_val_if_fail (CUMEM_IS_EVENT (self), FALSE);

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "cumem/base/cumem-trace.h"
 #include "cumem/base/cumem-workers.h"
 #include "cumem/core/gpu/cumem-await.h"
 #include "cumem/core/order/cumem-foreign.h"
@@ -438,6 +439,7 @@ cumem_stream_query (CumemStream *self, GError **error)
 gboolean
 cumem_stream_synchronize (CumemStream *self, GError **error)
 {
+  CUMEM_TRACE ("wait for the stream");
   g_auto (CumemScope) scope = { 0 };
   CumemQueue *queue;
 

@@ -65,6 +65,7 @@ enable_peer_access (CumemBlock *block, CumemGpu *peer)
 static gboolean
 copy_between_peers (CumemOperation *op, CumemGpu *gpu, const CumemSpan *to, const CumemSpan *from, GError **error)
 {
+  CUMEM_TRACE_COPY ("peer copy", to, from, to->size);
   CUstream stream = cumem_operation_use_gpu (op, gpu, error);
 
   if (stream == NULL)
@@ -97,6 +98,7 @@ static gboolean
 copy_through_scratch (CumemOperation *op, CumemGpu *gpu, CumemMemoryKind kind, const CumemSpan *to,
                       const CumemSpan *from, GError **error)
 {
+  CUMEM_TRACE_COPY ("copy through scratch memory", to, from, to->size);
   gsize step = MIN (to->size, MAX_COPY_SCRATCH);
 
   if (!get_copy_scratch (op, gpu, kind, step, error))
@@ -148,6 +150,7 @@ drain_chunk (gpointer data, guint8 *chunk, gsize offset, gsize size, GError **er
 static gboolean
 copy_staged (const CumemSpan *to, const CumemSpan *from, GError **error)
 {
+  CUMEM_TRACE_COPY ("staged copy", to, from, to->size);
   gboolean uploads = cumem_span_is_on_host (from);
   Staged staged = {
     cumem_span_get_pointer (uploads ? from : to),
@@ -200,6 +203,7 @@ static gboolean
 copy_by_bounce (CumemOperation *op, CumemGpu *gpu, guint8 *bounce, const CumemSpan *to, const CumemSpan *from,
                 GError **error)
 {
+  CUMEM_TRACE_COPY ("copy through a bounce buffer", to, from, to->size);
   gboolean uploads = cumem_span_is_on_host (from);
   CumemSpan middle = { NULL, (guintptr) bounce, to->size };
   gboolean ok;
@@ -235,6 +239,7 @@ copy_pageable (CumemOperation *op, CumemGpu *gpu, const CumemSpan *to, const Cum
 
   if (!is_worth_staging (gpu, to, from))
     {
+      CUMEM_TRACE_COPY ("driver copy", to, from, to->size);
       CUstream stream = cumem_operation_use_gpu (op, gpu, error);
       CUresult result;
 
@@ -264,6 +269,8 @@ copy_within_host (CumemOperation *op, const CumemSpan *to, const CumemSpan *from
 
   if (!cumem_operation_use_host (op, error))
     return FALSE;
+
+  CUMEM_TRACE_COPY ("CPU copy", to, from, to->size);
   cumem_host_copy (cumem_span_get_pointer (to), cumem_span_get_pointer (from), to->size,
                    cumem_spans_get_threads (to, from));
   return TRUE;
@@ -314,6 +321,8 @@ cumem_copy (CumemOperation *op, const CumemSpan *destination, const CumemSpan *s
   if (op->queue != NULL && cumem_copy_is_host_to_host (destination, source) &&
       cumem_gpu_same (destination->block->gpu, source->block->gpu))
     return cumem_kernels_copy (op, gpu, destination, source, error);
+
+  CUMEM_TRACE_COPY ("driver copy", destination, source, source->size);
   return copy_with_driver (op, gpu, destination, source, error);
 }
 

@@ -80,6 +80,7 @@ fill_piece (gpointer data, gsize offset, gsize size)
 static void
 fill_on_cpu (const CumemSpan *destination, const guint8 *pattern, gsize period)
 {
+  CUMEM_TRACE_SPAN ("CPU fill", destination);
   guint8 *bytes = cumem_span_get_pointer (destination);
   gsize size = destination->size;
   guint max_threads = cumem_span_get_threads (destination);
@@ -123,9 +124,12 @@ suits_memset (const CumemSpan *destination, const CumemGpu *gpu, gsize period)
 }
 
 static gboolean
-fill_by_memset (CumemOperation *op, CumemGpu *gpu, guint64 address, gsize size, const guint8 *pattern, gsize period,
+fill_by_memset (CumemOperation *op, CumemGpu *gpu, const CumemSpan *destination, const guint8 *pattern, gsize period,
                 GError **error)
 {
+  CUMEM_TRACE_SPAN ("driver fill", destination);
+  guint64 address = cumem_span_get_device_address (destination, gpu);
+  gsize size = destination->size;
   union
   {
     guint8 bytes[4];
@@ -180,7 +184,7 @@ cumem_fill (CumemOperation *op, const CumemSpan *destination, gconstpointer patt
     }
 
   if (suits_memset (destination, gpu, period))
-    return fill_by_memset (op, gpu, cumem_span_get_device_address (destination, gpu), size, pattern, period, error);
+    return fill_by_memset (op, gpu, destination, pattern, period, error);
   if (CUMEM_WORD_SIZE % period == 0)
     return cumem_kernels_fill (op, gpu, destination, pattern, period, error);
 

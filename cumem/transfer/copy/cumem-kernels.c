@@ -160,6 +160,7 @@ gboolean
 cumem_kernels_fill (CumemOperation *op, CumemGpu *gpu, const CumemSpan *destination, const guint8 *pattern,
                     gsize period, GError **error)
 {
+  CUMEM_TRACE_SPAN ("kernel fill", destination);
   CumemFillParameters fill = { cumem_span_get_device_address (destination, gpu), destination->size };
   guint64 reach = fill.address % CUMEM_LINE_SIZE + fill.size;
   Shape shape = choose_fill_shape (divide_up (reach, (guint64) FILL_WORDS_PER_THREAD * CUMEM_WORD_SIZE), FILL_THREADS,
@@ -176,6 +177,7 @@ cumem_kernels_fill (CumemOperation *op, CumemGpu *gpu, const CumemSpan *destinat
 gboolean
 cumem_kernels_repeat (CumemOperation *op, CumemGpu *gpu, const CumemSpan *destination, gsize period, GError **error)
 {
+  CUMEM_TRACE_SPAN ("kernel fill", destination);
   CumemRepeatParameters repeat = { cumem_span_get_device_address (destination, gpu), destination->size, period };
   guint64 reach = repeat.address % CUMEM_LINE_SIZE + repeat.size;
   guint64 wanted = divide_up (reach, REPEAT_WORDS_PER_THREAD);
@@ -212,6 +214,7 @@ gboolean
 cumem_kernels_copy (CumemOperation *op, CumemGpu *gpu, const CumemSpan *destination, const CumemSpan *source,
                     GError **error)
 {
+  CUMEM_TRACE_COPY ("kernel copy", destination, source, source->size);
   CumemTraffic traffic = cumem_traffic_between (destination, source);
   CumemCopyParameters copy = {
     { cumem_span_get_device_address (destination, gpu), cumem_span_get_device_address (source, gpu), source->size },

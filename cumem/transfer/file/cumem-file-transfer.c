@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "cumem/base/cumem-trace.h"
 #include "cumem/transfer/file/cumem-file-transfer.h"
 
 #include "cumem/base/cumem-interrupt-private.h"
@@ -108,6 +109,7 @@ gboolean
 cumem_file_transfer (const CumemSpan *span, CumemAccess access, CumemChunkFunc chunk, gpointer data, guint max_threads,
                      const CumemFileObserver *observer, GError **error)
 {
+  CUMEM_TRACE_SPAN (access == CUMEM_ACCESS_WRITE ? "file load" : "file save", span);
   FileTransfer transfer = { .span = span, .chunk = chunk, .data = data, .observer = observer, .reported = -1 };
 
   return progress (&transfer, 0, error) && move_all (&transfer, access, max_threads, error) &&

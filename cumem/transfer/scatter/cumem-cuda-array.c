@@ -200,6 +200,9 @@ copy_through_scratch (CumemOperation *op, const CumemLayout *array, const CumemL
 static gboolean
 transfer (CumemOperation *op, const CumemLayout *array, const CumemLayout *linear, Direction direction, GError **error)
 {
+  CUMEM_TRACE ("array copy, %zu bytes, with %s", array->span.size,
+               cumem_kind_get_name (cumem_span_get_kind (&linear->span)));
+
   if (is_pitched (array, linear))
     {
       CUstream stream = cumem_operation_use_gpu (op, array->span.block->gpu, error);

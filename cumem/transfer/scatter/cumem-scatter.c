@@ -84,6 +84,7 @@ get_max_threads (const Move *move)
 static gboolean
 move_in_parallel (CumemOperation *op, Move move, GError **error)
 {
+  CUMEM_TRACE_COPY ("scattered CPU copy", &move.destination.span, &move.source.span, move.size);
   double cost = (double) move.size * (1 + CPU_RUN_COST * (double) move.scatter->n_runs / (double) move.scatter->size);
   guint n_threads = (guint) MIN (cost / (double) CPU_COST_PER_THREAD, MIN (CPU_MAX_THREADS, get_max_threads (&move)));
 
@@ -102,6 +103,7 @@ move_in_parallel (CumemOperation *op, Move move, GError **error)
 static gboolean
 move_on_gpu (CumemOperation *op, CumemGpu *gpu, const Move *move, GError **error)
 {
+  CUMEM_TRACE_COPY ("scattered kernel copy", &move->destination.span, &move->source.span, move->size);
   CumemPart part = {
     { cumem_span_get_device_address (&move->destination.span, gpu), move->destination.packed },
     { cumem_span_get_device_address (&move->source.span, gpu), move->source.packed },
@@ -129,6 +131,7 @@ move_chunk (gpointer data, guint8 *chunk, gsize offset, gsize size, GError **err
 static gboolean
 move_by_staging (CumemOperation *op, Move move, GError **error)
 {
+  CUMEM_TRACE_COPY ("scattered staged copy", &move.destination.span, &move.source.span, move.size);
   CumemStage stage = { .chunk = move_chunk, .data = &move, .max_threads = get_max_threads (&move) };
 
   if (!cumem_operation_use_host (op, error))

@@ -142,6 +142,7 @@ download_by_bounce (CumemOperation *op, CumemGpu *gpu, guint8 *bounce, const Cum
 static gboolean
 copy_by_driver (CumemOperation *op, CumemGpu *gpu, const CumemScatter *scatter, gboolean *refused, GError **error)
 {
+  CUMEM_TRACE_COPY ("pitched driver copy", &scatter->destination, &scatter->source, scatter->size);
   const CumemStridedPlan *plan = scatter->data;
   gboolean to_pageable = cumem_span_get_kind (&plan->destination) == CUMEM_MEMORY_KIND_HOST;
 

@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "cumem/base/cumem-interrupt-private.h"
+#include "cumem/base/cumem-trace.h"
 #include "cumem/core/backing/cumem-allocate.h"
 #include "cumem/core/pool/cumem-cache.h"
 #include "cumem/transfer/staging/cumem-staging-buffers.h"
@@ -111,6 +112,7 @@ guint
 cumem_staging_buffers_take (CumemGpu *gpu, CumemBlock **buffers, guint wanted, gboolean may_stall,
                             GCancellable *cancellable, GError **error)
 {
+  CUMEM_TRACE ("wait for staging buffers");
   Buffers *self = cumem_gpu_get_part (gpu, &buffers_part, NULL);
   guint count = 0;
   guint share = take (self, buffers, &count, wanted, may_stall, cancellable, error);
