@@ -29,14 +29,17 @@
 /* A kernel that crosses the bus mostly waits, so it takes few blocks and leaves the other multiprocessors free. On an
  * H200, whose bus moves 55 GB/s:
  * - 1, 2, 3 or 500 blocks of 1,024 threads read 38.8, 48.7, 50.2 and 50.2 GB/s; 2 blocks of 512 read 38.6;
- * - 2 blocks of 256 threads write as fast as any more, whose stores only queue up and hold other kernels' accesses
- *   back: beside 10.8 ms of writes by 2 blocks of 256, 384, 512 or 1,024, matrix products of 12 ms take 12.8, 13.8, 15.1
- *   and 16.3 ms. */
+ * - 2 blocks of 256 or 320 threads write 47.6 and 51.5 GB/s. Further stores only queue up, and hold other kernels'
+ *   accesses back: beside 10.8 ms of writes by 2 blocks of 256, 384, 512 or 1,024 threads, matrix products of 12 ms take
+ *   12.8, 13.8, 15.1 and 16.3 ms. */
 #define BUS_BLOCKS 2
 #define BUS_READ_THREADS 1024
-#define BUS_WRITE_THREADS 256
-/* A warp keeps less in flight on shorter jobs, and a quarter as much on skewed ones, so these get more blocks. */
-#define BUS_FULL_JOB_SIZE ((guint64) 8192)
+#define BUS_WRITE_THREADS 288
+/* Each job costs its warp a trip over the bus. Jobs of 8 KiB move 42 GB/s up and 26 down with the shapes above, and about
+ * 50 with 4 blocks of 1,024 threads. Below a piece's size the blocks grow in proportion. */
+#define BUS_SHORT_JOB_SIZE ((guint64) 48 << 10)
+#define BUS_SHORT_JOB_BLOCKS 4
+/* A warp keeps a quarter as much in flight on a skewed job. */
 #define BUS_SKEWED_FACTOR 4
 /* A thread of the strided kernel has one item in flight. Items of 16 bytes with 2, 4, 8 or 16 blocks: 14.0, 27.4, 47.9
  * and 49.0 GB/s. Items of 4 bytes give the same with four times the blocks. */
@@ -149,9 +152,9 @@ launch (CumemOperation *op, CumemGpu *gpu, Kernel kernel, Shape shape, gpointer 
 }
 
 static Shape
-choose_fill_shape (guint64 n_threads, guint block_threads, const CumemSpan *destination)
+choose_fill_shape (guint64 n_threads, guint block_threads, guint bus_threads, const CumemSpan *destination)
 {
-  const Shape on_bus = { BUS_BLOCKS, BUS_WRITE_THREADS };
+  const Shape on_bus = { BUS_BLOCKS, bus_threads };
 
   return choose_shape (n_threads, block_threads, cumem_span_is_across_bus (destination) ? &on_bus : NULL);
 }
@@ -164,7 +167,7 @@ cumem_kernels_fill (CumemOperation *op, CumemGpu *gpu, const CumemSpan *destinat
   CumemFillParameters fill = { cumem_span_get_device_address (destination, gpu), destination->size };
   guint64 reach = fill.address % CUMEM_LINE_SIZE + fill.size;
   Shape shape = choose_fill_shape (divide_up (reach, (guint64) FILL_WORDS_PER_THREAD * CUMEM_WORD_SIZE), FILL_THREADS,
-                                   destination);
+                                   BUS_WRITE_THREADS, destination);
   guint64 sweep = (guint64) shape.threads * CUMEM_WORD_SIZE;
 
   fill.tile_size = divide_up (reach, shape.blocks * sweep) * sweep;
@@ -185,7 +188,7 @@ cumem_kernels_repeat (CumemOperation *op, CumemGpu *gpu, const CumemSpan *destin
 
   /* Each word of a stride is gathered byte by byte, which is slow across the bus. */
   if (cumem_span_is_across_bus (destination))
-    wanted = MIN (wanted, (guint64) BUS_BLOCKS * BUS_WRITE_THREADS * CUMEM_WORD_SIZE);
+    wanted = MIN (wanted, (guint64) BUS_BLOCKS * BUS_READ_THREADS * CUMEM_WORD_SIZE);
 
   /* The stride must be whole words, and is whole lines unless that leaves each thread too little to do. */
   while (unit % CUMEM_WORD_SIZE != 0 || (unit % CUMEM_LINE_SIZE != 0 && unit < wanted))
@@ -193,17 +196,17 @@ cumem_kernels_repeat (CumemOperation *op, CumemGpu *gpu, const CumemSpan *destin
   repeat.stride = divide_up (wanted, unit) * unit;
 
   guint64 n_threads = divide_up (MIN (repeat.stride, reach), CUMEM_WORD_SIZE);
-  return launch (op, gpu, KERNEL_REPEAT, choose_fill_shape (n_threads, REPEAT_THREADS, destination), &repeat, error);
+  return launch (op, gpu, KERNEL_REPEAT, choose_fill_shape (n_threads, REPEAT_THREADS, BUS_READ_THREADS, destination),
+                 &repeat, error);
 }
 
 static Shape
 choose_copy_shape (guint64 n_warps, guint64 job_size, const CumemTraffic *traffic)
 {
-  Shape on_bus = {
-    BUS_BLOCKS * divide_up (BUS_FULL_JOB_SIZE, MAX (job_size, 1)),
-    traffic->reads_bus ? BUS_READ_THREADS : BUS_WRITE_THREADS,
-  };
+  Shape on_bus = { BUS_BLOCKS, traffic->reads_bus ? BUS_READ_THREADS : BUS_WRITE_THREADS };
 
+  if (job_size < BUS_SHORT_JOB_SIZE)
+    on_bus = (Shape){ BUS_SHORT_JOB_BLOCKS * divide_up (COPY_PIECE_SIZE, MAX (job_size, 1)), BUS_READ_THREADS };
   if (traffic->skews % CUMEM_WORD_SIZE != 0)
     on_bus.blocks = MAX (on_bus.blocks, (guint64) BUS_BLOCKS * BUS_SKEWED_FACTOR);
   return choose_shape (n_warps * CUMEM_WARP_SIZE, COPY_THREADS,
