@@ -227,8 +227,8 @@ baseline_free_device (Baseline *self, guint64 address)
     self->driver->MemFree (address);
 }
 
-static gboolean
-make_pool (Baseline *self, GError **error)
+gboolean
+baseline_make_pool (Baseline *self, GError **error)
 {
   const CUmemPoolProps properties = {
     .allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
@@ -247,11 +247,27 @@ make_pool (Baseline *self, GError **error)
 }
 
 gboolean
+baseline_alloc_async (Baseline *self, Baseline *owner, gsize size, guint64 *address, GError **error)
+{
+  CUdeviceptr pointer = 0;
+  gboolean ok = CALL (self, error, MemAllocFromPoolAsync, &pointer, size, owner->pool, self->stream);
+
+  *address = ok ? pointer : 0;
+  return ok;
+}
+
+void
+baseline_free_async (Baseline *self, guint64 address)
+{
+  self->driver->MemFreeAsync (address, self->stream);
+}
+
+gboolean
 baseline_alloc_and_free (Baseline *self, gsize size, GError **error)
 {
   CUdeviceptr pointer;
 
-  return (self->pool != NULL || make_pool (self, error)) &&
+  return (self->pool != NULL || baseline_make_pool (self, error)) &&
          CALL (self, error, MemAllocFromPoolAsync, &pointer, size, self->pool, self->stream) &&
          CALL (self, error, MemFreeAsync, pointer, self->stream);
 }

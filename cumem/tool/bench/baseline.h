@@ -51,5 +51,9 @@ gboolean baseline_fill (Baseline *self, guint64 destination, guint32 value, gsiz
 
 gboolean baseline_alloc_device (Baseline *self, gsize size, guint64 *address, GError **error);
 void baseline_free_device (Baseline *self, guint64 address);
-/* The stream-ordered pair, on a pool that keeps its memory. */
+/* Stream-ordered allocation, from the pool of `owner`, which keeps its memory. */
+gboolean baseline_make_pool (Baseline *self, GError **error);
+gboolean baseline_alloc_async (Baseline *self, Baseline *owner, gsize size, guint64 *address, GError **error);
+void baseline_free_async (Baseline *self, guint64 address);
+/* Both, on its own pool, which it makes if need be. */
 gboolean baseline_alloc_and_free (Baseline *self, gsize size, GError **error);

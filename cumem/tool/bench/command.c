@@ -27,6 +27,8 @@ static const Benchmark benchmarks[] = {
   { "ranges-pinned", 13, TRUE, bench_ranges_pinned, "Many small ranges, pinned to device" },
   { "host", 14, TRUE, bench_host, "Filling and copying on the host" },
   { "grow", 15, TRUE, bench_grow, "Growing a device buffer by appends" },
+  { "alloc-random", 24, TRUE, bench_alloc_random, "Dropping and allocating device memory of random sizes" },
+  { "alloc-threads", 26, TRUE, bench_alloc_threads, "The same on eight threads" },
   { "cpu-time", 27, TRUE, bench_cpu_time, "The CPU time of large transfers" },
   { "frames", 28, TRUE, bench_frames, "A 1080p frame to the GPU every 16 ms" },
   { "processes", 29, TRUE, bench_processes, "Four processes that transfer at once" },

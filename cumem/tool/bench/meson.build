@@ -19,6 +19,7 @@ bench_sources = files(
   'cases/pairs.c',
   'cases/pitched.c',
   'cases/processes.c',
+  'cases/random-sizes.c',
   'cases/ranges.c',
   'cases/scale.c',
   'cases/threads.c',
@@ -28,6 +29,7 @@ bench_sources = files(
   'report-json.c',
   'report-table.c',
   'temp-file.c',
+  'trace.c',
 )
 
 cumem_bench = executable('cumem-bench', bench_sources,

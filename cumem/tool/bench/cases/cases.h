@@ -41,6 +41,10 @@ gboolean bench_alloc_device (Bench *bench, GError **error);
 gboolean bench_alloc_pinned (Bench *bench, GError **error);
 gboolean bench_alloc_python (Bench *bench, GError **error);
 
+/* random-sizes.c */
+gboolean bench_alloc_random (Bench *bench, GError **error);
+gboolean bench_alloc_threads (Bench *bench, GError **error);
+
 /* fills.c */
 gboolean bench_fill (Bench *bench, GError **error);
 gboolean bench_host (Bench *bench, GError **error);
