@@ -144,6 +144,12 @@ cumem_queue_check (CumemQueue *self, GError **error)
   CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
   CUresult result;
 
+  /* A stream that Cumem made names its own context, so the usual answer needs no scope, which costs more than it. */
+  if (self->owned && cumem_process_check (NULL) &&
+      self->gpu->driver->StreamIsCapturing (self->handle, &status) == CUDA_SUCCESS &&
+      status == CU_STREAM_CAPTURE_STATUS_NONE)
+    return TRUE;
+
   if (!cumem_scope_enter (&scope, self->gpu, error))
     return FALSE;
 

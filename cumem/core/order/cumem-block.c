@@ -6,9 +6,9 @@ CumemBlock *
 cumem_block_new (CumemGpu *gpu, CumemMemoryKind kind, guint64 address, gsize size, const CumemBacking *backing,
                  gpointer data)
 {
-  CumemBlock *self = g_new0 (CumemBlock, 1);
+  CumemBlock *self = g_new (CumemBlock, 1); /* calloc() would bypass the thread's own cache */
 
-  self->gpu = cumem_gpu_ref (gpu);
+  *self = (CumemBlock){ .gpu = cumem_gpu_ref (gpu) };
   self->kind = kind;
   self->address = address;
   self->size = size;

@@ -204,14 +204,14 @@ find_finished (CumemArena *self, gsize size, guint max_failures)
 }
 
 static gboolean
-is_callers (const CumemPiece *piece)
+is_callers (const CumemPiece *piece, const CumemArenaRequest *request)
 {
-  return piece->round != 0 && piece->thread == g_thread_self ();
+  return piece->round != 0 && piece->thread == request->thread;
 }
 
 /* Blocks that were dropped with no allocation between them are one round, so only a loop is ever too far ahead. */
 static gboolean
-is_too_far_ahead (const CumemArena *self)
+is_too_far_ahead (const CumemArena *self, const CumemArenaRequest *request)
 {
   guint64 round = 0, bytes = 0;
   guint n_rounds = 0;
@@ -220,7 +220,7 @@ is_too_far_ahead (const CumemArena *self)
     {
       const CumemPiece *piece = link->data;
 
-      if (!is_callers (piece))
+      if (!is_callers (piece, request))
         continue;
 
       n_rounds += piece->round != round;
@@ -234,15 +234,17 @@ is_too_far_ahead (const CumemArena *self)
 
 /* The oldest busy piece that is large enough, or failing that a run of free pieces. */
 static CumemPiece *
-find_busy (CumemArena *self, gsize size, gboolean only_callers)
+find_busy (CumemArena *self, const CumemArenaRequest *request)
 {
+  gsize size = request->size;
+
   for (int merges = FALSE; merges <= TRUE; merges++)
     for (const GList *link = self->busy.tail; link != NULL; link = link->prev)
       {
         CumemPiece *piece = link->data;
         gsize run = piece->size;
 
-        if (only_callers && !is_callers (piece))
+        if (!request->takes_busy && !is_callers (piece, request))
           continue;
 
         for (const CumemPiece *next = piece->after; merges && run < size && cumem_piece_is_free (next);
@@ -263,7 +265,7 @@ carve (CumemArena *self, CumemPiece *piece, const CumemArenaRequest *request)
   if (piece->size > request->size)
     merge_and_add (self, cumem_piece_split (piece, request->size), has_same_work);
 
-  piece->thread = g_thread_self ();
+  piece->thread = request->thread;
   piece->timeline = request->timeline;
   self->n_allocations++;
   return piece;
@@ -276,9 +278,9 @@ cumem_arena_take (CumemArena *self, CumemArenaRequest *request)
 
   if (piece == NULL)
     piece = find_finished (self, request->size, MAX_FAILED_POLLS);
-  if (piece == NULL && (request->takes_busy || is_too_far_ahead (self)))
+  if (piece == NULL && (request->takes_busy || is_too_far_ahead (self, request)))
     {
-      piece = find_busy (self, request->size, !request->takes_busy);
+      piece = find_busy (self, request);
       request->takes_busy = TRUE;
     }
   if (piece == NULL)

@@ -33,8 +33,9 @@ struct _CumemArena
 typedef struct
 {
   gsize size;
-  guint64 timeline;    /* of the stream that will use the bytes, or 0 */
-  gboolean takes_busy; /* even other streams' work may be pending */
+  guint64 timeline;     /* of the stream that will use the bytes, or 0 */
+  gconstpointer thread; /* identifies the caller */
+  gboolean takes_busy;  /* even other streams' work may be pending */
 } CumemArenaRequest;
 
 /* A hole that is to be mapped, and the free pieces beside it that make up the rest of a request. */

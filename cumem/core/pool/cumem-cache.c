@@ -26,9 +26,11 @@ struct _CumemCache
   CumemMemoryKind kind;
   CumemHeap *heap; /* for device memory with the virtual memory API; any other is kept in the free list */
 
-  /* All atomic. `used` includes the allocations in progress. */
-  guint64 limit, max_cached, used, cached, peak;
-  int closed;
+  guint64 limit, max_cached, peak; /* atomic */
+  int closed;                      /* atomic */
+
+  char padding[64];     /* every allocation writes what follows, and only reads what precedes */
+  guint64 used, cached; /* atomic; `used` includes the allocations in progress */
   gatomicrefcount refs; /* the owner's, and one for each block */
 
   GMutex lock; /* guards the free list */
@@ -91,7 +93,7 @@ static void
 evict (CumemCache *self, guint64 keep, GQueue *evicted)
 {
   guint64 limit = load (&self->limit);
-  guint64 room = limit - MIN (limit, load (&self->used));
+  guint64 room = limit == G_MAXUINT64 ? limit : limit - MIN (limit, load (&self->used));
 
   keep = g_atomic_int_get (&self->closed) ? 0 : MIN (keep, MIN (load (&self->max_cached), room));
   if (self->heap == NULL)

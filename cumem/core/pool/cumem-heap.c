@@ -24,7 +24,7 @@ struct _CumemHeap
   guint next_to_shrink;           /* atomic */
 };
 
-/* All threads start in one arena, where all free memory serves them all. */
+/* All threads start in one arena, where all free memory serves them all. The address identifies the thread. */
 static __thread guint arena_index;
 
 CumemHeap *
@@ -252,7 +252,7 @@ take_any (CumemHeap *self, CumemArenaRequest *request)
 CumemBlock *
 cumem_heap_alloc (CumemHeap *self, gsize size, const CumemQueue *queue, GError **error)
 {
-  CumemArenaRequest request = { size, queue != NULL ? queue->timeline : 0 };
+  CumemArenaRequest request = { size, queue != NULL ? queue->timeline : 0, &arena_index };
   CumemArena *arena = lock_own_arena (self);
   CumemBlock *block = hand_out_and_unlock (arena, cumem_arena_take (arena, &request));
   g_autoptr (GError) failure = NULL;
