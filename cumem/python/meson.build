@@ -9,6 +9,7 @@ helper_sources = files(
   'helper/memory.c',
   'helper/module.c',
   'helper/sequence.c',
+  'helper/tensor.c',
 )
 
 subdir('gi/overrides')

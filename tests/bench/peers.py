@@ -45,6 +45,10 @@ class Torch(Library):
         tensor, host = self.empty(source.size), self.torch.from_numpy(source)
         yield Side("torch", lambda: tensor.copy_(host))
 
+    def to_torch(self, source: Bytes) -> Sides:
+        from_numpy = self.torch.from_numpy
+        yield Side("torch", lambda: from_numpy(source).cuda())
+
     def download(self, contents: Bytes, destination: Bytes) -> Sides:
         tensor, host = self.holding(contents), self.torch.from_numpy(destination)
         yield Side("torch", lambda: host.copy_(tensor))

@@ -166,6 +166,17 @@ def small_calls(bench: Bench) -> None:
     bench.measure("view", size, lambda library: library.view(size), show="time", brief=True, only=only)
 
 
+def to_device(bench: Bench) -> None:
+    def measure(size: int, goal: float) -> None:
+        source = bench.source[:size]
+        bench.measure("to-torch", size, lambda library: library.to_torch(source), (goal, "torch"), "time")
+
+    measure(4 * KIB, 0.5)
+    for size in MIB, 4 * MIB, 64 * MIB:
+        if size <= bench.size:
+            measure(size, 1)
+
+
 def sizes(bench: Bench) -> None:
     for way in "upload", "download":
         for size in SIZES:
@@ -198,6 +209,7 @@ ROWS = [
     Row("host", 14, "Filling and copying on the host", host),
     Row("beside-compute", None, "A transfer beside matrix products that take as long", beside_compute),
     Row("small-calls", None, "The cost of a small call", small_calls),
+    Row("to-device", None, "A NumPy array to a new PyTorch tensor on the GPU", to_device),
     Row("sizes", None, "Ordinary memory each way, by size", sizes),
     Row("checkpoint", None, "A safetensors checkpoint to PyTorch tensors", checkpoint),
 ]

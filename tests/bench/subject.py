@@ -1,15 +1,17 @@
 """Each piece of work, done with Cumem and checked."""
 
 import importlib
+import importlib.util
 from collections.abc import Callable
 from typing import Any
 
-import gi
 import numpy
 from measure import Side
 from work import Bytes, Checkpoint, Library, Ranges, Sides, address, equal, repeats
 
-gi.require_version("Cumem", "1.0")
+import cumem
+
+# isort: split
 from gi.repository import Cumem
 
 
@@ -55,6 +57,16 @@ class Subject(Library):
     def upload(self, source: Bytes) -> Sides:
         memory = self.device(source.size)
         return self.checked(lambda: memory.write(source), memory, lambda result: equal(result, source))
+
+    def to_torch(self, source: Bytes) -> Sides:
+        """Without PyTorch on a GPU, it ends at Cumem's tensor."""
+        has_torch = not self.context.is_emulated() and importlib.util.find_spec("torch")
+        take = importlib.import_module("torch").from_dlpack if has_torch else cumem.Tensor.from_object
+
+        def run() -> Any:
+            return take(cumem.to_device(source))
+
+        return [Side("cumem", run, check=lambda: equal(cumem.to_host(run()), source))]
 
     def download(self, contents: Bytes, destination: Bytes) -> Sides:
         memory = self.holding(contents)

@@ -26,6 +26,10 @@ class Library:
     def upload(self, source: Bytes) -> Sides:
         return ()
 
+    def to_torch(self, source: Bytes) -> Sides:
+        """Makes a new PyTorch tensor on the GPU."""
+        return ()
+
     def download(self, contents: Bytes, destination: Bytes) -> Sides:
         return ()
 

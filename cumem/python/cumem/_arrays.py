@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import numbers
 import operator
+import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, TypeAlias, TypeVar, overload
 
+from gi.overrides._cumem import _helper
 from gi.overrides._cumem.extend import _
 from gi.overrides._cumem.importing import import_object
 
@@ -102,6 +105,17 @@ def full(
     return tensor
 
 
+_find_dtype = functools.lru_cache(DType.from_object)
+
+
+def _upload_numpy(array: Any, context: Context) -> Tensor | None:
+    """Upload a contiguous NumPy array without importing it first, which costs more than a small copy does."""
+    if type(array) is not getattr(sys.modules.get("numpy"), "ndarray", None):
+        return None
+    tensor: Tensor | None = _helper.upload(context, array, _find_dtype(array.dtype))
+    return tensor
+
+
 def to_device(array: object, device: DeviceLike = None, *, stream: StreamLike = None) -> Tensor:
     """Return a copy of an array in new device memory, in C order.
 
@@ -110,6 +124,8 @@ def to_device(array: object, device: DeviceLike = None, *, stream: StreamLike = 
     source in pinned memory unchanged until the stream has got there. Without one, the bytes have arrived on return.
     """
     context, stream = get_context_and_stream(device, stream)
+    if stream is None and (uploaded := _upload_numpy(array, context)) is not None:
+        return uploaded
     source = import_object(array, context, any_gpu=True)
     tensor = _allocate(context, MemoryKind.DEVICE, source.dtype, source.shape, stream)
     tensor.copy_from(source, stream)

@@ -1,5 +1,6 @@
 """Turns the `device` and `stream` arguments into a context and a stream."""
 
+import functools
 import operator
 import re
 import sys
@@ -37,9 +38,14 @@ DeviceLike: TypeAlias = SupportsIndex | str | Context | Device | _TorchDevice | 
 StreamLike: TypeAlias = Stream | _TorchStream | _CupyStream | None
 
 
+@functools.cache
+def _has_several_gpus() -> bool:
+    return len(Device.list()) > 1
+
+
 def _get_current_ordinal() -> int:
     cuda = getattr(sys.modules.get("torch"), "cuda", None)
-    return cuda.current_device() if cuda is not None and cuda.is_initialized() else 0
+    return cuda.current_device() if cuda is not None and _has_several_gpus() and cuda.is_initialized() else 0
 
 
 def _find_ordinal(device: Any) -> int:

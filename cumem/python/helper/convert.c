@@ -133,6 +133,13 @@ helper_to_memory (PyObject *object, CumemMemory **memory)
 }
 
 int
+helper_to_tensor (PyObject *object, CumemTensor **tensor)
+{
+  *tensor = unwrap (object, CUMEM_TYPE_TENSOR, "Cumem.Tensor");
+  return *tensor != NULL;
+}
+
+int
 helper_to_context (PyObject *object, CumemContext **context)
 {
   *context = unwrap (object, CUMEM_TYPE_CONTEXT, "Cumem.Context");

@@ -41,6 +41,7 @@ gboolean helper_parse_arguments (PyObject *const *args, Py_ssize_t n_args, PyObj
 /* Converters for the "O&" format. The objects are borrowed from their wrappers. */
 int helper_to_size (PyObject *object, gsize *size);
 int helper_to_memory (PyObject *object, CumemMemory **memory);
+int helper_to_tensor (PyObject *object, CumemTensor **tensor);
 int helper_to_context (PyObject *object, CumemContext **context);
 int helper_to_context_or_null (PyObject *object, CumemContext **context);
 int helper_to_stream_or_null (PyObject *object, CumemStream **stream);
@@ -57,5 +58,6 @@ extern PyMethodDef helper_sequence_methods[];
 extern PyMethodDef helper_sequence_functions[];
 extern PyMethodDef helper_memory_functions[];
 extern PyMethodDef helper_buffer_functions[];
+extern PyMethodDef helper_tensor_functions[];
 extern PyMethodDef helper_dlpack_functions[];
 extern PyMethodDef helper_main_context_functions[];

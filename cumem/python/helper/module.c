@@ -15,7 +15,7 @@ PyMODINIT_FUNC
 PyInit__helper (void)
 {
   PyMethodDef *tables[] = { helper_memory_functions, helper_sequence_functions, helper_buffer_functions,
-                            helper_dlpack_functions, helper_main_context_functions };
+                            helper_tensor_functions, helper_dlpack_functions,   helper_main_context_functions };
   g_autoptr (PyObject) module = helper_import_pygobject () ? PyModule_Create (&definition) : NULL;
 
   for (gsize i = 0; module != NULL && i < G_N_ELEMENTS (tables); i++)

@@ -19,6 +19,13 @@ def get_address(view: memoryview, /) -> int:
 def box_bytes(buffer: object, /) -> Any:
     """Return an object whose get_bytes() is a GLib.Bytes that shares the buffer's bytes."""
 
+def upload(context: Any, buffer: object, dtype: int, /) -> Any:
+    """Return a buffer's elements as a new tensor in device memory, or None if they are not contiguous in C order."""
+
+def get_dlpack_device(tensor: Any, /) -> tuple[int, int]: ...
+def export_tensor(tensor: Any, flags: int, device: tuple[int, int], stream: int, foreign: Any, /) -> tuple[int, bool]:
+    """Like Tensor.to_dlpack_address(), and return the arguments of new_dlpack_capsule()."""
+
 def new_dlpack_capsule(address: int, legacy: bool, /) -> object: ...
 def take_dlpack_capsule(capsule: object, context: Any, stream: Any, /) -> Any: ...
 def get_capsule_device(capsule: object, /) -> tuple[int, int]:

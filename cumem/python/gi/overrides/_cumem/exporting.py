@@ -2,7 +2,6 @@
 
 import contextlib
 import operator
-from collections.abc import Iterator
 from typing import Any
 
 from gi.repository import GLib
@@ -28,15 +27,10 @@ def as_tensor(value: Any) -> Any:
     return Cumem.Tensor.new(value.view(0, size), Cumem.DType.UINT8, [size])
 
 
-@contextlib.contextmanager
-def _convert_errors(exception: type[Exception], *codes: Any) -> Iterator[None]:
-    """Raise the exception that a protocol prescribes in place of these errors."""
-    try:
-        yield
-    except GLib.Error as error:
-        if any(error.matches(Cumem.error_quark(), code) for code in codes):
-            raise exception(error.message) from error
-        raise
+def _convert_error(error: GLib.Error, exception: type[Exception], *codes: Any) -> None:
+    """Raise the exception that a protocol prescribes in place of an error with one of these codes."""
+    if any(error.matches(Cumem.error_quark(), code) for code in codes):
+        raise exception(error.message) from error
 
 
 def _get_interface_entries(tensor: Any, export: Any) -> dict[str, Any]:
@@ -67,9 +61,8 @@ class _ArrayBase:
 
 
 def _to_capsule(tensor: Any, flags: Any, device: Any, consumer_stream: int, foreign: Any) -> object:
-    device_type, device_id = device if device is not None else tensor.__dlpack_device__()
-    address = tensor.to_dlpack_address(flags, device_type, device_id, consumer_stream, foreign)
-    return _helper.new_dlpack_capsule(address, bool(flags & Cumem.DlpackFlags.LEGACY))
+    device = _helper.get_dlpack_device(tensor) if device is None else device
+    return _helper.new_dlpack_capsule(*_helper.export_tensor(tensor, flags, device, consumer_stream, foreign))
 
 
 def _wrap_consumer_stream(tensor: Any, handle: int, device: Any) -> Any:
@@ -109,7 +102,7 @@ class Tensor:
 class Exporter:
     def __dlpack_device__(self: Any) -> tuple[int, int]:
         """Return DLPack's device type and number."""
-        return tuple(as_tensor(self).get_dlpack_device()[-2:])
+        return _helper.get_dlpack_device(as_tensor(self))
 
     def __dlpack__(
         self: Any,
@@ -126,18 +119,24 @@ class Exporter:
         if copy is not None:
             flags |= Cumem.DlpackFlags.COPY if copy else Cumem.DlpackFlags.NO_COPY
         consumer_stream = 0 if stream is None else operator.index(stream)
-        with _convert_errors(BufferError, Cumem.Error.NOT_SUPPORTED, Cumem.Error.READ_ONLY):
+        try:
             tensor = as_tensor(self)
             foreign = _wrap_consumer_stream(tensor, consumer_stream, dl_device)
             return _to_capsule(tensor, flags, dl_device, consumer_stream, foreign)
+        except GLib.Error as error:
+            _convert_error(error, BufferError, Cumem.Error.NOT_SUPPORTED, Cumem.Error.READ_ONLY)
+            raise
 
     @property
     def __cuda_array_interface__(self: Any) -> dict[str, Any]:
         """Version 3 of the CUDA array interface. Only device and managed memory on a real GPU has the attribute."""
-        with _convert_errors(AttributeError, Cumem.Error.NOT_SUPPORTED, Cumem.Error.CLOSED):
+        try:
             tensor = as_tensor(self)
             _require_typestr(tensor, AttributeError)
             export = Cumem.Export.new_for_cuda(tensor, None)
+        except GLib.Error as error:
+            _convert_error(error, AttributeError, Cumem.Error.NOT_SUPPORTED, Cumem.Error.CLOSED)
+            raise
         # A consumer never says when it is done, so the export lives as long as this object, even after close().
         self._cuda_export = export
         _export_to_side_streams(self, tensor.get_memory())
