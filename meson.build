@@ -1,5 +1,5 @@
 project('cumem', 'c',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'MIT',
   meson_version: '>= 0.63.0',
   default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
@@ -43,7 +43,9 @@ build_gir = gobject_introspection_dep.found()
 
 # The first python3 on PATH is often not the one that has PyGObject.
 python = dependency('', required: false)
-if build_gir
+if get_option('wheel') != 'none'
+  python = import('python').find_installation()
+elif build_gir
   foreach candidate : get_option('python') != '' ? [get_option('python')] : ['python3', '/usr/bin/python3']
     if not python.found()
       python = import('python').find_installation(candidate, modules: ['gi.repository'], required: get_option('python') != '')
@@ -83,6 +85,10 @@ root_inc = include_directories('.')
 subdir('cumem')
 subdir('cumem/tool')
 subdir('po')
+
+if get_option('wheel') != 'none'
+  subdir('cumem/python/wheel')
+endif
 
 if get_option('gtk_doc')
   subdir('docs/reference')

@@ -2,6 +2,7 @@
 # shellcheck shell=bash disable=SC2034
 
 core_packages=(gcc libc6-dev meson ninja-build pkg-config gettext libglib2.0-dev)
+wheel_packages=("${core_packages[@]}" gobject-introspection libgirepository1.0-dev python3-dev python3-venv)
 binding_packages=("${core_packages[@]}" gobject-introspection libgirepository1.0-dev python3-dev python3-gi valac)
 test_packages=("${binding_packages[@]}" gjs python3-numpy python3-matplotlib dbus-daemon libopenmpi-dev openmpi-bin
   libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev gstreamer1.0-plugins-base)

@@ -79,7 +79,7 @@ libcumem = shared_library(api_name,
   link_whole: libcumem_static,
   link_args: cc.get_supported_link_arguments('-Wl,-z,nodelete', '-Wl,-Bsymbolic-functions'),
   dependencies: inner_deps,
-  version: '0.1.0',
+  version: meson.project_version(),
   install: true,
 )
 

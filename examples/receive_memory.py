@@ -6,10 +6,8 @@ python3 receive_memory.py ADDRESS
 import os
 import sys
 
-import gi
-
-gi.require_version("Cumem", "1.0")
-from gi.repository import Cumem, Gio, GLib
+import cumem
+from cumem import Gio, GLib
 
 
 def main(address: str) -> None:
@@ -21,7 +19,7 @@ def main(address: str) -> None:
     )
     fd = descriptors.get(reply.get_child_value(0).get_handle())
     try:
-        gpu = Cumem.Context.get_default().import_fd(fd, reply.get_child_value(1).get_variant())
+        gpu = cumem.Context.get_default().import_fd(fd, reply.get_child_value(1).get_variant())
     finally:
         os.close(fd)
 

@@ -51,10 +51,11 @@ check_output (GError **error)
 int
 tool_main (int argc, char **argv, ToolMainFunc run)
 {
+  const char *catalogues = g_getenv ("CUMEM_LOCALEDIR");
   g_autoptr (GError) error = NULL;
 
   (void) setlocale (LC_ALL, "");
-  bindtextdomain (GETTEXT_PACKAGE, LOCALEDIR);
+  bindtextdomain (GETTEXT_PACKAGE, catalogues != NULL && *catalogues != '\0' ? catalogues : LOCALEDIR);
   bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
   textdomain (GETTEXT_PACKAGE);
   g_set_prgname ("cumem");

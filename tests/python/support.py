@@ -11,14 +11,13 @@ import time
 import unittest
 from pathlib import Path
 
-import gi
+import cumem
 
 # The emulator delays queued work, so that a missing wait gives a wrong result.
 os.environ.setdefault("CUMEM_EMULATOR", "delay-us=200")
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 os.environ["LANGUAGE"] = "C"
 
-gi.require_version("Cumem", "1.0")
 from gi.repository import Cumem, GLib
 
 MIB = 1 << 20
@@ -66,6 +65,9 @@ def stall(stream):
 
 
 def run_python(*arguments, **environment):
+    if arguments[0] == "-c" and Path(cumem.__file__).with_name("_native").is_dir():
+        # A wheel's namespace, and its PyGObject, are there once the package has been imported.
+        arguments = "-c", "import cumem\n" + arguments[1], *arguments[2:]
     return subprocess.run(
         [sys.executable, *arguments], env=os.environ | environment, capture_output=True, text=True, timeout=170
     )

@@ -3,6 +3,8 @@
 import sys
 import unittest
 
+import cumem  # noqa: F401  A wheel's PyGObject can be imported only after this.
+
 
 class TapResult(unittest.TestResult):
     def startTest(self, test):

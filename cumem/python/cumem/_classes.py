@@ -1,9 +1,9 @@
 """The introspected namespace, as a module. Its stub is made from Cumem.pyi."""
 
-import gi
+from ._loader import Cumem
 
-gi.require_version("Cumem", "1.0")
-from gi.repository import Cumem, Gio, GLib, GObject  # noqa: F401
+# isort: split
+from gi.repository import Gio, GLib, GObject  # noqa: F401
 
 __all__ = [name for name in dir(Cumem) if not name.startswith("_") and not name.endswith(("Class", "Interface"))]
 globals().update((name, getattr(Cumem, name)) for name in __all__)

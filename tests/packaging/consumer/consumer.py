@@ -6,3 +6,7 @@ from gi.repository import Cumem
 with Cumem.DeviceMemory.new(Cumem.Context.get_default(), 4) as gpu:
     gpu.write(bytearray(b"abcd"))
     assert bytes(gpu[1:3]) == b"bc"
+
+import cumem
+
+assert isinstance(cumem.to_device(b"abcd"), Cumem.Tensor)
