@@ -233,7 +233,7 @@ static void
 test_block_over_many_mappings (void)
 {
   g_autoptr (CumemPool) pool = pool_new (test_context ());
-  g_autoptr (CumemMemory) first = alloc (pool, MIB + KIB, NULL);
+  G_GNUC_UNUSED g_autoptr (CumemMemory) padding = alloc (pool, MIB + KIB, NULL);
   g_autoptr (CumemMemory) from = alloc (pool, 9 * MIB, NULL);
   g_autoptr (CumemMemory) to = alloc (pool, 9 * MIB, NULL);
   g_autoptr (GBytes) bytes = test_random_bytes (9 * MIB);
