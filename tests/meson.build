@@ -9,6 +9,17 @@ model_sources = files(
   'stress/model/tensors.c',
 )
 
+fault_scenarios = files('stress/faults/data-scenarios.c', 'stress/faults/memory-scenarios.c', 'stress/faults/scenarios.c')
+
+# The functions that stress/faults/system.c makes fail.
+failing_calls = [
+  'access', 'faccessat', 'fallocate64', 'fchmod', 'fchown', 'fcntl64', 'fdatasync', 'fstat64', 'fstatfs64',
+  'ftruncate64', 'linkat', 'madvise', 'memfd_create', 'mmap64', 'open64', 'openat64', 'poll', 'posix_memalign',
+  'pread64', 'pthread_create', 'pwrite64', 'read', 'readlinkat', 'renameat', 'stat64',
+  'g_thread_try_new',
+]
+extra_link_args = {'system-faults': '-Wl,--wrap=' + ',--wrap='.join(failing_calls)}
+
 # Each program's name, and its sources. These use the public API alone.
 public_tests = {
   'array': 'api/array.c',
@@ -32,6 +43,7 @@ public_tests = {
   'stream': 'api/stream.c',
   'tensor': 'api/tensor.c',
   'translation': 'api/translation.c',
+  'callbacks': 'guarantees/callbacks.c',
   'interrupts': 'guarantees/interrupts.c',
   'large': 'guarantees/large.c',
   'limits': 'guarantees/limits.c',
@@ -69,7 +81,8 @@ inner_tests = {
   'staging': 'internal/staging.c',
   'strided': 'internal/strided.c',
   'trace': 'internal/trace.c',
-  'faults': ['stress/faults/main.c', 'stress/faults/data-scenarios.c', 'stress/faults/memory-scenarios.c'],
+  'faults': ['stress/faults/main.c', fault_scenarios],
+  'system-faults': ['stress/faults/system.c', fault_scenarios],
   'model': ['stress/model/main.c', model_sources],
   'soak': ['stress/soak.c', model_sources],
 }
@@ -108,6 +121,7 @@ foreach name, sources : public_tests + inner_tests
   args = ['--tap'] + extra_args.get(name, [])
   program = executable(name, sources,
     link_with: libsupport,
+    link_args: extra_link_args.get(name, []),
     dependencies: [name in inner_tests ? cumem_inner_dep : cumem_dep, gio_unix_dep, dl_dep],
     install: get_option('installed_tests'),
     install_dir: installed_tests_dir,

@@ -10,6 +10,13 @@
 /* Whether there is a function, and the calling thread is the user's. */
 gboolean cumem_interrupt_is_possible (void);
 
+/* Whether work of the CPU on that many bytes may take long enough to be cut into pieces for the function's sake. */
+static inline gboolean
+cumem_interrupt_is_worthwhile (gsize size)
+{
+  return size > ((gsize) 64 << 20) && cumem_interrupt_is_possible ();
+}
+
 /* Fails with G_IO_ERROR_CANCELLED if the function says so. `due` starts at 0, and holds the time of the next question.
  * The function is the user's code, so no lock may be held. */
 gboolean cumem_interrupt_check (gint64 *due, GError **error);

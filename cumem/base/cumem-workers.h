@@ -1,4 +1,4 @@
-/* The background threads. Each starts on first use. */
+/* The background threads. None ever ends. */
 #pragma once
 
 #include <gio/gio.h>
@@ -24,13 +24,21 @@ typedef enum
 gboolean cumem_workers_is_current (CumemWorker worker);
 gboolean cumem_workers_is_any_current (void);
 
-/* Runs the function on a background thread. May be called from a callback of the driver. */
+/* Starts the threads that releases and completions need, since those cannot fail. Call it before the next two functions.
+ * The threads for jobs, files and the synchronizer start on first use. */
+gboolean cumem_workers_start (GError **error);
+
+/* Runs the function on that worker, or on the reaper if it can get no thread. May be called from a callback of the
+ * driver. */
 void cumem_workers_run (CumemWorker worker, GDestroyNotify func, gpointer data);
 
-/* Calls one of the two functions, once: `run` on the worker, or `give_up` on the notifier if the cancellable, which
- * may be NULL, is cancelled before the worker has a thread free. */
+/* Takes the error, and must not wait. */
+typedef void (*CumemGiveUpFunc) (gpointer data, GError *error);
+
+/* Calls one of the two functions, once: `run` on the worker, or `give_up` on any worker if there is no thread to be had
+ * or the cancellable is cancelled before one is free. That may be NULL, and must last until then. */
 void cumem_workers_run_cancellable (CumemWorker worker, GCancellable *cancellable, GDestroyNotify run,
-                                    GDestroyNotify give_up, gpointer data);
+                                    CumemGiveUpFunc give_up, gpointer data);
 
 /* Makes exit() wait a while for the background work, and then stop it. */
 void cumem_workers_stop_at_exit (void);

@@ -5,6 +5,7 @@
 #include <immintrin.h>
 #endif
 
+#include "cumem/base/cumem-interrupt-private.h"
 #include "cumem/host/cumem-host-copy.h"
 #include "cumem/host/cumem-parallel.h"
 #include "cumem/host/cumem-tuning.h"
@@ -77,14 +78,34 @@ copy_piece (gpointer data, gsize offset, gsize size)
     memcpy (copy->destination + offset, copy->source + offset, size);
 }
 
+static gboolean
+is_overlapping (gconstpointer destination, gconstpointer source, gsize size)
+{
+  guintptr to = (guintptr) destination, from = (guintptr) source;
+
+  return MAX (to, from) - MIN (to, from) < size;
+}
+
 void
 cumem_host_copy (gpointer destination, gconstpointer source, gsize size, guint max_threads)
 {
   Copy copy = { destination, source, size >= CUMEM_HOST_COPY_STREAMING_FROM };
-  guintptr to = (guintptr) destination, from = (guintptr) source;
 
-  if (size < CUMEM_HOST_COPY_PARALLEL_FROM || MAX (to, from) - MIN (to, from) < size || max_threads == 1)
+  if (size < CUMEM_HOST_COPY_PARALLEL_FROM || is_overlapping (destination, source, size) || max_threads == 1)
     memmove (destination, source, size);
   else
     cumem_parallel_split (MIN (CUMEM_HOST_COPY_THREADS, max_threads), size, CUMEM_HOST_COPY_PIECE, copy_piece, &copy);
+}
+
+gboolean
+cumem_host_try_copy (gpointer destination, gconstpointer source, gsize size, guint max_threads, GError **error)
+{
+  Copy copy = { destination, source, size >= CUMEM_HOST_COPY_STREAMING_FROM };
+
+  if (cumem_interrupt_is_worthwhile (size) && !is_overlapping (destination, source, size))
+    return cumem_parallel_try_split (MIN (CUMEM_HOST_COPY_THREADS, max_threads), size, CUMEM_HOST_COPY_PIECE,
+                                     copy_piece, &copy, error);
+
+  cumem_host_copy (destination, source, size, max_threads);
+  return TRUE;
 }

@@ -5,6 +5,9 @@
 
 /* memmove(), on several threads where that pays. */
 void cumem_host_copy (gpointer destination, gconstpointer source, gsize size, guint max_threads);
+/* The same, but the user's interrupt function may stop it. */
+gboolean cumem_host_try_copy (gpointer destination, gconstpointer source, gsize size, guint max_threads,
+                              GError **error);
 
 /* memcpy() that writes past the caches, on the calling thread. */
 void cumem_host_copy_streaming (gpointer destination, gconstpointer source, gsize size);

@@ -108,17 +108,19 @@ read_memory_room (const char *folder)
 {
   guint64 limit = read_memory_limit (folder);
   g_autofree char *stat = NULL;
-  guint64 used, files;
+  guint64 used, reclaimable;
 
   if (limit == UNLIMITED)
     return UNLIMITED;
 
-  /* The page cache is counted as used, but the kernel can reclaim it. */
+  /* The caches of files and of their names are counted as used, but the kernel can reclaim them. Version 1 does not
+   * tell the second. */
   stat = read_text (folder, "memory.stat");
   used = read_number (folder, "memory.current", "", read_number (folder, "memory.usage_in_bytes", "", 0));
-  files = find_number (stat, "\ntotal_inactive_file", find_number (stat, "\ninactive_file", 0)) +
-          find_number (stat, "\ntotal_active_file", find_number (stat, "\nactive_file", 0));
-  used -= MIN (used, files);
+  reclaimable = find_number (stat, "\ntotal_inactive_file", find_number (stat, "\ninactive_file", 0)) +
+                find_number (stat, "\ntotal_active_file", find_number (stat, "\nactive_file", 0)) +
+                find_number (stat, "\nslab_reclaimable", 0);
+  used -= MIN (used, reclaimable);
   return limit - MIN (limit, used);
 }
 

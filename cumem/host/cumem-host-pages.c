@@ -19,13 +19,14 @@ cumem_host_pages_round (gsize size)
   return (size + CUMEM_HUGE_PAGE_SIZE - 1) & ~(CUMEM_HUGE_PAGE_SIZE - 1);
 }
 
-static void
-fail (gsize size, GError **error)
+gboolean
+cumem_host_pages_fail (gsize size, GError **error)
 {
   g_autofree char *asked = cumem_format_size (size);
 
   g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_MEMORY,
                _ ("Cannot allocate %s of RAM: the system refuses; check the process's limits (ulimit -v)"), asked);
+  return FALSE;
 }
 
 /* Best effort: if the kernel refuses, the pages go to the node where they are first touched. */
@@ -51,7 +52,7 @@ cumem_host_pages_map (gsize size, int numa_node, GError **error)
   mapping = mmap (NULL, length + CUMEM_HUGE_PAGE_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapping == MAP_FAILED)
     {
-      fail (size, error);
+      cumem_host_pages_fail (size, error);
       return NULL;
     }
 
@@ -83,7 +84,7 @@ cumem_host_pages_allocate (gsize size, gsize mapped_from, GError **error)
   if (posix_memalign (&data, CUMEM_ALIGNMENT, MAX (size, 1)) == 0)
     return data;
 
-  fail (size, error);
+  cumem_host_pages_fail (size, error);
   return NULL;
 }
 

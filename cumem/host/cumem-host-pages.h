@@ -21,3 +21,6 @@ void cumem_host_pages_free (gpointer data, gsize size, gsize mapped_from);
 
 /* Faults in zeroed pages, from several threads. */
 void cumem_host_pages_touch (gpointer pages, gsize size, guint max_threads);
+
+/* Sets OUT_OF_MEMORY for an allocation that the system has refused, and returns FALSE. */
+gboolean cumem_host_pages_fail (gsize size, GError **error);

@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "cumem/base/cumem-interrupt-private.h"
 #include "cumem/host/cumem-host-limits.h"
 #include "cumem/host/cumem-parallel.h"
 #include "cumem/host/cumem-tuning.h"
@@ -217,22 +218,47 @@ typedef struct
   gpointer data;
   gsize size, piece_size;
   gsize next; /* atomic */
+  gboolean interruptible, interrupted;
 } Split;
 
 static void
 take_pieces (gpointer data, guint thread_index)
 {
   Split *split = data;
+  gint64 due = 0;
 
   for (gsize offset; (offset = __atomic_fetch_add (&split->next, split->piece_size, __ATOMIC_RELAXED)) < split->size;)
-    split->func (split->data, offset, MIN (split->piece_size, split->size - offset));
+    if (thread_index > 0 || !split->interruptible || cumem_interrupt_check (&due, NULL))
+      split->func (split->data, offset, MIN (split->piece_size, split->size - offset));
+    else
+      {
+        __atomic_store_n (&split->next, split->size, __ATOMIC_RELAXED);
+        split->interrupted = TRUE;
+      }
+}
+
+static void
+run_split (guint n_threads, Split *split)
+{
+  gsize n_pieces = split->size / split->piece_size + (split->size % split->piece_size != 0);
+
+  cumem_parallel_run (MIN (n_threads, n_pieces), take_pieces, split);
 }
 
 void
 cumem_parallel_split (guint n_threads, gsize size, gsize piece_size, CumemPieceFunc func, gpointer data)
 {
-  Split split = { func, data, size, piece_size, 0 };
-  gsize n_pieces = size / piece_size + (size % piece_size != 0);
+  run_split (n_threads, &(Split){ func, data, size, piece_size });
+}
 
-  cumem_parallel_run (MIN (n_threads, n_pieces), take_pieces, &split);
+gboolean
+cumem_parallel_try_split (guint n_threads, gsize size, gsize piece_size, CumemPieceFunc func, gpointer data,
+                          GError **error)
+{
+  Split split = { func, data, size, piece_size, .interruptible = cumem_interrupt_is_worthwhile (size) };
+
+  run_split (n_threads, &split);
+  if (split.interrupted)
+    cumem_interrupt_set_error (error);
+  return !split.interrupted;
 }

@@ -32,6 +32,9 @@ void cumem_parallel_finish (CumemParallel *self);
 /* For work that only needs cutting up: calls the function for each piece of [0, size). */
 typedef void (*CumemPieceFunc) (gpointer data, gsize offset, gsize size);
 void cumem_parallel_split (guint n_threads, gsize size, gsize piece_size, CumemPieceFunc func, gpointer data);
+/* The same, but the user's interrupt function may stop it. */
+gboolean cumem_parallel_try_split (guint n_threads, gsize size, gsize piece_size, CumemPieceFunc func, gpointer data,
+                                   GError **error);
 
 /* The pause in one iteration of a spin loop. */
 static inline void

@@ -194,6 +194,39 @@ test_preconditions (void)
   assert_critical (cumem_memory_load_file_finish (memory, wrong_type, NULL), "G_IS_ASYNC_RESULT");
 }
 
+static void
+test_cancelled (void)
+{
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  GType types[TEST_N_KINDS + 2] = { CUMEM_TYPE_STREAM, CUMEM_TYPE_POOL };
+
+  for (guint kind = 0; kind < TEST_N_KINDS; kind++)
+    types[2 + kind] = test_kind_class (kind);
+  g_cancellable_cancel (cancellable);
+
+  test_fails_in (g_initable_new (CUMEM_TYPE_CONTEXT, cancellable, &error, NULL), G_IO_ERROR, G_IO_ERROR_CANCELLED,
+                 "?*");
+  for (gsize i = 0; i < G_N_ELEMENTS (types); i++)
+    test_fails_in (g_initable_new (types[i], cancellable, &error, "context", test_context (), NULL), G_IO_ERROR,
+                   G_IO_ERROR_CANCELLED, "?*");
+}
+
+static void
+test_context_held_by_pool (void)
+{
+  CumemContext *context = NULL;
+  CumemPool *pool;
+
+  test_ok (context = cumem_context_new_emulated (MIB, &error));
+  g_object_add_weak_pointer (G_OBJECT (context), (gpointer *) &context);
+  pool = g_object_ref (cumem_context_get_pool (context, CUMEM_MEMORY_KIND_DEVICE));
+
+  g_object_unref (context);
+  g_assert_true (context != NULL && cumem_pool_get_context (pool) == context);
+  g_object_unref (pool);
+  g_assert_null (context);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -205,6 +238,8 @@ main (int argc, char **argv)
   g_test_add_func ("/objects/stream-and-pool", test_stream_and_pool);
   test_add_isolated ("/objects/context", test_initable_context);
   g_test_add_func ("/objects/uninitialised-others", test_uninitialised_others);
+  g_test_add_func ("/objects/cancelled", test_cancelled);
+  g_test_add_func ("/objects/context-held-by-pool", test_context_held_by_pool);
   g_test_add_func ("/objects/preconditions", test_preconditions);
 
   return g_test_run ();

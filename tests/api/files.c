@@ -425,7 +425,7 @@ test_links_and_parents (void)
   g_autoptr (CumemMemory) memory = test_memory_new_with (CUMEM_MEMORY_KIND_DEVICE, bytes);
   g_autoptr (GFile) run = test_folder_file (folder, "store/run", NULL);
   g_autoptr (GFile) target = test_folder_file (folder, "store/w", NULL);
-  g_autoptr (GFile) latest = make_link (folder, "latest", "store/run");
+  G_GNUC_UNUSED g_autoptr (GFile) latest = make_link (folder, "latest", "store/run");
   g_autoptr (GFile) link = make_link (folder, "link", "latest/../w");
   g_autoptr (GFile) slash = make_link (folder, "slash", "new/");
 

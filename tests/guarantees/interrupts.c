@@ -59,6 +59,7 @@ test_waits (void)
 {
   g_autoptr (CumemStream) stream = test_stream_new ();
   g_autoptr (CumemMemory) memory = test_memory_new_filled (CUMEM_MEMORY_KIND_DEVICE, SIZE, 1);
+  g_autoptr (CumemMemory) dropped = test_memory_new (CUMEM_MEMORY_KIND_DEVICE, 64 * MIB);
   g_autoptr (TestGate) gate = test_gate_new (stream);
   g_autoptr (CumemEvent) event = NULL;
 
@@ -69,6 +70,10 @@ test_waits (void)
   assert_interrupted (cumem_stream_synchronize (stream, &error));
   assert_interrupted (cumem_event_synchronize (event, &error));
   assert_interrupted (cumem_context_synchronize (test_context (), &error));
+
+  fill (dropped, 2, stream);
+  g_clear_object (&dropped);
+  assert_interrupted (cumem_pool_trim (cumem_context_get_pool (test_context (), CUMEM_MEMORY_KIND_DEVICE), &error));
 
   test_gate_open (gate);
   test_assert_filled (memory, 2);
@@ -156,6 +161,30 @@ test_save (CumemMemoryKind kind)
   g_assert_cmpuint (test_folder_count (folder), ==, 1);
 }
 
+/* Fresh pages make the work slow. It is repeated until the function is asked, in case the machine is very fast. */
+static gboolean
+work_on_cpu (gboolean copies, GError **error)
+{
+  for (guint i = 0; i < 100; i++)
+    {
+      g_autoptr (CumemMemory) source = test_memory_new (CUMEM_MEMORY_KIND_HOST, 512 * MIB);
+      g_autoptr (CumemMemory) memory = test_memory_new (CUMEM_MEMORY_KIND_HOST, 512 * MIB);
+
+      if (copies ? !cumem_memory_copy_from (memory, source, NULL, error)
+                 : !cumem_memory_set_uint8 (memory, 1, NULL, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static void
+test_cpu_work (void)
+{
+  g_setenv ("CUMEM_THREADS", "1", TRUE);
+  assert_interrupted (work_on_cpu (FALSE, &error));
+  assert_interrupted (work_on_cpu (TRUE, &error));
+}
+
 static void
 test_buffer_reentry (void)
 {
@@ -185,6 +214,7 @@ main (int argc, char **argv)
   g_test_add_func ("/interrupts/goes-on", test_goes_on);
   g_test_add_func ("/interrupts/silent-pipe", test_silent_pipe);
   test_add_for_kinds ("/interrupts/save", test_save);
+  test_add_isolated ("/interrupts/cpu-work", test_cpu_work);
   g_test_add_func ("/interrupts/buffer-reentry", test_buffer_reentry);
 
   return g_test_run ();

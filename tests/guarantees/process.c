@@ -191,6 +191,63 @@ test_pinned_after_fork (void)
     }
 }
 
+typedef struct
+{
+  gconstpointer data;
+  GBytes *expected;
+} Inherited;
+
+static void
+read_inherited (gpointer data)
+{
+  const Inherited *inherited = data;
+
+  test_assert_same (inherited->data, g_bytes_get_data (inherited->expected, NULL),
+                    g_bytes_get_size (inherited->expected));
+}
+
+static void
+read_in_two_generations (gpointer inherited)
+{
+  read_inherited (inherited);
+  run_forked (read_inherited, inherited);
+}
+
+static void
+test_child_reads (void)
+{
+  const gsize sizes[] = { 4 * KIB, 2 * MIB, 9 * MIB + 1 };
+  const CumemAllocFlags flags[] = { CUMEM_ALLOC_FLAGS_NONE, CUMEM_ALLOC_FLAGS_DEDICATED, CUMEM_ALLOC_FLAGS_SHAREABLE };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (sizes); i++)
+    {
+      g_autoptr (GBytes) bytes = test_random_bytes (sizes[i]);
+      g_autoptr (GPtrArray) memories = g_ptr_array_new_with_free_func (g_object_unref);
+      g_autoptr (GBytes) result = NULL;
+      CumemPinnedMemory *pinned;
+
+      g_ptr_array_add (memories, test_memory_new (CUMEM_MEMORY_KIND_HOST, sizes[i]));
+      g_ptr_array_add (memories, test_memory_new (CUMEM_MEMORY_KIND_REGISTERED, sizes[i]));
+      for (gsize k = 0; k < G_N_ELEMENTS (flags); k++)
+        {
+          test_ok (pinned = cumem_pinned_memory_new_full (test_context (), sizes[i], flags[k], &error));
+          g_ptr_array_add (memories, pinned);
+        }
+
+      for (guint k = 0; k < memories->len; k++)
+        {
+          CumemMemory *memory = memories->pdata[k];
+
+          test_ok (cumem_memory_write_bytes (memory, 0, bytes, &error));
+          run_forked (read_in_two_generations,
+                      &(Inherited){ (gconstpointer) (guintptr) cumem_memory_get_address (memory), bytes });
+        }
+
+      test_ok (result = cumem_memory_read_bytes (CUMEM_MEMORY (pinned), 0, sizes[i], &error));
+      run_forked (read_inherited, &(Inherited){ g_bytes_get_data (result, NULL), bytes });
+    }
+}
+
 static Objects globals;
 
 static void
@@ -270,6 +327,7 @@ main (int argc, char **argv)
   g_test_add_func ("/process/leak-report", test_leak_report);
   g_test_add_func ("/process/idle", test_idle);
   g_test_add_func ("/process/fork-after-use", test_fork_after_use);
+  g_test_add_func ("/process/child-reads", test_child_reads);
   g_test_add_func ("/process/pinned-after-fork", test_pinned_after_fork);
 
   return g_test_run ();

@@ -14,14 +14,15 @@ typedef struct
   const char *path, *contents;
 } File;
 
-/* The limits are an ancestor's: 256 MiB, of which 224 are used, but 32 of those by cached files; and 1.5 cores. */
+/* The limits are an ancestor's: 256 MiB, of which 224 are used, but 32 of those by cached files and names; and 1.5 cores. */
 static const File version_2[] = {
   { "proc/self/cgroup", "0::/pod/job\n" },
   { V2 "pod/job/memory.max", "max\n" },
   { V2 "pod/job/cpu.max", "max 100000\n" },
   { V2 "pod/memory.max", "268435456\n" },
   { V2 "pod/memory.current", "234881024\n" },
-  { V2 "pod/memory.stat", "anon 201326592\nfile 33554432\ninactive_file 25165824\nactive_file 8388608\n" },
+  { V2 "pod/memory.stat", "anon 201326592\ninactive_file 4194304\nactive_file 8388608\nslab_reclaimable 20971520\n"
+                          "slab_unreclaimable 4096\n" },
   { V2 "pod/cpu.max", "150000 100000\n" },
   { NULL },
 };

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include "cumem/core/backing/cumem-allocate.h"
+#include "cumem/core/backing/cumem-inherit.h"
 #include "cumem/core/order/cumem-registry.h"
 #include "cumem/host/cumem-host-limits.h"
 #include "cumem/host/cumem-host-pages.h"
@@ -65,6 +66,7 @@ static const CumemBacking driver_pinned_backing = { .free = free_driver_pinned, 
 static void
 free_pinned_pages (CumemBlock *block)
 {
+  cumem_inherit_remove (block);
   block->gpu->driver->MemHostUnregister (block->data);
   cumem_host_pages_unmap (block->data, block->size);
 }
@@ -100,8 +102,13 @@ allocate_pinned_pages (CumemGpu *gpu, gsize size, GError **error)
   if (pages == NULL)
     return NULL;
 
-  /* After a fork, a write would otherwise give the parent a copy in place of the pages that the GPU reads. */
-  madvise (pages, size, MADV_DONTFORK);
+  /* See cumem-inherit.h. */
+  if (madvise (pages, size, MADV_DONTFORK) != 0)
+    {
+      cumem_host_pages_unmap (pages, size);
+      cumem_allocate_fail (gpu, CUMEM_MEMORY_KIND_PINNED, size, CUDA_ERROR_OUT_OF_MEMORY, error);
+      return NULL;
+    }
   cumem_host_pages_touch (pages, size, cumem_gpu_get_threads (gpu));
 
   result = cumem_host_register (gpu, pages, size, 0, &device_address);
@@ -114,6 +121,7 @@ allocate_pinned_pages (CumemGpu *gpu, gsize size, GError **error)
 
   block = cumem_block_new (gpu, CUMEM_MEMORY_KIND_PINNED, (guintptr) pages, size, &pinned_pages_backing, pages);
   block->device_address = device_address;
+  cumem_inherit_add (block);
   return block;
 }
 

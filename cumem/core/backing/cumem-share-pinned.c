@@ -42,8 +42,6 @@ map (CumemShare *self, GError **error)
   if (bytes == MAP_FAILED)
     return fail (self, errno, error);
 
-  /* A child cannot use the memory, and should not keep its pages alive. */
-  madvise (bytes, self->size, MADV_DONTFORK);
   madvise (bytes, self->size, MADV_HUGEPAGE);
   self->host_bytes = bytes;
   return TRUE;

@@ -24,6 +24,9 @@ typedef struct _CumemFencePoll
 /* The address of this variable identifies the calling thread. */
 static __thread char thread_tag;
 
+/* Of the calls that this thread is inside of. */
+static __thread guint n_followed;
+
 CumemFence *
 cumem_fence_new (gboolean blocking_call)
 {
@@ -43,6 +46,27 @@ cumem_fence_get_own_call (CumemFence *self)
 
   return g_atomic_pointer_get (&call->thread) == &thread_tag && cumem_fence_get_state (call) == CUMEM_FENCE_OPEN ? call
                                                                                                                  : NULL;
+}
+
+void
+cumem_fence_put_behind (CumemFence *self, CumemFence *own_call)
+{
+  self->behind = cumem_fence_ref (own_call);
+  n_followed += !own_call->is_followed;
+  own_call->is_followed = TRUE;
+}
+
+gboolean
+cumem_fence_is_thread_followed (void)
+{
+  return n_followed > 0;
+}
+
+void
+cumem_fence_leave_call (CumemFence *self)
+{
+  if (G_UNLIKELY (self->is_followed))
+    n_followed--;
 }
 
 gboolean

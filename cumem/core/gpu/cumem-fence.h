@@ -23,6 +23,7 @@ typedef struct _CumemFence
   gconstpointer thread;
   /* For an async call started from a callback of such a call, and ordered after it: that call's fence. */
   struct _CumemFence *behind;
+  gboolean is_followed; /* some fence is behind this one; for its thread alone */
 
   /*< private >*/
   gatomicrefcount refs;
@@ -42,6 +43,11 @@ CumemFence *cumem_fence_new (gboolean blocking_call);
 /* If the calling thread is inside a blocking call (in a callback of it), and this fence is that call's or is ordered
  * after it: that call's fence. Otherwise NULL. (transfer none) */
 CumemFence *cumem_fence_get_own_call (CumemFence *self);
+/* Puts the fence of an async call behind that of a call that the calling thread is inside of. */
+void cumem_fence_put_behind (CumemFence *self, CumemFence *own_call);
+/* Whether any fence is behind a call that the calling thread is inside of. Until cumem_fence_leave_call(). */
+gboolean cumem_fence_is_thread_followed (void);
+void cumem_fence_leave_call (CumemFence *self);
 /* BUSY if waiting for the fence would be waiting for a call that the calling thread is inside of. */
 gboolean cumem_fence_check_reentry (CumemFence *self, GError **error);
 /* A fence for all the work that has been put on the queue so far. */

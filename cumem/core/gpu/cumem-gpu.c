@@ -41,7 +41,7 @@ cumem_gpu_new_primary (const CumemDriver *driver, CUdevice device, GError **erro
   CUresult result;
   CumemGpu *self;
 
-  if (!cumem_device_info_read (&device_info, driver, device, error))
+  if (!cumem_workers_start (error) || !cumem_device_info_read (&device_info, driver, device, error))
     return NULL;
 
   driver->ThreadExchangeStreamCaptureMode (&mode);
@@ -78,7 +78,7 @@ cumem_gpu_new_wrapped (const CumemDriver *driver, CUcontext context, GDestroyNot
       cumem_driver_fail (driver, result, error, _ ("Cannot wrap the CUDA context %p"), (void *) context);
       return NULL;
     }
-  if (!cumem_device_info_read (&device_info, driver, device, error))
+  if (!cumem_workers_start (error) || !cumem_device_info_read (&device_info, driver, device, error))
     return NULL;
 
   self = gpu_new (&device_info, context);

@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "cumem/base/cumem-interrupt-private.h"
 #include "cumem/base/cumem-workers.h"
 #include "cumem/core/gpu/cumem-context-fence.h"
 #include "cumem/core/order/cumem-block-release.h"
@@ -300,9 +301,8 @@ block_release (gpointer data)
 
   if (self->root->borrowed)
     {
-      if (!cumem_history_wait (&(CumemSpan){ self, self->address, self->size }))
-        return;
-      if (self->backing != NULL && self->backing->stalls)
+      if (!cumem_history_wait (&(CumemSpan){ self, self->address, self->size }) ||
+          (self->backing != NULL && self->backing->stalls))
         cumem_block_retire (self);
       else
         cumem_block_destroy (self);
@@ -322,27 +322,50 @@ cumem_block_unref (CumemBlock *self)
     cumem_workers_release (block_release, self);
 }
 
-/* Called with the lock. A deferred release, or an owner's finalizer, can bring the reaper itself here. */
+/* A deferred release, or an owner's finalizer, can bring the reaper itself here. So can a callback of a call that a
+ * retired block's work follows. */
 static gboolean
-wait_for_reaper (void)
+can_wait_for_reaper (void)
 {
-  if (cumem_workers_is_current (CUMEM_WORKER_REAPER) || cumem_process_is_exiting ())
-    return FALSE;
+  return !cumem_workers_is_current (CUMEM_WORKER_REAPER) && !cumem_process_is_exiting () &&
+         !cumem_fence_is_thread_followed ();
+}
+
+/* Called with the lock. Without `due` it cannot be interrupted. */
+static gboolean
+wait_for_reaper (gint64 *due, GError **error)
+{
+  if (due != NULL && cumem_interrupt_is_possible ())
+    return cumem_interrupt_wait (&changed, &lock, NULL, due, error);
 
   g_cond_wait_until (&changed, &lock, g_get_monotonic_time () + EXIT_CHECK_INTERVAL);
   return TRUE;
 }
 
-void
-cumem_retired_wait (CumemGpu *gpu)
+static gboolean
+wait_for_retired (CumemGpu *gpu, gint64 *due, GError **error)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  gboolean ok = TRUE;
 
   awaited = g_slist_prepend (awaited, gpu);
   flush_deferred (gpu);
-  while ((gpu != NULL ? gpu->n_retired > 0 || being_dropped == gpu : n_retired > 0) && wait_for_reaper ())
-    ;
+  while (ok && (gpu != NULL ? gpu->n_retired > 0 || being_dropped == gpu : n_retired > 0) && can_wait_for_reaper ())
+    ok = wait_for_reaper (due, error);
   awaited = g_slist_remove (awaited, gpu);
+  return ok;
+}
+
+void
+cumem_retired_wait (CumemGpu *gpu)
+{
+  wait_for_retired (gpu, NULL, NULL);
+}
+
+gboolean
+cumem_retired_await (CumemGpu *gpu, GError **error)
+{
+  return wait_for_retired (gpu, &(gint64){ 0 }, error);
 }
 
 void
@@ -353,12 +376,15 @@ cumem_retired_end_delay (CumemGpu *gpu)
   end_delay (gpu);
 }
 
-void
-cumem_retired_limit_backlog (void)
+gboolean
+cumem_retired_limit_backlog (GError **error)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  gint64 due = 0;
 
   while ((backlog_blocks > MAX_BACKLOG_BLOCKS || (backlog_blocks > 1 && backlog_bytes > MAX_BACKLOG_BYTES)) &&
-         wait_for_reaper ())
-    ;
+         can_wait_for_reaper ())
+    if (!wait_for_reaper (&due, error))
+      return FALSE;
+  return TRUE;
 }

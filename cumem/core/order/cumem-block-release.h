@@ -12,9 +12,11 @@ void cumem_block_retire (CumemBlock *block);
 
 /* Waits for all retired blocks, or for those of one GPU. No free of theirs is deferred any longer. */
 void cumem_retired_wait (CumemGpu *gpu);
+/* The same, but it fails if the user's interrupt function says so. */
+gboolean cumem_retired_await (CumemGpu *gpu, GError **error);
 
 /* For a caller who has just seen the whole context idle. */
 void cumem_retired_end_delay (CumemGpu *gpu);
 
 /* Waits while the reaper is far behind, so that a loop of allocations cannot outrun it. */
-void cumem_retired_limit_backlog (void);
+gboolean cumem_retired_limit_backlog (GError **error);

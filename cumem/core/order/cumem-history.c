@@ -264,7 +264,7 @@ inherit_own_call (CumemFence *fence, const CumemFenceSet *earlier)
       CumemFence *call = cumem_fence_get_own_call (cumem_fence_set_get (earlier, i));
 
       if (call != NULL)
-        fence->behind = cumem_fence_ref (call);
+        cumem_fence_put_behind (fence, call);
     }
 }
 
@@ -382,6 +382,18 @@ cumem_history_get_state (const CumemSpan *span)
 }
 
 gboolean
+cumem_history_check_wait (const CumemSpan *span, GError **error)
+{
+  g_auto (CumemFenceSet) fences = { 0 };
+
+  cumem_history_collect (span, &fences, NULL);
+  for (guint i = 0; i < fences.length; i++)
+    if (!cumem_fence_check_reentry (cumem_fence_set_get (&fences, i), error))
+      return FALSE;
+  return TRUE;
+}
+
+gboolean
 cumem_history_wait (const CumemSpan *span)
 {
   g_auto (CumemFenceSet) fences = { 0 };
@@ -390,12 +402,14 @@ cumem_history_wait (const CumemSpan *span)
   for (guint i = 0; i < fences.length; i++)
     {
       CumemFence *fence = cumem_fence_set_get (&fences, i);
+      CumemFence *own_call = cumem_fence_get_own_call (fence);
 
-      if (cumem_process_is_exiting () && cumem_fence_get_state (fence) == CUMEM_FENCE_OPEN)
+      if ((own_call != NULL && own_call != fence) ||
+          (cumem_process_is_exiting () && cumem_fence_get_state (fence) == CUMEM_FENCE_OPEN))
         return FALSE;
 
       /* A call that this thread is inside of, by way of a callback, holds the bytes through another block. */
-      if (cumem_fence_get_own_call (fence) != fence)
+      if (own_call == NULL)
         cumem_fence_wait (fence, NULL);
     }
   return TRUE;

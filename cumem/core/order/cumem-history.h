@@ -62,9 +62,12 @@ typedef struct
 /* For a span with a block. */
 CumemSpanState cumem_history_get_state (const CumemSpan *span);
 
-/* Waits for the work on the span, but for a call that this thread is inside of. FALSE if the work may never end,
- * because exit() stops the threads that do it. */
+/* Waits for the work on the span, but for a call that this thread is inside of. FALSE if the work would never end,
+ * because it follows such a call, or because exit() stops the threads that do it. */
 gboolean cumem_history_wait (const CumemSpan *span);
+
+/* BUSY if some work on the span is, or follows, a call that this thread is inside of. */
+gboolean cumem_history_check_wait (const CumemSpan *span, GError **error);
 
 /* These are for a block that only the caller holds. */
 gboolean cumem_history_is_ready (CumemBlock *block, const CumemQueue *queue);

@@ -1,7 +1,5 @@
 #include "config.h"
 
-#include <glib/gi18n-lib.h>
-
 #include "cumem/base/cumem-workers.h"
 #include "cumem/core/gpu/cumem-side-queues.h"
 #include "cumem/core/order/cumem-foreign.h"
@@ -82,12 +80,14 @@ job_run_on_worker (gpointer job)
 
 /* The earlier work is over, so a job that has failed waits for nothing. */
 static void
-job_give_up (gpointer data)
+job_give_up (gpointer data, GError *error)
 {
   Job *job = data;
 
   if (job->error == NULL)
-    g_set_error_literal (&job->error, G_IO_ERROR, G_IO_ERROR_CANCELLED, _ ("The call was cancelled before it began"));
+    job->error = error;
+  else
+    g_error_free (error);
   job_run (job);
 }
 

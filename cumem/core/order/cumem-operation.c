@@ -226,6 +226,7 @@ gboolean
 cumem_operation_finish (CumemOperation *self, gboolean ok, GError **error)
 {
   ok &= close_fence (self, ok ? error : NULL);
+  cumem_fence_leave_call (self->fence);
 
   if (self->foreign != NULL)
     {

@@ -267,10 +267,11 @@ competes (const CumemCache *self, const CumemGpu *gpu, CumemMemoryKind kind)
   return self->gpu->driver == gpu->driver && self->gpu->device_info.device == gpu->device_info.device;
 }
 
-static void
-reclaim (CumemGpu *gpu, CumemMemoryKind kind)
+static gboolean
+reclaim (CumemGpu *gpu, CumemMemoryKind kind, GError **error)
 {
   GList *caches = NULL;
+  gboolean ok;
 
   g_mutex_lock (&open_lock);
   for (GList *link = open_caches; link != NULL; link = link->next)
@@ -282,8 +283,9 @@ reclaim (CumemGpu *gpu, CumemMemoryKind kind)
     cumem_host_bytes_trim ();
   for (GList *link = caches; link != NULL; link = link->next)
     shrink (link->data, 0);
-  cumem_retired_wait (NULL);
+  ok = cumem_retired_await (NULL, error);
   g_list_free_full (caches, (GDestroyNotify) cache_unref);
+  return ok;
 }
 
 gpointer
@@ -293,10 +295,7 @@ cumem_reclaim_and_retry (CumemGpu *gpu, CumemMemoryKind kind, CumemAllocFunc all
   gpointer result = allocate (data, &failure);
 
   if (g_error_matches (failure, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_MEMORY))
-    {
-      reclaim (gpu, kind);
-      return allocate (data, error);
-    }
+    return reclaim (gpu, kind, error) ? allocate (data, error) : NULL;
   if (failure != NULL)
     g_propagate_error (error, g_steal_pointer (&failure));
   return result;
@@ -340,7 +339,8 @@ make_block (gpointer data, GError **error)
     }
 
   shrink (self, G_MAXUINT64);
-  cumem_retired_limit_backlog ();
+  if (!cumem_retired_limit_backlog (error))
+    return NULL;
   if (request->flags & CUMEM_ALLOC_FLAGS_SHAREABLE)
     return cumem_allocate_shareable (self->gpu, self->kind, request->size, error);
   return cumem_allocate (self->gpu, self->kind, request->size, error);
@@ -436,8 +436,7 @@ cumem_cache_trim (CumemCache *self, GError **error)
     return FALSE;
 
   shrink (self, 0);
-  cumem_retired_wait (self->gpu);
-  return TRUE;
+  return cumem_retired_await (self->gpu, error);
 }
 
 void

@@ -208,8 +208,7 @@ grow (CumemGpu *gpu, CumemArena *arena, const CumemArenaRequest *request, GError
   CumemGrowth growth;
   gboolean ok;
 
-  cumem_retired_limit_backlog ();
-  if (!cumem_scope_enter (&scope, gpu, error))
+  if (!cumem_retired_limit_backlog (error) || !cumem_scope_enter (&scope, gpu, error))
     return NULL;
 
   cumem_arena_lock (arena);

@@ -88,7 +88,8 @@ initable_init (GInitable *initable, GCancellable *cancellable, GError **error)
 {
   CumemContext *self = (CumemContext *) initable;
 
-  return self->gpu != NULL || take_gpu (self, cumem_gpu_open_ordinal (self->ordinal, error));
+  return self->gpu != NULL || (!g_cancellable_set_error_if_cancelled (cancellable, error) &&
+                               take_gpu (self, cumem_gpu_open_ordinal (self->ordinal, error)));
 }
 
 static void
@@ -104,6 +105,7 @@ static void
 cumem_context_dispose (GObject *object)
 {
   CumemContext *self = CUMEM_CONTEXT (object);
+  gboolean lives_on = FALSE;
 
   /* A pool that somebody else holds now takes a reference, and so keeps the context alive. */
   for (int kind = 0; kind < CUMEM_N_KINDS && !cumem_process_is_forked (); kind++)
@@ -113,10 +115,12 @@ cumem_context_dispose (GObject *object)
       g_mutex_lock (&self->lock);
       pool = g_steal_pointer (&self->pools[kind]);
       g_mutex_unlock (&self->lock);
-      g_clear_pointer (&pool, cumem_pool_detach);
+      lives_on |= pool != NULL && cumem_pool_detach (pool);
     }
 
-  G_OBJECT_CLASS (cumem_context_parent_class)->dispose (object);
+  /* This notifies the weak references, so it waits for the disposal that the last pool brings about. */
+  if (!lives_on)
+    G_OBJECT_CLASS (cumem_context_parent_class)->dispose (object);
 }
 
 static void
@@ -276,8 +280,7 @@ init_for_task (gpointer task)
 {
   GError *error = NULL;
 
-  if (!g_cancellable_set_error_if_cancelled (g_task_get_cancellable (task), &error))
-    g_initable_init (g_task_get_task_data (task), NULL, &error);
+  g_initable_init (g_task_get_task_data (task), g_task_get_cancellable (task), &error);
   cumem_task_complete (task, error);
 }
 
@@ -302,8 +305,8 @@ cumem_context_new_async (guint ordinal, GCancellable *cancellable, GAsyncReadyCa
 
   task = cumem_task_new (NULL, cumem_context_new_async, cancellable, callback, user_data);
   g_task_set_task_data (task, g_object_new (CUMEM_TYPE_CONTEXT, "ordinal", ordinal, NULL), g_object_unref);
-  if (cumem_process_init (&error))
-    cumem_workers_run (CUMEM_WORKER_JOBS, init_for_task, task);
+  if (cumem_process_init (&error) && cumem_workers_start (&error))
+    cumem_workers_run_cancellable (CUMEM_WORKER_JOBS, cancellable, init_for_task, cumem_task_complete, task);
   else
     cumem_task_complete (task, error);
 }

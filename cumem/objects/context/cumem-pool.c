@@ -81,7 +81,8 @@ initable_init (GInitable *initable, GCancellable *cancellable, GError **error)
 
   if (self->cache != NULL)
     return TRUE;
-  if (!cumem_context_check (self->context, error) || !cumem_process_check (error))
+  if (g_cancellable_set_error_if_cancelled (cancellable, error) || !cumem_context_check (self->context, error) ||
+      !cumem_process_check (error))
     return FALSE;
   if (self->kind == CUMEM_MEMORY_KIND_REGISTERED)
     return cumem_pool_fail_registered (error);
@@ -266,12 +267,15 @@ cumem_pool_new_for_context (CumemContext *context, CumemMemoryKind kind)
   return self;
 }
 
-void
+gboolean
 cumem_pool_detach (CumemPool *self)
 {
+  gboolean is_held = g_atomic_int_get (&G_OBJECT (self)->ref_count) > 1;
+
   g_object_ref (self->context);
   self->holds_context = TRUE;
   g_object_unref (self);
+  return is_held;
 }
 
 CumemCache *

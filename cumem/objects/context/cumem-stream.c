@@ -80,7 +80,7 @@ initable_init (GInitable *initable, GCancellable *cancellable, GError **error)
   CumemStream *self = (CumemStream *) initable;
 
   return self->queue != NULL ||
-         (cumem_context_check (self->context, error) &&
+         (!g_cancellable_set_error_if_cancelled (cancellable, error) && cumem_context_check (self->context, error) &&
           take_queue (self, cumem_queue_new (cumem_context_get_gpu (self->context), self->priority, error), error));
 }
 

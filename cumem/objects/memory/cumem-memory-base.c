@@ -136,7 +136,7 @@ initable_init (GInitable *initable, GCancellable *cancellable, GError **error)
 
   if (self->initialised)
     return TRUE;
-  if (!cumem_context_check (self->context, error))
+  if (g_cancellable_set_error_if_cancelled (cancellable, error) || !cumem_context_check (self->context, error))
     return FALSE;
 
   if (self->address != 0 || (self->kind == CUMEM_MEMORY_KIND_REGISTERED && self->size == 0))

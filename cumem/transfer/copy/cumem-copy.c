@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 #include <string.h>
 
+#include "cumem/base/cumem-interrupt-private.h"
 #include "cumem/core/backing/cumem-borrow.h"
 #include "cumem/core/pool/cumem-scratch.h"
 #include "cumem/host/cumem-crew.h"
@@ -15,6 +16,9 @@
 
 /* The most scratch memory that one copy takes. */
 #define MAX_COPY_SCRATCH ((gsize) 32 << 20)
+
+/* What the driver moves from or to pageable memory in about 100 ms. An estimate. */
+#define MAX_UNINTERRUPTED_COPY ((gsize) 1 << 30)
 static gboolean
 is_pageable (const CumemSpan *span)
 {
@@ -181,6 +185,10 @@ is_worth_staging (CumemGpu *gpu, const CumemSpan *to, const CumemSpan *from)
   gboolean uploads = cumem_span_is_on_host (from);
   const CumemSpan *host = uploads ? from : to;
 
+  /* The driver's own staging cannot be interrupted. */
+  if (host->size > MAX_UNINTERRUPTED_COPY && cumem_interrupt_is_possible ())
+    return is_really_pageable (gpu, host);
+
   return host->size >= CUMEM_STAGING_FROM &&
          cumem_spans_get_threads (to, from) >=
              (uploads ? CUMEM_STAGING_MIN_UPLOAD_THREADS : CUMEM_STAGING_MIN_DOWNLOAD_THREADS) &&
@@ -271,9 +279,8 @@ copy_within_host (CumemOperation *op, const CumemSpan *to, const CumemSpan *from
     return FALSE;
 
   CUMEM_TRACE_COPY ("CPU copy", to, from, to->size);
-  cumem_host_copy (cumem_span_get_pointer (to), cumem_span_get_pointer (from), to->size,
-                   cumem_spans_get_threads (to, from));
-  return TRUE;
+  return cumem_host_try_copy (cumem_span_get_pointer (to), cumem_span_get_pointer (from), to->size,
+                              cumem_spans_get_threads (to, from), error);
 }
 
 /* Every GPU reaches managed memory, but a plain copy reaches pool and virtual memory only on their own device. */

@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 #include <string.h>
 
+#include "cumem/base/cumem-interrupt-private.h"
 #include "cumem/host/cumem-host-copy.h"
 #include "cumem/host/cumem-parallel.h"
 #include "cumem/transfer/copy/cumem-copy.h"
@@ -77,8 +78,8 @@ fill_piece (gpointer data, gsize offset, gsize size)
     }
 }
 
-static void
-fill_on_cpu (const CumemSpan *destination, const guint8 *pattern, gsize period)
+static gboolean
+fill_on_cpu (const CumemSpan *destination, const guint8 *pattern, gsize period, GError **error)
 {
   CUMEM_TRACE_SPAN ("CPU fill", destination);
   guint8 *bytes = cumem_span_get_pointer (destination);
@@ -87,10 +88,10 @@ fill_on_cpu (const CumemSpan *destination, const guint8 *pattern, gsize period)
   CpuFill fill = { bytes, period, size >= CPU_STREAMING_SIZE };
   guint n_threads = CLAMP (size / CPU_BYTES_PER_THREAD, 1, MIN (CPU_MAX_THREADS, max_threads));
 
-  if (period == 1 && n_threads == 1)
+  if (period == 1 && n_threads == 1 && !cumem_interrupt_is_worthwhile (size))
     {
       memset (bytes, pattern[0], size);
-      return;
+      return TRUE;
     }
 
   /* The pattern may lie inside the bytes, so it is read only once. */
@@ -102,8 +103,8 @@ fill_on_cpu (const CumemSpan *destination, const guint8 *pattern, gsize period)
       memcpy (bytes + fill.tile_size, bytes, count);
       fill.tile_size += count;
     }
-  if (fill.tile_size < size)
-    cumem_parallel_split (n_threads, size - fill.tile_size, CPU_PIECE_SIZE, fill_piece, &fill);
+  return fill.tile_size == size ||
+         cumem_parallel_try_split (n_threads, size - fill.tile_size, CPU_PIECE_SIZE, fill_piece, &fill, error);
 }
 
 /* The element size of the widest of the driver's memsets that can do the fill, or 0. */
@@ -178,10 +179,7 @@ cumem_fill (CumemOperation *op, const CumemSpan *destination, gconstpointer patt
 
   gsize period = find_period (pattern, length);
   if (gpu == NULL)
-    {
-      fill_on_cpu (destination, pattern, period);
-      return TRUE;
-    }
+    return fill_on_cpu (destination, pattern, period, error);
 
   if (suits_memset (destination, gpu, period))
     return fill_by_memset (op, gpu, destination, pattern, period, error);

@@ -243,6 +243,9 @@ cumem_snapshot_run_async (CumemOperation *op, const CumemAsyncSource *source, co
     return run_on_copy (op, source, copy, by_caller, async, error);
 
   add_source (op, &span, source->is_pointer);
+  for (const CumemUse *use = op->uses; (by_caller || in_stream_order) && use < op->uses + op->n_uses; use++)
+    if (!cumem_history_check_wait (&(CumemSpan){ use->block, use->start, use->end - use->start }, error))
+      return FALSE;
   if (!cumem_operation_run_async (op, async, error))
     return FALSE;
   if (by_caller || in_stream_order)

@@ -31,6 +31,8 @@ go_to (CumemFileReplacement *self, const char *path, GError **error)
   g_autofree char *parent = g_path_get_dirname (path);
   int directory;
 
+  g_free (self->target);
+  self->target = g_path_get_basename (path);
   if (g_str_has_suffix (path, "/"))
     return cumem_file_fail_to_write (self->name, EISDIR, error);
 
@@ -42,8 +44,6 @@ go_to (CumemFileReplacement *self, const char *path, GError **error)
   if (self->directory >= 0)
     close (self->directory);
   self->directory = directory;
-  g_free (self->target);
-  self->target = g_path_get_basename (path);
   return TRUE;
 }
 

@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "cumem/core/pool/cumem-scratch.h"
+#include "cumem/host/cumem-host-pages.h"
 #include "cumem/transfer/copy/cumem-copy.h"
 #include "cumem/transfer/copy/cumem-fill.h"
 #include "cumem/transfer/scatter/cumem-strided-plan.h"
@@ -204,7 +205,11 @@ cumem_strided_fill (CumemOperation *op, const CumemLayout *destination, gconstpo
     return TRUE;
 
   /* The pattern may lie inside the destination, where a fill for each run would change it. */
-  g_autofree guint8 *own_pattern = g_memdup2 (pattern, length);
+  g_autofree guint8 *own_pattern = g_try_malloc (length);
+  if (own_pattern == NULL)
+    return cumem_host_pages_fail (length, error);
+  memcpy (own_pattern, pattern, length);
+
   if (plan.n_axes == 0 || plan.run_size > MAX_COPIED_RUN_SIZE)
     return fill_each_run (op, &plan, own_pattern, length, error);
 

@@ -22,39 +22,9 @@ static const Fault faults[] = {
   { "fail-as=context-lost,fail-for=good", CUMEM_ERROR_CONTEXT_LOST },
 };
 
-const guint8 *noise;
-
-/* What a failure says about where it happened. */
-static char run_name[200];
 /* Current on this thread throughout, as another library's context would be. */
 static CumemContext *bystander;
 static gsize bystanders_objects;
-
-CumemMemory *
-noisy_memory_new (CumemContext *context, CumemMemoryKind kind, gsize size, GError **error)
-{
-  g_autoptr (CumemMemory) memory = test_memory_try_new (context, kind, size, error);
-
-  return memory != NULL && cumem_memory_write (memory, 0, noise, size, error) ? g_steal_pointer (&memory) : NULL;
-}
-
-gboolean
-expect_pattern (CumemMemory *memory, gconstpointer pattern, gsize length, GError **error)
-{
-  gsize size = cumem_memory_get_size (memory);
-  g_autoptr (GBytes) bytes = NULL;
-
-  TRY (bytes = cumem_memory_read_bytes (memory, 0, size, error));
-  for (gsize offset = 0; offset < size; offset += length)
-    test_assert_same_at (run_name, (const guint8 *) g_bytes_get_data (bytes, NULL) + offset, pattern, length);
-  return TRUE;
-}
-
-gboolean
-expect (CumemMemory *memory, gconstpointer expected, GError **error)
-{
-  return expect_pattern (memory, expected, cumem_memory_get_size (memory), error);
-}
 
 static CumemEmulatorStats
 get_stats (void)
@@ -170,13 +140,10 @@ add_sweeps (const Scenario *scenarios)
 int
 main (int argc, char **argv)
 {
-  static guint8 bytes[LARGE];
-
   test_init (&argc, &argv);
   test_use_emulator (SETTINGS);
   g_setenv ("CUMEM_THREADS", "3", TRUE);
-  test_random_fill (bytes, sizeof bytes, 1);
-  noise = bytes;
+  make_noise ();
 
   /* GLib opens descriptors of its own on first use. */
   test_run_loop (0);

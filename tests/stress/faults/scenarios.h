@@ -21,6 +21,10 @@ extern const Scenario data_scenarios[];
 
 /* LARGE random bytes. */
 extern const guint8 *noise;
+void make_noise (void);
+
+/* What a failure says about where it happened. */
+extern char run_name[200];
 
 #define TRY(call)                                                                                                      \
   G_STMT_START                                                                                                         \
