@@ -96,3 +96,18 @@ cumem_fence_set_when_closed (const CumemFenceSet *self, GDestroyNotify func, gpo
 {
   watch_all (self, cumem_fence_when_closed, func, data);
 }
+
+static void
+signal_and_unref (gpointer data)
+{
+  g_autoptr (CumemFence) self = data;
+
+  cumem_fence_signal (self);
+}
+
+void
+cumem_fence_signal_after (CumemFence *self, const CumemFenceSet *earlier)
+{
+  g_atomic_pointer_set (&self->thread, NULL);
+  cumem_fence_set_watch (earlier, signal_and_unref, cumem_fence_ref (self));
+}

@@ -341,21 +341,6 @@ cumem_fence_await_closed (CumemFence *self, gint64 *due, GError **error)
   return ok;
 }
 
-static void
-signal_and_unref (gpointer data)
-{
-  g_autoptr (CumemFence) self = data;
-
-  cumem_fence_signal (self);
-}
-
-void
-cumem_fence_signal_after (CumemFence *self, const CumemFenceSet *earlier)
-{
-  g_atomic_pointer_set (&self->thread, NULL);
-  cumem_fence_set_watch (earlier, signal_and_unref, cumem_fence_ref (self));
-}
-
 static CumemFenceState
 wait_until_closed (CumemFence *self)
 {
