@@ -57,6 +57,8 @@ CUMEM_AVAILABLE_IN_0_1
 gboolean cumem_memory_is_read_only (CumemMemory *self);
 CUMEM_AVAILABLE_IN_0_1
 gboolean cumem_memory_is_closed (CumemMemory *self);
+CUMEM_AVAILABLE_IN_0_2
+gboolean cumem_memory_is_exclusive (CumemMemory *self);
 CUMEM_AVAILABLE_IN_0_1
 CumemMemory *cumem_memory_view (CumemMemory *self, gsize offset, gsize size, GError **error);
 CUMEM_AVAILABLE_IN_0_1

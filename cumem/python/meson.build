@@ -3,11 +3,14 @@ overrides_dir = python.get_install_dir(pure: false) / 'gi' / 'overrides'
 
 helper_sources = files(
   'helper/buffers.c',
+  'helper/callbacks.c',
+  'helper/calls.c',
   'helper/convert.c',
   'helper/dlpack.c',
   'helper/main-context.c',
   'helper/memory.c',
   'helper/module.c',
+  'helper/owners.c',
   'helper/sequence.c',
   'helper/tensor.c',
 )

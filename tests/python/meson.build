@@ -5,9 +5,9 @@ if not build_override
 endif
 
 python_suites = [
-  'async', 'bench', 'examples', 'gpu_libraries', 'gpu_model', 'gpu_streams',
-  'habits', 'interface', 'kernel', 'lending', 'libraries', 'memory', 'numpy',
-  'package', 'process', 'stubs', 'translation',
+  'async', 'bench', 'buffers', 'examples', 'gpu_libraries', 'gpu_model', 'gpu_streams', 'habits', 'interface',
+  'interrupts', 'kernel', 'lending', 'libraries', 'memory', 'numpy', 'package', 'process', 'release', 'stubs',
+  'translation',
 ]
 python_tests_dir = installed_tests_dir / 'python'
 

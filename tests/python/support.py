@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 import unittest
 from pathlib import Path
@@ -64,6 +65,22 @@ def stall(stream):
         scratch.set_uint32(0, stream)
 
 
+@contextlib.contextmanager
+def hold(stream):
+    """Keep the stream's later work from starting until the block ends, or sets the threading.Event that it gets."""
+    gate = threading.Event()
+    stream.call(gate.wait, 20)
+    try:
+        yield gate
+    finally:
+        gate.set()
+        stream.synchronize()
+
+
+def count_descriptors():
+    return len(os.listdir("/proc/self/fd"))
+
+
 def run_python(*arguments, **environment):
     if arguments[0] == "-c" and Path(cumem.__file__).with_name("_native").is_dir():
         # A wheel's namespace, and its PyGObject, are there once the package has been imported.
@@ -89,6 +106,15 @@ class TestCase(unittest.TestCase):
     def assertAlive(self, reference):
         gc.collect()
         self.assertIsNotNone(reference())
+
+    def assertSoon(self, condition, collect=True):
+        """The condition comes true, once other threads have had time to end what is left."""
+        end = time.monotonic() + 10
+        while not condition():
+            self.assertLess(time.monotonic(), end, "the condition stayed false")
+            if collect:
+                gc.collect()
+            time.sleep(0.01)
 
     def assertPrints(self, result, output):
         self.assertEqual((result.returncode, result.stdout), (0, output), result.stderr)

@@ -140,8 +140,21 @@ class PyTorch(EitherLibrary, TestCase):
     def test_what_dlpack_cannot_say_is_refused(self):
         for device in "cpu", "cuda":
             number = self.torch.tensor([1 + 2j], device=device)
-            for view in number.conj(), number.conj().imag, number.clone().requires_grad_(), number.real.to_sparse():
+            for view in number.conj(), number.conj().imag, number.real.to_sparse():
                 self.assertRaises(BufferError, Cumem.Tensor.from_object, view)
+
+    def test_a_parameter_is_an_array(self):
+        parameter = self.torch.nn.Parameter(self.torch.ones(4, device="cuda"))
+        Cumem.Tensor.from_object(parameter).set(0.5)
+        self.assertEqual(parameter.tolist(), [0.5] * 4)
+        self.assertRaisesRegex(TypeError, "on a GPU", new_tensor().get_memory().write, parameter)
+
+    def test_a_pinned_tensor_is_a_buffer_after_its_streams_work(self):
+        lane, memory = self.library.lanes[1], Cumem.DeviceMemory.new(context, 4 * LENGTH)
+        array = self.library.new(numpy.zeros(LENGTH, numpy.int32), True)
+        lane.run(self.library.add, array, 0, LENGTH, 7, SLOW)
+        lane.run(memory.write, array)
+        self.assertEqual(set(numpy.frombuffer(bytes(memory), numpy.int32)), {7})
 
 
 @needs_gpu

@@ -43,6 +43,7 @@ CumemMemoryBase *cumem_memory_base_find (CumemMemory *memory, GError **error);
 
 void cumem_memory_base_close (CumemMemoryBase *self);
 gboolean cumem_memory_base_is_closed (CumemMemoryBase *self);
+gboolean cumem_memory_base_is_exclusive (CumemMemoryBase *self);
 
 /* The bodies of the constructors that borrow. */
 gpointer cumem_memory_base_new_for_address (CumemContext *context, CumemMemoryKind kind, guint64 address, gsize size,

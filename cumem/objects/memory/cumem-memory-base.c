@@ -3,6 +3,8 @@
 #include <glib/gi18n-lib.h>
 
 #include "cumem/base/cumem-process.h"
+#include "cumem/base/cumem-workers.h"
+#include "cumem/core/order/cumem-history.h"
 #include "cumem/cumem-enum-types.h"
 #include "cumem/objects/common/cumem-object-private.h"
 #include "cumem/objects/context/cumem-context-private.h"
@@ -124,6 +126,38 @@ cumem_memory_base_is_closed (CumemMemoryBase *self)
   g_autoptr (GMutexLocker) locker = cumem_process_is_forked () ? NULL : g_mutex_locker_new (&self->lock);
 
   return self->block == NULL;
+}
+
+static void
+free_fences (gpointer fences)
+{
+  cumem_fence_set_clear (fences);
+  g_free (fences);
+}
+
+static gboolean
+is_idle (CumemBlock *block)
+{
+  CumemFenceSet fences = { 0 };
+  gboolean idle = TRUE;
+
+  cumem_history_collect (&(CumemSpan){ block, block->address, block->size }, &fences, NULL);
+  for (guint i = 0; idle && i < fences.length; i++)
+    idle = cumem_fence_poll (cumem_fence_set_get (&fences, i));
+
+  /* Dropping a fence may run an owner's finalizer, which must not happen inside a garbage collector. */
+  if (fences.length > 0)
+    cumem_workers_run (CUMEM_WORKER_NOTIFIER, free_fences, g_memdup2 (&fences, sizeof fences));
+  return idle;
+}
+
+gboolean
+cumem_memory_base_is_exclusive (CumemMemoryBase *self)
+{
+  g_autoptr (GMutexLocker) locker = cumem_process_is_forked () ? NULL : g_mutex_locker_new (&self->lock);
+  CumemBlock *block = self->block;
+
+  return locker != NULL && block != NULL && g_atomic_int_get (&block->refs) == 1 && is_idle (block);
 }
 
 /* Takes the bytes of a memory that one of the plain constructors has made. */

@@ -198,6 +198,22 @@ cumem_memory_is_closed (CumemMemory *self)
 }
 
 /**
+ * cumem_memory_is_exclusive: (skip)
+ * @self: a memory
+ *
+ * Tells whether this object alone keeps its bytes alive: no view, export or unfinished work uses them. It never waits
+ * for that work. A binding's garbage collector can use this to find a cycle through the owner of borrowed bytes.
+ *
+ * Returns: %TRUE if closing @self would release the bytes at once; %FALSE if it is closed already
+ * Since: 0.2
+ */
+gboolean
+cumem_memory_is_exclusive (CumemMemory *self)
+{
+  return cumem_memory_base_is_exclusive (get_base (self));
+}
+
+/**
  * cumem_memory_view:
  * @self: a memory
  * @offset: where the view starts

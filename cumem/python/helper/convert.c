@@ -33,8 +33,8 @@ helper_raise_message (PyObject *type, const char *format, PyObject *values)
   return NULL;
 }
 
-static gboolean
-import_from (const char *module_name, const char *name, PyObject **value)
+gboolean
+helper_import_from (const char *module_name, const char *name, PyObject **value)
 {
   g_autoptr (PyObject) module = PyImport_ImportModule (module_name);
 
@@ -47,12 +47,12 @@ helper_import_pygobject (void)
 {
   g_autoptr (PyObject) capsule = NULL;
 
-  if (!import_from ("gi._gi", "_PyGObject_API", &capsule))
+  if (!helper_import_from ("gi._gi", "_PyGObject_API", &capsule))
     return FALSE;
 
   pygobject = PyCapsule_GetPointer (capsule, "gobject._PyGObject_API");
-  return pygobject != NULL && import_from ("gi.repository.GObject", "Object", &object_class) &&
-         import_from ("gi.repository.GLib", "Error", &error_class);
+  return pygobject != NULL && helper_import_from ("gi.repository.GObject", "Object", &object_class) &&
+         helper_import_from ("gi.repository.GLib", "Error", &error_class);
 }
 
 gboolean
@@ -85,12 +85,17 @@ helper_parse_arguments (PyObject *const *args, Py_ssize_t n_args, PyObject *keyw
 }
 
 static void
-raise_type_error (PyObject *object, const char *expected)
+raise_type_error (PyObject *object, GType type, const char *expected)
 {
   g_autoptr (PyObject) name = PyType_GetName (Py_TYPE (object));
+  const char *format = _ ("Expected a %s, but got %s");
 
+  if (type == CUMEM_TYPE_MEMORY)
+    format = _ ("Expected a %s, but got %s. For a buffer use write(), and for an array Cumem.Tensor.copy_from()");
+  else if (type == CUMEM_TYPE_STREAM)
+    format = _ ("Expected a %s, but got %s. Wrap another library's stream with Cumem.Stream.new_wrapped()");
   if (name != NULL)
-    helper_raise_message (PyExc_TypeError, _ ("Expected a %s, but got %s"), Py_BuildValue ("(sO)", expected, name));
+    helper_raise_message (PyExc_TypeError, format, Py_BuildValue ("(sO)", expected, name));
 }
 
 static gpointer
@@ -102,7 +107,7 @@ unwrap (PyObject *object, GType type, const char *type_name)
   if (G_TYPE_CHECK_INSTANCE_TYPE (instance, type))
     return instance;
 
-  raise_type_error (object, type_name);
+  raise_type_error (object, type, type_name);
   return NULL;
 }
 
@@ -123,6 +128,20 @@ helper_to_size (PyObject *object, gsize *size)
       return FALSE;
     }
   return TRUE;
+}
+
+int
+helper_to_object (PyObject *object, GObject **instance)
+{
+  *instance = unwrap (object, G_TYPE_OBJECT, "GObject.Object");
+  return *instance != NULL;
+}
+
+int
+helper_to_cancellable (PyObject *object, GCancellable **cancellable)
+{
+  *cancellable = unwrap (object, G_TYPE_CANCELLABLE, "Gio.Cancellable");
+  return *cancellable != NULL;
 }
 
 int
@@ -160,63 +179,33 @@ helper_to_stream_or_null (PyObject *object, CumemStream **stream)
   return object == Py_None || *stream != NULL;
 }
 
-/* Asks for the format of a buffer that will be written: NumPy also exports arrays of object pointers, and overwriting
- * those would crash the interpreter. */
-static gboolean
-get_any_buffer (PyObject *object, gboolean writable, Py_buffer *view)
-{
-  if (writable && PyObject_GetBuffer (object, view, PyBUF_RECORDS_RO) == 0)
-    return TRUE;
-
-  /* Arrays of dates or bfloat16 cannot give a format, so ask for their bytes without one. */
-  PyErr_Clear ();
-  return PyObject_GetBuffer (object, view, PyBUF_STRIDED_RO) == 0;
-}
-
 gboolean
-helper_get_buffer (PyObject *object, gboolean writable, Py_buffer *view)
+helper_check (GError *error)
 {
-  if (!get_any_buffer (object, writable, view))
-    return FALSE;
+  g_autoptr (GError) owned = error;
+  g_autofree char *message = NULL;
+  g_autoptr (PyObject) exception = NULL;
 
-  if (!PyBuffer_IsContiguous (view, 'C'))
-    PyErr_SetString (PyExc_BufferError, _ ("The buffer is not contiguous in C order. Make it so, or copy it with its "
-                                           "strides through Cumem.Tensor.from_object()"));
-  else if (writable && view->readonly)
-    PyErr_SetString (PyExc_BufferError, _ ("The buffer is read-only. Pass a writable one, such as a bytearray"));
-  else if (writable && g_strcmp0 (view->format, "O") == 0)
-    PyErr_SetString (PyExc_BufferError, _ ("The buffer holds Python objects, which cannot be overwritten with bytes"));
-  else
+  if (PyErr_Occurred ())
+    return FALSE;
+  if (G_LIKELY (owned == NULL))
     return TRUE;
 
-  return FALSE;
-}
-
-static PyObject *
-raise_error (GError *error)
-{
-  g_autofree char *message = g_utf8_make_valid (error->message, -1);
-  g_autoptr (PyObject) exception =
-      PyObject_CallFunction (error_class, "ssi", message, g_quark_to_string (error->domain), error->code);
-
+  message = g_utf8_make_valid (owned->message, -1);
+  exception = PyObject_CallFunction (error_class, "ssi", message, g_quark_to_string (owned->domain), owned->code);
   if (exception != NULL)
     PyErr_SetObject (error_class, exception);
-  g_error_free (error);
-  return NULL;
+  return FALSE;
 }
 
 PyObject *
 helper_return_object (gpointer object, GError *error)
 {
-  PyObject *wrapper;
+  PyObject *wrapper = helper_check (error) ? pygobject->wrap (object) : NULL;
 
-  if (error != NULL)
-    return raise_error (error);
-
-  wrapper = pygobject->wrap (object);
   if (wrapper != NULL)
     g_object_unref (object);
-  else
+  else if (object != NULL)
     WITHOUT_GIL (g_object_unref (object));
   return wrapper;
 }
@@ -224,5 +213,5 @@ helper_return_object (gpointer object, GError *error)
 PyObject *
 helper_return_true (GError *error)
 {
-  return error != NULL ? raise_error (error) : Py_NewRef (Py_True);
+  return helper_check (error) ? Py_NewRef (Py_True) : NULL;
 }

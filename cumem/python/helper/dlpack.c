@@ -111,7 +111,7 @@ take_dlpack_capsule (PyObject *module, PyObject *args)
   if (PyCapsule_SetName (capsule, formats[format].used_name) < 0)
     return NULL;
 
-  WITHOUT_GIL (tensor = cumem_tensor_new_from_dlpack (context, managed, formats[format].flags, stream, &error));
+  INTERRUPTIBLY (tensor = cumem_tensor_new_from_dlpack (context, managed, formats[format].flags, stream, &error));
   return helper_return_object (tensor, error);
 }
 
@@ -159,6 +159,8 @@ find_table (PyObject *capsule)
 static PyObject *
 return_none (void)
 {
+  if (PyErr_Occurred () && !PyErr_ExceptionMatches (PyExc_Exception))
+    return NULL;
   PyErr_Clear ();
   return Py_NewRef (Py_None);
 }

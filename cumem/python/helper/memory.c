@@ -22,7 +22,7 @@ allocate (NewFunc new_memory, PyObject *const *args, Py_ssize_t n_args, PyObject
       !helper_to_context (values[0], &context) || !helper_to_size (values[1], &size))
     return NULL;
 
-  WITHOUT_GIL (memory = new_memory (context, size, &error));
+  INTERRUPTIBLY (memory = new_memory (context, size, &error));
   return helper_return_object (memory, error);
 }
 
@@ -48,10 +48,10 @@ memory_write (PyObject *self, PyObject *const *args, Py_ssize_t n_args, PyObject
 
   if (!helper_parse_arguments (args, n_args, keywords, "data", "offset", TRUE, values) ||
       !helper_to_memory (self, &memory) || (values[1] != NULL && !helper_to_size (values[1], &offset)) ||
-      !helper_get_buffer (values[0], FALSE, &view))
+      !helper_get_buffer (values[0], self, FALSE, &view))
     return NULL;
 
-  WITHOUT_GIL (cumem_memory_write (memory, offset, view.buf, view.len, &error));
+  INTERRUPTIBLY (cumem_memory_write (memory, offset, view.buf, view.len, &error));
   return helper_return_true (error);
 }
 
@@ -66,10 +66,10 @@ memory_read_into (PyObject *self, PyObject *const *args, Py_ssize_t n_args, PyOb
 
   if (!helper_parse_arguments (args, n_args, keywords, "buffer", "offset", TRUE, values) ||
       !helper_to_memory (self, &memory) || (values[1] != NULL && !helper_to_size (values[1], &offset)) ||
-      !helper_get_buffer (values[0], TRUE, &view))
+      !helper_get_buffer (values[0], self, TRUE, &view))
     return NULL;
 
-  WITHOUT_GIL (cumem_memory_read (memory, offset, view.buf, view.len, &error));
+  INTERRUPTIBLY (cumem_memory_read (memory, offset, view.buf, view.len, &error));
   return helper_return_true (error);
 }
 
@@ -102,8 +102,8 @@ memory_to_bytes (PyObject *self, PyObject *unused)
 
   data = PyBytes_AsString (bytes);
   prefer_huge_pages (data, size);
-  WITHOUT_GIL (cumem_memory_read (memory, 0, data, size, &error));
-  return error != NULL ? helper_return_true (error) : g_steal_pointer (&bytes);
+  INTERRUPTIBLY (cumem_memory_read (memory, 0, data, size, &error));
+  return helper_check (error) ? g_steal_pointer (&bytes) : NULL;
 }
 
 static PyObject *
@@ -119,7 +119,7 @@ memory_copy_from (PyObject *self, PyObject *const *args, Py_ssize_t n_args, PyOb
       (values[1] != NULL && !helper_to_stream_or_null (values[1], &stream)))
     return NULL;
 
-  WITHOUT_GIL (cumem_memory_copy_from (memory, source, stream, &error));
+  INTERRUPTIBLY (cumem_memory_copy_from (memory, source, stream, &error));
   return helper_return_true (error);
 }
 
@@ -135,12 +135,12 @@ memory_set_from_bytes (PyObject *self, PyObject *const *args, Py_ssize_t n_args,
 
   if (!helper_parse_arguments (args, n_args, keywords, "pattern", "stream", TRUE, values) ||
       !helper_to_memory (self, &memory) || (values[1] != NULL && !helper_to_stream_or_null (values[1], &stream)) ||
-      !helper_get_buffer (values[0], FALSE, &view))
+      !helper_get_buffer (values[0], self, FALSE, &view))
     return NULL;
 
   /* A copy, since an overriding method may keep the pattern. */
   pattern = g_bytes_new (view.buf, view.len);
-  WITHOUT_GIL (cumem_memory_set (memory, pattern, stream, &error));
+  INTERRUPTIBLY (cumem_memory_set (memory, pattern, stream, &error));
   return helper_return_true (error);
 }
 

@@ -14,7 +14,7 @@ PyMODINIT_FUNC PyInit__helper (void); /* NOLINT(bugprone-reserved-identifier): P
 PyMODINIT_FUNC
 PyInit__helper (void)
 {
-  PyMethodDef *tables[] = { helper_memory_functions, helper_sequence_functions, helper_buffer_functions,
+  PyMethodDef *tables[] = { helper_memory_functions, helper_sequence_functions, helper_callback_functions,
                             helper_tensor_functions, helper_dlpack_functions,   helper_main_context_functions };
   g_autoptr (PyObject) module = helper_import_pygobject () ? PyModule_Create (&definition) : NULL;
 
@@ -22,5 +22,8 @@ PyInit__helper (void)
     if (PyModule_AddFunctions (module, tables[i]) < 0)
       return NULL;
 
+  if (module == NULL || !helper_set_up_buffers (module) || !helper_set_up_calls (module) ||
+      !helper_set_up_owners (module))
+    return NULL;
   return g_steal_pointer (&module);
 }

@@ -107,8 +107,8 @@ memory_get_item (PyObject *self, PyObject *key)
   if (PySlice_Check (key))
     return view (memory, offset, size);
 
-  WITHOUT_GIL (cumem_memory_read (memory, offset, &byte, size, &error));
-  return error != NULL ? helper_return_true (error) : PyLong_FromLong (byte);
+  INTERRUPTIBLY (cumem_memory_read (memory, offset, &byte, size, &error));
+  return helper_check (error) ? PyLong_FromLong (byte) : NULL;
 }
 
 PyMethodDef helper_sequence_functions[] = {

@@ -32,7 +32,7 @@ upload (PyObject *module, PyObject *args)
   if (!PyBuffer_IsContiguous (&view, 'C'))
     return Py_NewRef (Py_None);
 
-  WITHOUT_GIL (tensor = new_tensor_from_view (context, &view, dtype, &error));
+  INTERRUPTIBLY (tensor = new_tensor_from_view (context, &view, dtype, &error));
   return helper_return_object (tensor, error);
 }
 
@@ -63,9 +63,13 @@ export_tensor (PyObject *module, PyObject *args)
                          helper_to_stream_or_null, &foreign))
     return NULL;
 
-  WITHOUT_GIL (address = cumem_tensor_to_dlpack_address (tensor, flags, type, id, stream, foreign, &error));
-  if (error != NULL)
-    return helper_return_true (error);
+  INTERRUPTIBLY (address = cumem_tensor_to_dlpack_address (tensor, flags, type, id, stream, foreign, &error));
+  if (!helper_check (error))
+    {
+      if (address != 0)
+        WITHOUT_GIL (cumem_dlpack_delete (address, flags));
+      return NULL;
+    }
   return Py_BuildValue ("(KN)", (unsigned long long) address, PyBool_FromLong (flags & CUMEM_DLPACK_FLAGS_LEGACY));
 }
 

@@ -5,6 +5,7 @@ from gi.overrides._cumem import (  # noqa: F401
     brackets,
     constructors,
     containers,
+    copying,
     dtypes,
     exporting,
     importing,

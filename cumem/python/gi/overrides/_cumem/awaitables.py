@@ -4,8 +4,10 @@ from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import Any
 
-from .arguments import Progress, as_file, copy_bytes, share_bytes
+from .arguments import copy_bytes, share_bytes
 from .extend import Cumem, extends, original
+from .paths import as_file
+from .progress import Observer, Progress
 
 # The default of each `callback` parameter. It differs from None, which starts a GIO call with no callback.
 _AWAIT: Any = ...
@@ -13,21 +15,47 @@ _AWAIT: Any = ...
 _Pending = Coroutine[Any, None, Any] | None
 
 
-def _run(
-    start: Callable[..., object], finish: Callable[[Any], Any], cancellable: Any, callback: Any, user_data: Any
-) -> _Pending:
-    if callback is _AWAIT:
-        # Imported late: asyncio takes longer to import than all the rest of the override.
-        from .asyncio_bridge import Call
+def _await(start: "partial[object]", begin: Callable[..., object], finish: Any, *observed: Any) -> _Pending:
+    # Imported late: asyncio takes longer to import than all the rest of the override.
+    from .asyncio_bridge import Call
 
-        return Call(start, finish, cancellable)
+    return Call(start.func.__name__, begin, finish, *observed)
+
+
+def _run(start: "partial[object]", finish: Any, cancellable: Any, callback: Any, user_data: Any) -> _Pending:
+    if callback is _AWAIT:
+        return _await(start, lambda own, _, ready: start(own, ready), finish, cancellable, None)
     start(cancellable, callback, *user_data)
     return None
 
 
-def _with_progress(start: Callable[..., object], progress: Progress) -> Callable[..., object]:
-    """Insert the progress callback and its (empty) user data between the cancellable and the ready callback."""
-    return lambda cancellable, *rest: start(cancellable, progress, (), *rest)
+def _run_with_progress(
+    start: "partial[object]", finish: Any, cancellable: Any, progress: Progress, callback: Any, user_data: Any
+) -> _Pending:
+    """Like _run(), where the progress callback and its (empty) user data follow the cancellable."""
+    if callback is _AWAIT:
+        return _await(start, lambda own, report, ready: start(own, report, (), ready), finish, cancellable, progress)
+    if progress is None:
+        start(cancellable, None, (), callback, *user_data)
+        return None
+
+    observer = Observer(cancellable, progress)
+
+    def on_ready(source: Any, result: Any) -> None:
+        if observer.errors:
+            result._observer = observer
+        if callback is not None:
+            callback(source, result, *user_data)
+        elif observer.errors:
+            finish(result)  # PyGObject prints the exception.
+
+    start(observer.cancellable, observer.progress, (), on_ready)
+    return None
+
+
+def _finish_with_progress(finish: Callable[..., Any], source: Any, result: Any) -> Any:
+    observer = getattr(result, "_observer", None)
+    return finish(source, result) if observer is None else observer.finish(finish, source, result)
 
 
 @extends(Cumem.Context)
@@ -61,14 +89,14 @@ class Memory:
         self: Any, pattern: Any, cancellable: Any = None, callback: Any = _AWAIT, *user_data: Any
     ) -> _Pending:
         """Fill the memory with copies of a buffer without blocking. Without a callback, await it."""
-        start = partial(original.Memory.set_async, self, copy_bytes(pattern))
+        start = partial(original.Memory.set_async, self, copy_bytes(pattern, self))
         return _run(start, self.set_finish, cancellable, callback, user_data)
 
     def write_bytes_async(
         self: Any, offset: int, bytes: Any, cancellable: Any = None, callback: Any = _AWAIT, *user_data: Any
     ) -> _Pending:
         """Write a GLib.Bytes or a buffer, which must not change meanwhile. Without a callback, await it."""
-        start = partial(original.Memory.write_bytes_async, self, offset, share_bytes(bytes))
+        start = partial(original.Memory.write_bytes_async, self, offset, share_bytes(bytes, self))
         return _run(start, self.write_bytes_finish, cancellable, callback, user_data)
 
     def read_bytes_async(
@@ -88,8 +116,8 @@ class Memory:
         *user_data: Any,
     ) -> _Pending:
         """Fill the memory from a path or a Gio.File, calling progress(done, total). Without a callback, await it."""
-        start = _with_progress(partial(original.Memory.load_file_async, self, as_file(file), file_offset), progress)
-        return _run(start, self.load_file_finish, cancellable, callback, user_data)
+        start = partial(original.Memory.load_file_async, self, as_file(file), file_offset)
+        return _run_with_progress(start, self.load_file_finish, cancellable, progress, callback, user_data)
 
     def save_file_async(
         self: Any,
@@ -100,5 +128,13 @@ class Memory:
         *user_data: Any,
     ) -> _Pending:
         """Replace a path or a Gio.File, calling progress(done, total). Without a callback, await it."""
-        start = _with_progress(partial(original.Memory.save_file_async, self, as_file(file)), progress)
-        return _run(start, self.save_file_finish, cancellable, callback, user_data)
+        start = partial(original.Memory.save_file_async, self, as_file(file))
+        return _run_with_progress(start, self.save_file_finish, cancellable, progress, callback, user_data)
+
+    def load_file_finish(self: Any, result: Any) -> Any:
+        """Return the result of load_file_async(), or raise its error or its progress callback's."""
+        return _finish_with_progress(original.Memory.load_file_finish, self, result)
+
+    def save_file_finish(self: Any, result: Any) -> Any:
+        """Return the result of save_file_async(), or raise its error or its progress callback's."""
+        return _finish_with_progress(original.Memory.save_file_finish, self, result)

@@ -31,10 +31,10 @@ class Bracket(Generic[T]):
             opened[1]()
 
 
-def _view_bytes(address: int, holder: Any, writable: bool) -> memoryview:
+def view_bytes(address: int, size: int, holder: Any, writable: bool) -> memoryview:
     """Return a memoryview that keeps its bytes alive, so a slice kept after unmap() never points to freed memory."""
-    array: Any = (ctypes.c_ubyte * holder.get_size()).from_address(address) if holder.get_size() else bytearray()
-    if holder.get_size():
+    array: Any = (ctypes.c_ubyte * size).from_address(address) if size else bytearray()
+    if size:
         array.holder = holder
     view = memoryview(array).cast("B")
     return view if writable else view.toreadonly()
@@ -45,7 +45,7 @@ class Memory:
     def map(self: Any, access: Any = Cumem.Access.READ_WRITE) -> Bracket[memoryview]:
         """Wait for conflicting work and begin CPU access. `with memory.map() as view:` gives a memoryview."""
         holder = self.view(0, self.get_size())
-        view = _view_bytes(self.map_address(access), holder, bool(access & Cumem.Access.WRITE))
+        view = view_bytes(self.map_address(access), holder.get_size(), holder, bool(access & Cumem.Access.WRITE))
 
         def close() -> None:
             # A view that something else still uses cannot be released.

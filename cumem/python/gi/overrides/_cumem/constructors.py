@@ -1,26 +1,34 @@
 """Constructors that take Python's buffers, paths and owners, and construction from properties."""
 
+from functools import partial
 from typing import Any
 
 from gi.repository import Gio, GObject
 
 from . import _helper
-from .arguments import as_file, as_owner, freeze_bytes
+from .arguments import freeze_bytes
+from .dtypes import as_dtype
 from .extend import CLASSES, MEMORY_CLASSES, Cumem, extends, original
+from .owners import as_owner, borrow
+from .paths import as_file
 
 Cumem.DeviceMemory.new = _helper.new_device
 Cumem.PinnedMemory.new = _helper.new_pinned
 Cumem.ManagedMemory.new = _helper.new_managed
 Cumem.HostMemory.new = _helper.new_host
 
+_initialise = _helper.Interruptible(Gio.Initable.init)
+
 
 def _borrow(cls: Any, context: Any, buffer: Any, access: Any) -> Any:
-    address, size, read_only, holder = _helper.hold_buffer(buffer, False)
+    address, size, read_only, holder = _helper.hold_buffer(buffer, context, False)
     if access is None:
         access = Cumem.Access.READ if read_only else Cumem.Access.READ_WRITE
     if access & Cumem.Access.WRITE:
-        address, size, _, holder = _helper.hold_buffer(buffer, True)
-    return cls.new_for_address(context, address, size, access, holder)
+        address, size, _, holder = _helper.hold_buffer(buffer, context, True)
+    return borrow(
+        partial(getattr(original, cls.__name__).new_for_address, context, address, size, access), buffer, holder
+    )
 
 
 @extends(*(cls for cls in CLASSES if issubclass(cls, Gio.Initable)))
@@ -28,7 +36,7 @@ class Initable:
     def __init__(self: Any, **properties: Any) -> None:
         """Construct the object from its properties and initialise it, which may raise a GLib.Error."""
         GObject.Object.__init__(self, **properties)
-        Gio.Initable.init(self, None)
+        _initialise(self, None)
 
 
 @extends(*MEMORY_CLASSES)
@@ -36,7 +44,7 @@ class BuiltInMemory:
     @classmethod
     def new_for_address(cls, context: Any, address: int, size: int, access: Any, owner: object = None) -> Any:
         """Borrow the bytes at an address, keeping `owner`, which may be any object, alive meanwhile."""
-        return getattr(original, cls.__name__).new_for_address(context, address, size, access, as_owner(owner))
+        return borrow(partial(getattr(original, cls.__name__).new_for_address, context, address, size, access), owner)
 
 
 @extends(Cumem.RegisteredMemory, Cumem.HostMemory)
@@ -44,7 +52,7 @@ class BorrowingMemory:
     @classmethod
     def new_for_bytes(cls, context: Any, bytes: Any) -> Any:
         """Borrow a GLib.Bytes or Python bytes, read-only. Any other buffer is copied first."""
-        return getattr(original, cls.__name__).new_for_bytes(context, freeze_bytes(bytes))
+        return getattr(original, cls.__name__).new_for_bytes(context, freeze_bytes(bytes, context))
 
 
 @extends(Cumem.RegisteredMemory)
@@ -100,7 +108,7 @@ class Array:
         flags: Any = Cumem.ArrayFlags.NONE,
     ) -> Any:
         """Allocate a CUDA array: 1D without `height` and `depth`, and 2D without `depth`."""
-        return original.Array.new(context, dtype, channels, width, height, depth, flags)
+        return original.Array.new(context, as_dtype(dtype), channels, width, height, depth, flags)
 
 
 @extends(Cumem.Pool)

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from .arguments import copy_elements, freeze_bytes
+from .arguments import freeze_bytes
+from .elements import as_pattern
 from .extend import Cumem, extends, original
 from .importing import copy_with
 
@@ -38,7 +39,7 @@ class Buffer:
 
     def append_bytes(self: Any, bytes: Any) -> Any:
         """Add a GLib.Bytes or a buffer at the end."""
-        return original.Buffer.append_bytes(self, freeze_bytes(bytes))
+        return original.Buffer.append_bytes(self, freeze_bytes(bytes, self.get_pool()))
 
 
 @extends(Cumem.Array)
@@ -52,5 +53,5 @@ class Array:
         return copy_with(original.Array.copy_to, self, self.get_context(), destination, stream)
 
     def set(self: Any, pattern: Any, stream: Any = None) -> Any:
-        """Fill the array with copies of bytes, or of a buffer of the array's type."""
-        return original.Array.set(self, copy_elements(pattern, self.get_dtype()), stream)
+        """Fill the array with a number, or with copies of bytes or of a buffer of the array's type."""
+        return original.Array.set(self, as_pattern(pattern, self.get_dtype(), self), stream)

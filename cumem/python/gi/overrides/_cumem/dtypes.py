@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from gi.repository import GLib
@@ -47,6 +48,20 @@ def as_dtype(value: Any) -> Any:
         )
         % {"value": value, "names": ", ".join(_BY_NAME)}
     )
+
+
+def _taking_any_dtype(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    def call(dtype: Any) -> Any:
+        return function(as_dtype(dtype))
+
+    call.__doc__ = function.__doc__
+    return call
+
+
+for _name in "get_name", "get_size", "get_typestr":
+    _function = _taking_any_dtype(getattr(Cumem.DType, _name))
+    setattr(Cumem.DType, _name, staticmethod(_function))
+    setattr(Cumem, f"dtype_{_name}", _function)
 
 
 @extends(Cumem.DType)

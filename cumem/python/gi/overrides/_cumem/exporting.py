@@ -7,9 +7,9 @@ from typing import Any
 from gi.repository import GLib
 
 from . import _helper
-from .extend import Cumem, _, extends
+from .copying import copy_to
+from .extend import Cumem, _, extends, original
 from .streams import LEGACY_STREAM, find_owner, get_ordinal, get_side_streams, wrap_stream
-from .tensor import copy_to_host
 
 # The `stream` value by which a DLPack consumer asks for no synchronisation.
 _NO_STREAM = -1
@@ -24,13 +24,30 @@ def as_tensor(value: Any) -> Any:
     if isinstance(value, Cumem.Tensor):
         return value
     size = value.get_size()
-    return Cumem.Tensor.new(value.view(0, size), Cumem.DType.UINT8, [size])
+    return original.Tensor.new(value.view(0, size), Cumem.DType.UINT8, [size])
 
 
-def _convert_error(error: GLib.Error, exception: type[Exception], *codes: Any) -> None:
-    """Raise the exception that a protocol prescribes in place of an error with one of these codes."""
-    if any(error.matches(Cumem.error_quark(), code) for code in codes):
-        raise exception(error.message) from error
+class ExportError(BufferError, GLib.Error):  # type: ignore[misc]
+    """The library's refusal to export, as the exception that DLPack prescribes."""
+
+    def __init__(self, message: str, domain: str, code: int) -> None:
+        GLib.Error.__init__(self, message, domain, code)
+
+    def __str__(self) -> str:
+        return str(self.message)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return BufferError, (self.message,)
+
+
+def _has_code(error: Any, *codes: Any) -> bool:
+    return any(error.matches(Cumem.error_quark(), code) for code in codes)
+
+
+# Not a context manager, whose frames would put the exception, and with it the memory, into a reference cycle.
+def _raise_if_refused(error: Any) -> None:
+    if _has_code(error, Cumem.Error.NOT_SUPPORTED, Cumem.Error.READ_ONLY, Cumem.Error.CLOSED, Cumem.Error.BUSY):
+        raise ExportError(error.message, error.domain, error.code) from None
 
 
 def _get_interface_entries(tensor: Any, export: Any) -> dict[str, Any]:
@@ -102,7 +119,11 @@ class Tensor:
 class Exporter:
     def __dlpack_device__(self: Any) -> tuple[int, int]:
         """Return DLPack's device type and number."""
-        return _helper.get_dlpack_device(as_tensor(self))
+        try:
+            return _helper.get_dlpack_device(as_tensor(self))
+        except GLib.Error as error:
+            _raise_if_refused(error)
+            raise
 
     def __dlpack__(
         self: Any,
@@ -124,7 +145,7 @@ class Exporter:
             foreign = _wrap_consumer_stream(tensor, consumer_stream, dl_device)
             return _to_capsule(tensor, flags, dl_device, consumer_stream, foreign)
         except GLib.Error as error:
-            _convert_error(error, BufferError, Cumem.Error.NOT_SUPPORTED, Cumem.Error.READ_ONLY)
+            _raise_if_refused(error)
             raise
 
     @property
@@ -135,7 +156,8 @@ class Exporter:
             _require_typestr(tensor, AttributeError)
             export = Cumem.Export.new_for_cuda(tensor, None)
         except GLib.Error as error:
-            _convert_error(error, AttributeError, Cumem.Error.NOT_SUPPORTED, Cumem.Error.CLOSED)
+            if _has_code(error, Cumem.Error.NOT_SUPPORTED, Cumem.Error.CLOSED):
+                raise AttributeError(error.message) from error
             raise
         # A consumer never says when it is done, so the export lives as long as this object, even after close().
         self._cuda_export = export
@@ -149,7 +171,7 @@ class Exporter:
         tensor = as_tensor(self)
         _require_typestr(tensor, TypeError)
         if copy:
-            tensor = copy_to_host(tensor)
+            tensor = copy_to(tensor, Cumem.MemoryKind.HOST)
         elif tensor.get_memory().get_kind() == Cumem.MemoryKind.DEVICE:
             raise TypeError(_("NumPy cannot reach device memory. Copy it with read_into(), bytes() or copy_from()"))
         array = numpy.asarray(_ArrayBase(tensor))

@@ -1,15 +1,19 @@
 """Imports other libraries' arrays as tensors, through DLPack, the CUDA array interface and the buffer protocol."""
 
 import contextlib
+import sys
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from gi.repository import GLib
 
 from . import _helper, producers
-from .arguments import as_owner, find_dtype
+from .brackets import view_bytes
+from .dtypes import as_dtype
 from .exporting import as_tensor
 from .extend import Cumem, _, extends, original
+from .owners import borrow
 from .streams import (
     LEGACY_STREAM,
     NamedStream,
@@ -19,12 +23,16 @@ from .streams import (
     is_invalid_argument,
     wrap_stream,
 )
-from .temporaries import close_in_background
 
 # DLPack's kDLCUDA and kDLCUDAManaged: the devices whose producers take a stream.
 _GPU_DEVICES = (2, 13)
 _PINNED_DEVICE = 3
 _DLPACK_VERSION = (1, 1)
+
+# The struct module's codes, by the kind of element in NumPy's type strings.
+_CODES_BY_KIND = {"b": ["?"], "i": list("bhilqn"), "u": list("BHILQNc"), "f": list("efd"), "c": ["Zf", "Zd"]}
+_KINDS = {code: kind for kind, codes in _CODES_BY_KIND.items() for code in codes}
+_NATIVE_ORDER = "<" if sys.byteorder == "little" else ">"
 
 
 def _get_access(read_only: bool) -> Any:
@@ -64,8 +72,8 @@ def _export_capsule(producer: Any, **options: int) -> object:
 def _from_dlpack(producer: Any, context: Any, stream: Any, any_gpu: bool) -> Any:
     library, table = producers.find_library(producer), producers.find_exchange_table(producer)
     capsule = None
-    # The table works whichever GPU is current. Only __dlpack__ refuses a tensor that requires gradients.
-    if table is not None and not getattr(producer, "requires_grad", False):
+    # The table works whichever GPU is current.
+    if table is not None:
         capsule = _helper.export_with_table(table, producer)
     device = producer.__dlpack_device__() if capsule is None else _helper.get_capsule_device(capsule)
 
@@ -99,7 +107,7 @@ def _from_cuda_interface(producer: Any, interface: dict[str, Any], context: Any,
     if (handle := interface.get("stream")) == 0:
         raise ValueError(_("The CUDA array interface does not allow the stream 0"))
     address, read_only = interface["data"]
-    layout = _get_dtype(interface["typestr"]), interface["shape"], interface.get("strides") or []
+    layout = _get_dtype(interface["typestr"]), interface["shape"], interface.get("strides")
     arguments = address or 0, *layout, _get_access(read_only), producer, 0, stream
     try:
         tensor = Cumem.Tensor.new_for_cuda_address(context, *arguments)
@@ -114,13 +122,27 @@ def _from_cuda_interface(producer: Any, interface: dict[str, Any], context: Any,
     return _borrow_again(tensor, read_only, named)
 
 
-def _from_buffer(view: memoryview, context: Any) -> Any:
-    dtype = find_dtype(view)
-    if dtype is None:
-        raise TypeError(_("No Cumem.DType has the buffer's format, %r") % view.format)
-    return Cumem.Tensor.new_for_address(
-        context, _helper.get_address(view), dtype, view.shape, view.strides, _get_access(view.readonly), view
+def find_buffer_dtype(value: Any, code: str | None, size: int) -> Any:
+    """Return the Cumem.DType of a buffer's elements, or None. The types of ml_dtypes have no format code."""
+    with contextlib.suppress(TypeError):
+        if code is None:
+            return as_dtype(getattr(value, "dtype", None))
+        if (kind := _KINDS.get(code.lstrip("@=" + _NATIVE_ORDER))) is not None:
+            return _get_dtype(f"={kind}{size}")
+    return None
+
+
+def _from_buffer(value: Any, context: Any) -> Any:
+    address, code, size, shape, strides, read_only, holder = _helper.hold_elements(value)
+    if (dtype := find_buffer_dtype(value, code, size)) is None:
+        raise TypeError(
+            _("No Cumem.DType matches the elements, of type %s. Convert them, or view them as uint8")
+            % (getattr(value, "dtype", code),)
+        )
+    construct = partial(
+        original.Tensor.new_for_address, context, address, dtype, shape, strides, _get_access(read_only)
     )
+    return borrow(construct, value, holder)
 
 
 def import_object(value: Any, context: Any, stream: Any = None, *, any_gpu: bool = False) -> Any:
@@ -134,6 +156,12 @@ def import_object(value: Any, context: Any, stream: Any = None, *, any_gpu: bool
         return _helper.take_dlpack_capsule(value, context, stream)
 
     producers.refuse_lazy_view(value)
+    if getattr(value, "requires_grad", False) and hasattr(value, "detach"):
+        value = value.detach()
+    if producers.is_numpy_subclass(value):
+        # DLPack would hide its reference from the garbage collector, and such an array can store its own tensor.
+        return _from_buffer(value, context)
+
     dlpack_error = None
     if hasattr(value, "__dlpack__"):
         try:
@@ -144,15 +172,40 @@ def import_object(value: Any, context: Any, stream: Any = None, *, any_gpu: bool
     # Not tried after DLPack has failed: what a producer refuses there, this interface may describe wrongly.
     elif (interface := getattr(value, "__cuda_array_interface__", None)) is not None:
         return _from_cuda_interface(value, interface, context, stream, any_gpu)
-    try:
-        view = memoryview(value)
-    except TypeError:
-        if dlpack_error is not None:
-            raise BufferError(dlpack_error) from None
-        raise TypeError(
-            _("%s offers neither DLPack, the CUDA array interface nor a buffer") % type(value).__name__
-        ) from None
-    return _from_buffer(view, context)
+    if _helper.has_buffer(value):
+        return _from_buffer(value, context)
+    if dlpack_error is not None:
+        raise BufferError(dlpack_error)
+    raise TypeError(
+        _("%s offers neither DLPack, the CUDA array interface nor a buffer. Convert it with numpy.asarray()")
+        % type(value).__name__
+    )
+
+
+def import_on_host(value: Any, user: Any) -> Any:
+    """Import an array that has no buffer, such as PyTorch's, for `user`: a context, or an object of one."""
+    if not hasattr(value, "__dlpack__"):
+        raise TypeError(_("Expected bytes, a buffer or an array on the CPU, but got %s") % type(value).__name__)
+    context = user.get_context() if hasattr(user, "get_context") else user
+    tensor = import_object(value, context, any_gpu=True)
+    if tensor.get_memory().get_kind() == Cumem.MemoryKind.DEVICE:
+        raise TypeError(_("The CPU cannot reach this %s, which is on a GPU. Use copy_from()") % type(value).__name__)
+    return tensor
+
+
+@_helper.set_buffer_adapter
+def _as_buffer(value: Any, user: Any) -> memoryview:
+    tensor = import_on_host(value, user)
+    if not tensor.is_contiguous():
+        raise BufferError(
+            _(
+                "The buffer is not contiguous in C order. Make it so, or copy it with its strides through "
+                "Cumem.Tensor.from_object()"
+            )
+        )
+    export = Cumem.Export.new_for_cpu(tensor)
+    size = tensor.get_n_elements() * Cumem.dtype_get_size(tensor.dtype)
+    return view_bytes(export.get_address(), size, export, not export.is_read_only())
 
 
 def copy_with(method: Callable[..., Any], target: Any, context: Any, other: Any, stream: Any) -> Any:
@@ -160,6 +213,9 @@ def copy_with(method: Callable[..., Any], target: Any, context: Any, other: Any,
     tensor = import_object(other, context, any_gpu=True)
     result = method(target, tensor, stream)
     if stream is not None and not isinstance(other, Cumem.Tensor | Cumem.Memory):
+        # Imported late: asyncio takes longer to import than all the rest of the override.
+        from .temporaries import close_in_background
+
         close_in_background(tensor, stream)
     return result
 
@@ -193,7 +249,8 @@ class Tensor:
         context: Any, address: int, dtype: Any, shape: Any, strides: Any, access: Any, owner: object = None
     ) -> Any:
         """Borrow elements that the CPU can reach, keeping `owner`, which may be any object, alive meanwhile."""
-        return original.Tensor.new_for_address(context, address, dtype, shape, strides or [], access, as_owner(owner))
+        layout = as_dtype(dtype), shape, [] if strides is None else strides
+        return borrow(partial(original.Tensor.new_for_address, context, address, *layout, access), owner)
 
     @staticmethod
     def new_for_cuda_address(
@@ -208,6 +265,6 @@ class Tensor:
         foreign: Any = None,
     ) -> Any:
         """Borrow elements that a GPU can reach, keeping `owner`, which may be any object, alive meanwhile."""
-        return original.Tensor.new_for_cuda_address(
-            context, address, dtype, shape, strides or [], access, as_owner(owner), producer_stream, foreign
-        )
+        layout = as_dtype(dtype), shape, [] if strides is None else strides
+        construct = partial(original.Tensor.new_for_cuda_address, context, address, *layout, access)
+        return borrow(lambda keeper: construct(keeper, producer_stream, foreign), owner)

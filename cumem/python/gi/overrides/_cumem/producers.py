@@ -19,6 +19,14 @@ def find_library(value: Any) -> str | None:
     return None
 
 
+def is_numpy_subclass(value: Any) -> bool:
+    """Tell whether it is a NumPy array that can have attributes, and exports as any other does."""
+    ndarray = getattr(sys.modules.get("numpy"), "ndarray", None)
+    if ndarray is None or type(value) is ndarray or not isinstance(value, ndarray):
+        return False
+    return getattr(type(value), "__dlpack__", None) is getattr(ndarray, "__dlpack__", None)
+
+
 def refuse_lazy_view(value: Any) -> None:
     """PyTorch negates and conjugates a view by setting a flag, which no protocol can pass on."""
     if hasattr(value, "is_neg") and (value.is_neg() or value.is_conj()):

@@ -3,7 +3,9 @@
 import operator
 from typing import Any
 
-from .arguments import copy_elements
+from .copying import copy_to
+from .dtypes import as_dtype
+from .elements import as_pattern, is_number
 from .extend import Cumem, _, extends, original
 
 
@@ -38,15 +40,6 @@ def _index_axis(tensor: Any, axis: int, length: int, key: Any) -> Any:
     return tensor.select(axis, index % length)
 
 
-def copy_to_host(tensor: Any) -> Any:
-    """Return a copy of a tensor in host memory, in C order."""
-    size = tensor.get_n_elements() * Cumem.dtype_get_size(tensor.get_dtype())
-    memory = Cumem.HostMemory.new(tensor.get_memory().get_context(), size)
-    copy = Cumem.Tensor.new(memory, tensor.get_dtype(), tensor.get_shape())
-    copy.copy_from(tensor)
-    return copy
-
-
 @extends(Cumem.Tensor)
 class Tensor:
     @property
@@ -72,7 +65,7 @@ class Tensor:
 
     def __bytes__(self: Any) -> bytes:
         """Return a copy of the elements, in C order."""
-        return bytes(copy_to_host(self).get_memory())
+        return bytes(copy_to(self, Cumem.MemoryKind.HOST).get_memory())
 
     def __getitem__(self: Any, key: Any) -> Any:
         """Return a view. Integers, slices and an ellipsis work as in NumPy, but one element is still a tensor."""
@@ -87,14 +80,27 @@ class Tensor:
         return view
 
     def __setitem__(self: Any, key: Any, value: Any) -> None:
-        """Copy elements of the same type and shape into a part of the tensor."""
-        self[key].copy_from(value)
+        """Fill a part of the tensor with a number, or copy elements of the same type and shape into it."""
+        if is_number(value):
+            self[key].set(value)
+        else:
+            self[key].copy_from(value)
+
+    @staticmethod
+    def new(memory: Any, dtype: Any, shape: Any) -> Any:
+        """Describe a memory as elements in C order."""
+        return original.Tensor.new(memory, as_dtype(dtype), shape)
+
+    @staticmethod
+    def new_pitched(context: Any, dtype: Any, shape: Any) -> Any:
+        """Allocate device memory whose rows are padded as the driver prefers."""
+        return original.Tensor.new_pitched(context, as_dtype(dtype), shape)
 
     @staticmethod
     def new_strided(memory: Any, dtype: Any, shape: Any, strides: Any, offset: int = 0) -> Any:
         """Describe a memory with strides in bytes, and the offset of the element whose indices are all 0."""
-        return original.Tensor.new_strided(memory, dtype, shape, strides, offset)
+        return original.Tensor.new_strided(memory, as_dtype(dtype), shape, strides, offset)
 
     def set(self: Any, pattern: Any, stream: Any = None) -> Any:
-        """Fill the tensor with copies of bytes, or of a buffer of the tensor's type, such as a NumPy scalar."""
-        return original.Tensor.set(self, copy_elements(pattern, self.dtype), stream)
+        """Fill the tensor with a number, or with copies of bytes or of elements of its type, such as a NumPy scalar."""
+        return original.Tensor.set(self, as_pattern(pattern, self.dtype, self.get_memory()), stream)
