@@ -93,7 +93,7 @@ holder_traverse (PyObject *self, visitproc visit, void *arg)
 static void
 holder_dealloc (PyObject *self)
 {
-  g_autoptr (PyObject) type = (PyObject *) Py_TYPE (self);
+  G_GNUC_UNUSED g_autoptr (PyObject) type = (PyObject *) Py_TYPE (self);
 
   PyObject_GC_UnTrack (self);
   PyBuffer_Release (&((Holder *) self)->view);

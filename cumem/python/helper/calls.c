@@ -116,7 +116,7 @@ interruptible_new (PyTypeObject *type, PyObject *args, PyObject *keywords)
 static void
 interruptible_dealloc (PyObject *self)
 {
-  g_autoptr (PyObject) type = (PyObject *) Py_TYPE (self);
+  G_GNUC_UNUSED g_autoptr (PyObject) type = (PyObject *) Py_TYPE (self);
 
   Py_DecRef (((Interruptible *) self)->function);
   PyObject_Free (self);

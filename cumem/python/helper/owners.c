@@ -149,7 +149,7 @@ claim_finalize (PyObject *object)
 static void
 claim_dealloc (PyObject *self)
 {
-  g_autoptr (PyObject) type = (PyObject *) Py_TYPE (self);
+  G_GNUC_UNUSED g_autoptr (PyObject) type = (PyObject *) Py_TYPE (self);
 
   PyObject_GC_UnTrack (self);
   g_atomic_rc_box_release (((Claim *) self)->link);
