@@ -4,6 +4,7 @@
 
 #include <cumem/cumem-arguments.h>
 #include <cumem/cumem-array.h>
+#include <cumem/cumem-batch.h>
 #include <cumem/cumem-buffer.h>
 #include <cumem/cumem-context.h>
 #include <cumem/cumem-device-memory.h>

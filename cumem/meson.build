@@ -11,6 +11,7 @@ version_header = configure_file(
 public_headers = files(
   'cumem-arguments.h',
   'cumem-array.h',
+  'cumem-batch.h',
   'cumem-buffer.h',
   'cumem-context.h',
   'cumem-device-memory.h',

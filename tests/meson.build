@@ -24,6 +24,8 @@ extra_link_args = {'system-faults': '-Wl,--wrap=' + ',--wrap='.join(failing_call
 public_tests = {
   'array': 'api/array.c',
   'async': 'api/async.c',
+  'batch': 'api/batch.c',
+  'batch-files': 'api/batch-files.c',
   'borrowed': 'api/borrowed.c',
   'brackets': 'api/brackets.c',
   'buffer': 'api/buffer.c',
@@ -112,7 +114,7 @@ libsupport = static_library('support', support_sources,
 extra_args = {'soak': ['--shared-gpu']}
 
 # These run a second time, on an emulator with the limits of WSL2.
-wsl2_tests = ['array', 'borrowed', 'brackets', 'copy', 'dlpack', 'fill', 'ranges']
+wsl2_tests = ['array', 'batch', 'borrowed', 'brackets', 'copy', 'dlpack', 'fill', 'ranges']
 wsl2_env = test_env
 wsl2_env.set('CUMEM_DRIVER', 'emulated')
 wsl2_env.set('CUMEM_EMULATOR', 'register-same-address=0,concurrent-managed=0')

@@ -33,8 +33,9 @@
       <xi:include href="xml/cumem-enums.xml"/>
     </chapter>
     <chapter>
-      <title>Pools, buffers and GIO streams</title>
+      <title>Pools, batches, buffers and GIO streams</title>
       <xi:include href="xml/cumem-pool.xml"/>
+      <xi:include href="xml/cumem-batch.xml"/>
       <xi:include href="xml/cumem-buffer.xml"/>
       <xi:include href="xml/cumem-input-stream.xml"/>
       <xi:include href="xml/cumem-output-stream.xml"/>

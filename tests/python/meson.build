@@ -5,7 +5,7 @@ if not build_override
 endif
 
 python_suites = [
-  'async', 'bench', 'buffers', 'examples', 'fork', 'gpu_libraries', 'gpu_model', 'gpu_streams', 'habits', 'interface',
+  'async', 'batch', 'bench', 'buffers', 'examples', 'fork', 'gpu_libraries', 'gpu_model', 'gpu_streams', 'habits', 'interface',
   'interrupts', 'kernel', 'lending', 'libraries', 'memory', 'numpy', 'package', 'process', 'release', 'stubs',
   'translation',
 ]

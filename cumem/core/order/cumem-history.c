@@ -296,13 +296,14 @@ cumem_history_claim (const CumemClaim *claim, CumemFenceSet *earlier, GSList **f
 {
   g_auto (CumemFenceSet) dropped = { 0 };
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  guint room = MIN (claim->n_uses, CUMEM_MAX_USES_OF_BLOCK);
 
   for (guint i = 0; i < claim->n_uses; i++)
     {
       const CumemHistory *history = get_own_history (claim->uses[i].block);
 
-      if (G_UNLIKELY (history->length + claim->n_uses > MAX_ENTRIES))
-        poll_oldest (history, history->length + claim->n_uses - MAX_ENTRIES);
+      if (G_UNLIKELY (history->length + room > MAX_ENTRIES))
+        poll_oldest (history, history->length + room - MAX_ENTRIES);
     }
 
   if (!check_claim (claim, error))
@@ -314,7 +315,7 @@ cumem_history_claim (const CumemClaim *claim, CumemFenceSet *earlier, GSList **f
   for (guint i = 0; i < claim->n_uses; i++)
     prune (get_own_history (claim->uses[i].block), claim, &claim->uses[i], earlier, &dropped);
   for (guint i = 0; i < claim->n_uses; i++)
-    while (get_own_history (claim->uses[i].block)->length + claim->n_uses > MAX_ENTRIES)
+    while (get_own_history (claim->uses[i].block)->length + room > MAX_ENTRIES)
       make_room (get_own_history (claim->uses[i].block), claim->fence, earlier, &dropped);
   if (claim->fence->thread == NULL)
     inherit_own_call (claim->fence, earlier);
@@ -322,8 +323,13 @@ cumem_history_claim (const CumemClaim *claim, CumemFenceSet *earlier, GSList **f
   for (guint i = 0; i < claim->n_uses; i++)
     {
       const CumemUse *use = &claim->uses[i];
+      CumemHistory *history = get_own_history (use->block);
 
-      append (get_own_history (use->block), use->start, use->end, use->writes, claim->fence);
+      /* Only a group's history gets more of the uses than there is room for, and then its last entry is this claim's. */
+      if (G_UNLIKELY (history->length == MAX_ENTRIES))
+        widen (&history->entries[MAX_ENTRIES - 1], &(CumemHistoryEntry){ use->start, use->end, use->writes });
+      else
+        append (history, use->start, use->end, use->writes, claim->fence);
     }
 
   if (claim->opens != NULL)

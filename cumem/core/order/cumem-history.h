@@ -33,6 +33,9 @@ cumem_bracket_is_on (const CumemBracket *self, const CumemQueue *queue)
   return cumem_queue_same (self->queue, queue) && (self->thread == NULL || self->thread == g_thread_self ());
 }
 
+/* The most uses of one claim that a history keeps apart. */
+#define CUMEM_MAX_USES_OF_BLOCK 16
+
 typedef struct
 {
   const CumemUse *uses;

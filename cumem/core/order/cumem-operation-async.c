@@ -103,10 +103,14 @@ GSList *
 cumem_operation_hold_blocks (const CumemOperation *self)
 {
   GSList *held = NULL;
+  guint n_uses;
+  const CumemUse *uses = cumem_operation_get_uses (self, &n_uses);
 
-  for (guint i = 0; i < self->n_uses; i++)
-    if (!self->uses[i].block->root->borrowed)
-      held = g_slist_prepend (held, cumem_block_ref (self->uses[i].block));
+  for (guint i = 0; i < n_uses; i++)
+    if (!uses[i].block->root->borrowed)
+      held = g_slist_prepend (held, cumem_block_ref (uses[i].block));
+  for (guint i = 0; self->hulls != NULL && i < cumem_hulls_get_inner_blocks (self->hulls)->len; i++)
+    held = g_slist_prepend (held, cumem_block_ref (cumem_hulls_get_inner_blocks (self->hulls)->pdata[i]));
   return held;
 }
 

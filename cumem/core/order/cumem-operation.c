@@ -15,6 +15,7 @@ cumem_operation_init (CumemOperation *self, CumemQueue *queue)
   self->queue = queue;
   self->copy_scratch.block = NULL;
   self->n_uses = 0;
+  self->hulls = NULL;
   self->opens = self->closes = NULL;
   self->fence = NULL;
   self->earlier = (CumemFenceSet){ 0 };
@@ -31,9 +32,30 @@ add (CumemOperation *self, const CumemSpan *span, CumemAccess access, gboolean i
   if (span->block == NULL || span->size == 0)
     return;
 
-  g_assert (self->n_uses < CUMEM_OPERATION_MAX_USES);
-  self->uses[self->n_uses++] = (CumemUse){ span->block, span->address, span->address + span->size,
-                                           (access & CUMEM_ACCESS_WRITE) != 0, ignores_maps };
+  CumemUse use = { span->block, span->address, span->address + span->size, (access & CUMEM_ACCESS_WRITE) != 0,
+                   ignores_maps };
+  if (G_LIKELY (self->n_uses < CUMEM_OPERATION_MAX_USES))
+    {
+      self->uses[self->n_uses++] = use;
+      return;
+    }
+
+  if (self->hulls == NULL)
+    self->hulls = cumem_hulls_new (self->uses, self->n_uses);
+  cumem_hulls_add (self->hulls, &use);
+}
+
+const CumemUse *
+cumem_operation_get_uses (const CumemOperation *self, guint *n_uses)
+{
+  *n_uses = self->n_uses;
+  return G_LIKELY (self->hulls == NULL) ? self->uses : cumem_hulls_get (self->hulls, n_uses);
+}
+
+void
+cumem_operation_discard (CumemOperation *self)
+{
+  g_clear_pointer (&self->hulls, cumem_hulls_free);
 }
 
 void
@@ -51,15 +73,17 @@ cumem_operation_add_pointer (CumemOperation *self, const CumemSpan *span, CumemA
 gboolean
 cumem_operation_begin (CumemOperation *self, gboolean blocking_call, GError **error)
 {
-  CumemClaim claim = { self->uses, self->n_uses, self->queue, NULL, self->opens, self->closes };
+  CumemClaim claim = { NULL, 0, self->queue, NULL, self->opens, self->closes };
 
-  if (!(self->queue != NULL ? cumem_queue_check (self->queue, error) : cumem_process_check (error)))
-    return FALSE;
+  if (self->queue != NULL ? cumem_queue_check (self->queue, error) : cumem_process_check (error))
+    {
+      claim.uses = cumem_operation_get_uses (self, &claim.n_uses);
+      claim.fence = self->fence = cumem_fence_new (blocking_call);
+      if (cumem_history_claim (&claim, &self->earlier, &self->foreign, error))
+        return TRUE;
+    }
 
-  claim.fence = self->fence = cumem_fence_new (blocking_call);
-  if (cumem_history_claim (&claim, &self->earlier, &self->foreign, error))
-    return TRUE;
-
+  cumem_operation_discard (self);
   g_clear_pointer (&self->fence, cumem_fence_unref);
   return FALSE;
 }
@@ -242,6 +266,7 @@ cumem_operation_finish (CumemOperation *self, gboolean ok, GError **error)
       cumem_block_unref (link->data);
     }
   g_slist_free (g_steal_pointer (&self->scratch));
+  cumem_operation_discard (self);
   g_clear_pointer (&self->fence, cumem_fence_unref);
   return ok;
 }

@@ -16,8 +16,11 @@
 #include "cumem/base/cumem-trace.h"
 #include "cumem/base/cumem-workers.h"
 #include "cumem/core/order/cumem-history.h"
+#include "cumem/core/order/cumem-hulls.h"
 
-#define CUMEM_OPERATION_MAX_USES 16
+/* Up to this many spans are claimed exactly. With more, the reads of each block are claimed as one span from the lowest
+ * byte to the highest, and so are its writes. */
+#define CUMEM_OPERATION_MAX_USES CUMEM_MAX_USES_OF_BLOCK
 
 typedef struct
 {
@@ -29,6 +32,7 @@ typedef struct
   /*< private >*/
   guint n_uses;
   CumemUse uses[CUMEM_OPERATION_MAX_USES];
+  CumemHulls *hulls; /* nullable; takes the place of `uses` until the operation is finished */
   CumemBracket *opens, *closes;
   CumemFence *fence;
   CumemFenceSet earlier; /* conflicting work that nothing has been ordered after yet */
@@ -51,6 +55,12 @@ void cumem_operation_init (CumemOperation *self, CumemQueue *queue);
 void cumem_operation_add (CumemOperation *self, const CumemSpan *span, CumemAccess access);
 /* The same for cumem_span_for_pointer(), whose caller may well have the bytes mapped. */
 void cumem_operation_add_pointer (CumemOperation *self, const CumemSpan *span, CumemAccess access);
+
+/* For an operation that is given up before any function that runs or begins it. */
+void cumem_operation_discard (CumemOperation *self);
+
+/* The uses that it has, or has claimed. */
+const CumemUse *cumem_operation_get_uses (const CumemOperation *self, guint *n_uses);
 
 /* Fails with BUSY, FORKED or NOT_SUPPORTED (a capturing queue) before the work is called. With no work function it
  * only orders: the queue, or without one the caller, waits for the conflicting work. */

@@ -5,6 +5,7 @@ inner_sources += files(
   'cumem-foreign.c',
   'cumem-handle-block.c',
   'cumem-history.c',
+  'cumem-hulls.c',
   'cumem-leaks.c',
   'cumem-managed-access.c',
   'cumem-operation-async.c',

@@ -1,4 +1,7 @@
 public_sources += files(
+  'cumem-batch-add.c',
+  'cumem-batch-run.c',
+  'cumem-batch.c',
   'cumem-buffer-store.c',
   'cumem-buffer.c',
   'cumem-input-stream.c',

@@ -4,19 +4,24 @@
 
 #include "cumem/objects/memory/cumem-memory-transfer-private.h"
 
-static gboolean
-prepare (CumemMemoryTransfer *transfer, CumemMemory *self, CumemMemory *source, GError **error)
+gboolean
+cumem_memory_check_sizes (const CumemSpan *destination, const CumemSpan *source, GError **error)
 {
-  if (!cumem_memory_acquire (self, CUMEM_ACCESS_WRITE, &transfer->destination, error) ||
-      !cumem_memory_acquire (source, CUMEM_ACCESS_READ, &transfer->source, error))
-    return FALSE;
-  if (G_LIKELY (transfer->destination.size == transfer->source.size))
+  if (G_LIKELY (destination->size == source->size))
     return TRUE;
 
   g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_SIZE_MISMATCH,
-               _ ("Cannot copy %zu bytes into a memory of %zu bytes; take a view of the larger one"),
-               transfer->source.size, transfer->destination.size);
+               _ ("Cannot copy %zu bytes into a memory of %zu bytes; take a view of the larger one"), source->size,
+               destination->size);
   return FALSE;
+}
+
+static gboolean
+prepare (CumemMemoryTransfer *transfer, CumemMemory *self, CumemMemory *source, GError **error)
+{
+  return cumem_memory_acquire (self, CUMEM_ACCESS_WRITE, &transfer->destination, error) &&
+         cumem_memory_acquire (source, CUMEM_ACCESS_READ, &transfer->source, error) &&
+         cumem_memory_check_sizes (&transfer->destination, &transfer->source, error);
 }
 
 gboolean

@@ -1,146 +1,69 @@
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
-#include <inttypes.h>
 
+#include "cumem/cumem-batch.h"
 #include "cumem/cumem-context.h"
 #include "cumem/cumem-device-memory.h"
-#include "cumem/objects/common/cumem-progress-private.h"
 #include "cumem/objects/common/cumem-task-private.h"
 #include "cumem/objects/memory/cumem-memory-private.h"
-#include "cumem/transfer/copy/cumem-snapshot.h"
-#include "cumem/transfer/file/cumem-file-transfer.h"
+#include "cumem/transfer/file/cumem-file-reader.h"
 
-typedef struct
+/* Each call here is a batch of one entry. `access` is to the memory: a load writes, a save reads. */
+static CumemBatch *
+make_batch (CumemMemory *self, CumemAccess access, GFile *file, goffset offset, GError **error)
 {
-  CumemAccess access; /* to the memory: a load writes, a save reads */
-  GFile *file;
-  goffset offset;
-  CumemFileObserver observer;
-  CumemFileReader *reader; /* for a load; opened by the work unless it is open already */
-  CumemSpan span;
-} Transfer;
+  g_autoptr (CumemBatch) batch = cumem_batch_new ();
 
-typedef struct
-{
-  Transfer transfer;
-  GTask *task;
-  CumemProgress *progress;
-} AsyncTransfer;
-
-static gboolean
-run_transfer (CumemOperation *op, gpointer data, GError **error)
-{
-  const Transfer *transfer = data;
-  g_autoptr (CumemFileReader) opened = NULL;
-  CumemFileReader *reader = transfer->reader;
-
-  if (transfer->access == CUMEM_ACCESS_READ)
-    return cumem_file_save (op, &transfer->span, transfer->file, &transfer->observer, error);
-
-  if (reader == NULL)
-    reader = opened = cumem_file_reader_open (transfer->file, transfer->observer.cancellable, error);
-
-  return reader != NULL && cumem_file_load (op, &transfer->span, reader, transfer->offset, &transfer->observer, error);
+  cumem_batch_set_replace (batch, TRUE);
+  if (access == CUMEM_ACCESS_WRITE ? !cumem_batch_add_load (batch, self, file, offset, error)
+                                   : !cumem_batch_add_store (batch, file, offset, self, error))
+    return NULL;
+  return g_steal_pointer (&batch);
 }
 
 static gboolean
-prepare (CumemMemory *self, Transfer *transfer, GError **error)
+transfer (CumemMemory *self, CumemAccess access, GFile *file, goffset offset, GCancellable *cancellable,
+          GFileProgressCallback progress, gpointer progress_data, GError **error)
 {
-  if (transfer->offset < 0)
-    {
-      g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,
-                   _ ("Cannot load from offset %" PRId64 " of a file: the offset must not be negative"),
-                   transfer->offset);
-      return FALSE;
-    }
+  g_autoptr (CumemBatch) batch = make_batch (self, access, file, offset, error);
 
-  return cumem_memory_acquire (self, transfer->access, &transfer->span, error);
+  return batch != NULL && cumem_batch_run (batch, NULL, cancellable, progress, progress_data, error);
 }
 
-static gboolean
-transfer_sync (CumemMemory *self, Transfer *transfer, GError **error)
-{
-  CumemOperation op;
-  gboolean done;
-
-  if (!prepare (self, transfer, error))
-    return FALSE;
-
-  cumem_operation_init (&op, NULL);
-  cumem_operation_add (&op, &transfer->span, transfer->access);
-  done = cumem_operation_run (&op, run_transfer, transfer, error);
-
-  cumem_span_clear (&transfer->span);
-  return done;
-}
-
-/* On the caller's main context: the last progress comes first, then the completion. */
 static void
-on_transfer_done (GObject *source, GAsyncResult *result, gpointer data)
+on_batch_done (GObject *batch, GAsyncResult *result, gpointer data)
 {
-  AsyncTransfer *async = data;
-  g_autoptr (GTask) task = async->task;
+  g_autoptr (GTask) task = data;
   GError *error = NULL;
 
-  cumem_progress_finish (async->progress);
-  g_object_unref (async->transfer.file);
-  g_free (async);
-
-  if (g_task_propagate_boolean (G_TASK (result), &error))
+  if (cumem_batch_run_finish (CUMEM_BATCH (batch), result, &error))
     g_task_return_boolean (task, TRUE);
   else
     g_task_return_error (task, error);
 }
 
-static gboolean
-run_transfer_of_task (CumemOperation *op, gpointer task, GError **error)
-{
-  return run_transfer (op, g_task_get_task_data (task), error);
-}
-
-/* Drops the span's reference: the operation keeps the block valid, and whoever drops borrowed bytes waits for it. */
-static gboolean
-start (Transfer *transfer, const CumemAsyncWork *work, GError **error)
-{
-  g_autoptr (CumemBlock) block = transfer->span.block;
-  CumemOperation op;
-
-  cumem_operation_init (&op, NULL);
-  if (transfer->access == CUMEM_ACCESS_READ)
-    return cumem_snapshot_run_async (&op, &(CumemAsyncSource){ &transfer->span, block->gpu, .cpu_may_write = TRUE },
-                                     work, error);
-
-  cumem_operation_add (&op, &transfer->span, CUMEM_ACCESS_WRITE);
-  return cumem_operation_run_async (&op, work, error);
-}
-
 /* Takes the task. */
 static void
-transfer_async (CumemMemory *self, const Transfer *transfer, GDestroyNotify progress_destroy, GTask *task)
+transfer_async (CumemMemory *self, CumemAccess access, GFile *file, goffset offset, GFileProgressCallback progress,
+                gpointer progress_data, GDestroyNotify progress_destroy, GTask *task)
 {
-  AsyncTransfer *async = g_new (AsyncTransfer, 1);
-  GTask *inner = cumem_task_new (NULL, transfer_async, NULL, on_transfer_done, async);
-  const CumemFileObserver *observer = &transfer->observer;
-  CumemAsyncWork work = {
-    NULL, CUMEM_WORKER_FILES, observer->cancellable, run_transfer_of_task, cumem_task_complete, inner,
-  };
   GError *error = NULL;
-
-  async->task = task;
-  async->progress = cumem_progress_new (g_task_get_context (task), (goffset) cumem_memory_get_size (self),
-                                        observer->progress, observer->progress_data, progress_destroy);
-  async->transfer = *transfer;
-  async->transfer.file = g_object_ref (transfer->file);
-  async->transfer.observer.progress = observer->progress != NULL ? cumem_progress_report : NULL;
-  async->transfer.observer.progress_data = async->progress;
-  g_task_set_task_data (inner, &async->transfer, NULL);
+  g_autoptr (CumemBatch) batch = make_batch (self, access, file, offset, &error);
 
   /* A cancellation that comes after the file was replaced must not say that it was not. */
-  g_task_set_check_cancellable (task, transfer->access == CUMEM_ACCESS_WRITE);
+  g_task_set_check_cancellable (task, access == CUMEM_ACCESS_WRITE);
 
-  if (!prepare (self, &async->transfer, &error) || !start (&async->transfer, &work, &error))
-    cumem_task_complete (inner, error);
+  if (batch != NULL)
+    {
+      cumem_batch_run_async (batch, g_task_get_cancellable (task), progress, progress_data, progress_destroy,
+                             on_batch_done, task);
+      return;
+    }
+
+  if (progress_destroy != NULL)
+    progress_destroy (progress_data);
+  cumem_task_complete (task, error);
 }
 
 /**
@@ -173,14 +96,12 @@ gboolean
 cumem_memory_load_file (CumemMemory *self, GFile *file, goffset file_offset, GCancellable *cancellable,
                         GFileProgressCallback progress, gpointer progress_data, GError **error)
 {
-  Transfer transfer = { CUMEM_ACCESS_WRITE, file, file_offset, { cancellable, progress, progress_data } };
-
   g_return_val_if_fail (CUMEM_IS_MEMORY (self), FALSE);
   g_return_val_if_fail (G_IS_FILE (file), FALSE);
   g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), FALSE);
   g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
-  return transfer_sync (self, &transfer, error);
+  return transfer (self, CUMEM_ACCESS_WRITE, file, file_offset, cancellable, progress, progress_data, error);
 }
 
 /**
@@ -208,13 +129,11 @@ cumem_memory_load_file_async (CumemMemory *self, GFile *file, goffset file_offse
                               GFileProgressCallback progress, gpointer progress_data, GDestroyNotify progress_destroy,
                               GAsyncReadyCallback callback, gpointer user_data)
 {
-  Transfer transfer = { CUMEM_ACCESS_WRITE, file, file_offset, { cancellable, progress, progress_data } };
-
   g_return_if_fail (CUMEM_IS_MEMORY (self));
   g_return_if_fail (G_IS_FILE (file));
   g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
 
-  transfer_async (self, &transfer, progress_destroy,
+  transfer_async (self, CUMEM_ACCESS_WRITE, file, file_offset, progress, progress_data, progress_destroy,
                   cumem_task_new (self, cumem_memory_load_file_async, cancellable, callback, user_data));
 }
 
@@ -266,14 +185,12 @@ gboolean
 cumem_memory_save_file (CumemMemory *self, GFile *file, GCancellable *cancellable, GFileProgressCallback progress,
                         gpointer progress_data, GError **error)
 {
-  Transfer transfer = { CUMEM_ACCESS_READ, file, 0, { cancellable, progress, progress_data } };
-
   g_return_val_if_fail (CUMEM_IS_MEMORY (self), FALSE);
   g_return_val_if_fail (G_IS_FILE (file), FALSE);
   g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), FALSE);
   g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
-  return transfer_sync (self, &transfer, error);
+  return transfer (self, CUMEM_ACCESS_READ, file, 0, cancellable, progress, progress_data, error);
 }
 
 /**
@@ -301,13 +218,11 @@ cumem_memory_save_file_async (CumemMemory *self, GFile *file, GCancellable *canc
                               gpointer progress_data, GDestroyNotify progress_destroy, GAsyncReadyCallback callback,
                               gpointer user_data)
 {
-  Transfer transfer = { CUMEM_ACCESS_READ, file, 0, { cancellable, progress, progress_data } };
-
   g_return_if_fail (CUMEM_IS_MEMORY (self));
   g_return_if_fail (G_IS_FILE (file));
   g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
 
-  transfer_async (self, &transfer, progress_destroy,
+  transfer_async (self, CUMEM_ACCESS_READ, file, 0, progress, progress_data, progress_destroy,
                   cumem_task_new (self, cumem_memory_save_file_async, cancellable, callback, user_data));
 }
 
@@ -351,7 +266,6 @@ cumem_memory_save_file_finish (CumemMemory *self, GAsyncResult *result, GError *
 CumemDeviceMemory *
 cumem_device_memory_new_from_file (CumemContext *context, GFile *file, GCancellable *cancellable, GError **error)
 {
-  Transfer transfer = { CUMEM_ACCESS_WRITE, file, 0, { cancellable } };
   g_autoptr (CumemFileReader) reader = NULL;
   g_autoptr (CumemDeviceMemory) self = NULL;
 
@@ -360,7 +274,7 @@ cumem_device_memory_new_from_file (CumemContext *context, GFile *file, GCancella
   g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
   g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
-  transfer.reader = reader = cumem_file_reader_open (file, cancellable, error);
+  reader = cumem_file_reader_open (file, cancellable, error);
   if (reader == NULL)
     return NULL;
 
@@ -374,7 +288,7 @@ cumem_device_memory_new_from_file (CumemContext *context, GFile *file, GCancella
     }
 
   self = cumem_device_memory_new (context, (gsize) reader->size, error);
-  if (self == NULL || !transfer_sync (CUMEM_MEMORY (self), &transfer, error))
+  if (self == NULL || !transfer (CUMEM_MEMORY (self), CUMEM_ACCESS_WRITE, file, 0, cancellable, NULL, NULL, error))
     return NULL;
 
   return g_steal_pointer (&self);

@@ -22,6 +22,9 @@ gboolean cumem_memory_acquire (CumemMemory *self, CumemAccess access, CumemSpan 
 gboolean cumem_memory_acquire_range (CumemMemory *self, CumemAccess access, gsize offset, gsize size, CumemSpan *span,
                                      GError **error);
 
+/* Fails with SIZE_MISMATCH. */
+gboolean cumem_memory_check_sizes (const CumemSpan *destination, const CumemSpan *source, GError **error);
+
 /* A built-in memory of that kind's class. Takes a reference of its own to the span's block, whose GPU is the
  * context's. */
 CumemMemory *cumem_memory_new_for_span (CumemContext *context, CumemMemoryKind kind, const CumemSpan *span);

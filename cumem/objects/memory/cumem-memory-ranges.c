@@ -1,7 +1,5 @@
 #include "config.h"
 
-#include <glib/gi18n-lib.h>
-
 #include "cumem/objects/context/cumem-stream-private.h"
 #include "cumem/objects/memory/cumem-memory-private.h"
 #include "cumem/transfer/scatter/cumem-ranges.h"
@@ -88,16 +86,8 @@ cumem_memory_copy_ranges_bytes (CumemMemory *self, CumemMemory *source, GBytes *
   g_return_val_if_fail (stream == NULL || CUMEM_IS_STREAM (stream), FALSE);
   g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
-  gsize size;
-  gconstpointer data = g_bytes_get_data (ranges, &size);
+  gsize n_ranges;
 
-  if (size % sizeof (CumemRange) != 0)
-    {
-      g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,
-                   _ ("Cannot read ranges from %zu bytes: each range takes 24. Give its offset, source offset and size "
-                      "as unsigned 64-bit integers"),
-                   size);
-      return FALSE;
-    }
-  return copy_ranges (self, source, data, size / sizeof (CumemRange), stream, error);
+  return cumem_ranges_count (ranges, &n_ranges, error) &&
+         copy_ranges (self, source, g_bytes_get_data (ranges, NULL), n_ranges, stream, error);
 }

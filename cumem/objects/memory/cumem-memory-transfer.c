@@ -127,8 +127,9 @@ cumem_memory_transfer_try_start (const CumemMemoryTransfer *self, GTask *task, G
     get_queue_gpu (self), CUMEM_WORKER_JOBS,   g_task_get_cancellable (task),
     run_work_for_task,    cumem_task_complete, task,
   };
-  CumemAsyncSource source = {
-    .span = &pending->transfer.source,
+  CumemAsyncSources source = {
+    .spans = &(CumemSpan *){ &pending->transfer.source },
+    .n_spans = 1,
     .gpu = (self->source.block == NULL || self->from_pointer ? self->destination : self->source).block->gpu,
     .is_pointer = self->from_pointer,
     .cpu_may_write = async.queue_on == NULL && (self->to_pointer || self->destination.block == NULL),

@@ -130,6 +130,16 @@ choose_shape (guint64 n_threads, guint block_threads, const Shape *on_bus)
 }
 
 static gboolean
+launch_on (const CumemBlock *block, CUstream stream, Kernel kernel, Shape shape, gpointer parameters, GError **error)
+{
+  const Module *module = block->data;
+  CUresult result = block->gpu->driver->LaunchKernel (module->functions[kernel], (guint) shape.blocks, 1, 1,
+                                                      shape.threads, 1, 1, 0, stream, &parameters, NULL);
+
+  return cumem_gpu_check (block->gpu, result, N_ ("Cannot launch a kernel"), error);
+}
+
+static gboolean
 launch (CumemOperation *op, CumemGpu *gpu, Kernel kernel, Shape shape, gpointer parameters, GError **error)
 {
   if (shape.blocks == 0)
@@ -144,11 +154,7 @@ launch (CumemOperation *op, CumemGpu *gpu, Kernel kernel, Shape shape, gpointer 
     return FALSE;
 
   cumem_handle_block_use (block, op);
-
-  const Module *module = block->data;
-  CUresult result = gpu->driver->LaunchKernel (module->functions[kernel], (guint) shape.blocks, 1, 1, shape.threads, 1,
-                                               1, 0, stream, &parameters, NULL);
-  return cumem_gpu_check (gpu, result, N_ ("Cannot launch a kernel"), error);
+  return launch_on (block, stream, kernel, shape, parameters, error);
 }
 
 static Shape
@@ -245,6 +251,17 @@ cumem_kernels_copy_jobs (CumemOperation *op, CumemGpu *gpu, guint64 jobs, gsize 
 
   return launch (op, gpu, KERNEL_JOBS, choose_copy_shape (n_jobs, traffic->size / MAX (n_jobs, 1), traffic), &list,
                  error);
+}
+
+gboolean
+cumem_kernels_copy_staged_jobs (CumemGpu *gpu, CUstream stream, guint64 jobs, gsize n_jobs, const CumemTraffic *traffic,
+                                GError **error)
+{
+  CumemJobsParameters list = { jobs, n_jobs };
+  const CumemBlock *block = cumem_gpu_get_part (gpu, &module_part, error);
+
+  return block != NULL && launch_on (block, stream, KERNEL_JOBS,
+                                     choose_copy_shape (n_jobs, traffic->size / n_jobs, traffic), &list, error);
 }
 
 gboolean

@@ -45,9 +45,16 @@ gboolean cumem_kernels_repeat (CumemOperation *op, CumemGpu *gpu, const CumemSpa
 /* How long a job may be if copies of that many bytes in all are to keep the GPU busy. */
 gsize cumem_kernels_get_piece_size (const CumemGpu *gpu, gsize size);
 
+/* Bounds the pinned memory of a list of jobs. A longer list waits for the GPU and uses it again. */
+#define CUMEM_MAX_JOBS ((gsize) 1 << 20)
+
 /* Runs an array of CumemCopyJob, in no order. All of them have been added to the traffic. */
 gboolean cumem_kernels_copy_jobs (CumemOperation *op, CumemGpu *gpu, guint64 jobs, gsize n_jobs,
                                   const CumemTraffic *traffic, GError **error);
+
+/* The same for at least one job, inside a scope, on a stream that the caller will wait for. */
+gboolean cumem_kernels_copy_staged_jobs (CumemGpu *gpu, CUstream stream, guint64 jobs, gsize n_jobs,
+                                         const CumemTraffic *traffic, GError **error);
 
 gboolean cumem_kernels_copy_strided (CumemOperation *op, CumemGpu *gpu, CumemStridedParameters *parameters,
                                      const CumemTraffic *traffic, GError **error);

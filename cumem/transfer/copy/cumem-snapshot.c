@@ -2,7 +2,7 @@
 
 #include "cumem/core/order/cumem-foreign.h"
 #include "cumem/core/pool/cumem-scratch.h"
-#include "cumem/transfer/copy/cumem-copy.h"
+#include "cumem/transfer/copy/cumem-copy-list.h"
 #include "cumem/transfer/copy/cumem-snapshot.h"
 
 /* A larger snapshot goes on the device only if it leaves as much free as it takes. Asking costs 27 us on an H200. */
@@ -15,16 +15,35 @@ typedef struct
   GError *error;        /* atomic; of the first piece that failed, and set before that piece's fence is closed */
 } Snapshot;
 
-/* One copy of a part of the source. */
+/* Copies that are queued together. */
 typedef struct
 {
   Snapshot *snapshot;
   CumemOperation op;
-  CumemSpan to, from;
+  GArray *copies;
   CumemQueue *queue;
   GSList *held;
   GError *error;
 } Piece;
+
+/* Sources whose snapshots share a block. */
+typedef struct
+{
+  CumemGpu *gpu;
+  gboolean by_caller; /* or in stream order */
+  GPtrArray *spans;
+} Group;
+
+/* What lasts only for the call. */
+typedef struct
+{
+  const CumemAsyncSources *sources;
+  const CumemAsyncWork *async;
+  Snapshot *snapshot; /* NULL while no piece needs it */
+  GArray *groups;
+  GPtrArray *blocks; /* of the snapshots */
+  GArray *awaited;   /* the spans that need a snapshot and got none */
+} Call;
 
 static void
 snapshot_clear (gpointer data)
@@ -66,6 +85,25 @@ add_source (CumemOperation *op, const CumemSpan *span, gboolean is_pointer)
 }
 
 static void
+init_copies (CumemOperation *op, GArray *copies, gboolean is_pointer)
+{
+  cumem_operation_init (op, NULL);
+  for (guint i = 0; i < copies->len; i++)
+    {
+      cumem_operation_add (op, &g_array_index (copies, CumemCopy, i).to, CUMEM_ACCESS_WRITE);
+      add_source (op, &g_array_index (copies, CumemCopy, i).from, is_pointer);
+    }
+}
+
+static gboolean
+run_copies (CumemOperation *op, gpointer data, GError **error)
+{
+  GArray *copies = data;
+
+  return cumem_copy_list (op, &g_array_index (copies, CumemCopy, 0), copies->len, NULL, error);
+}
+
+static void
 queue_piece (gpointer data)
 {
   g_autofree Piece *piece = data;
@@ -73,48 +111,77 @@ queue_piece (gpointer data)
   /* While the legacy stream is out of bounds because of a capture, the copy is waited for instead. */
   piece->op.queue = cumem_queue_check (piece->queue, NULL) ? piece->queue : NULL;
   if (piece->error == NULL)
-    cumem_copy (&piece->op, &piece->to, &piece->from, &piece->error);
+    run_copies (&piece->op, piece->copies, &piece->error);
   if (piece->error != NULL && !g_atomic_pointer_compare_and_exchange (&piece->snapshot->error, NULL, piece->error))
     g_error_free (piece->error);
 
   cumem_operation_finish (&piece->op, TRUE, NULL);
   g_slist_free_full (piece->held, (GDestroyNotify) cumem_block_unref);
+  g_array_unref (piece->copies);
   cumem_queue_unref (piece->queue);
   snapshot_unref (piece->snapshot);
 }
 
-/* Bytes that an unfinished load or write is still filling become the other library's when that call completes. So each
- * such run of bytes is a piece of its own, and is queued just before then. All the rest is queued now. */
 static gboolean
-queue_pieces (Snapshot *self, const CumemAsyncSource *source, CumemBlock *copy, GError **error)
+begin_piece (Call *call, const CumemCopy *copies, guint n_copies, GError **error)
 {
-  const CumemSpan *span = source->span;
+  g_autoptr (GArray) array = g_array_append_vals (g_array_new (FALSE, FALSE, sizeof *copies), copies, n_copies);
+  Piece *piece = g_new0 (Piece, 1);
 
-  for (gsize offset = 0, size; offset < span->size; offset += size)
+  init_copies (&piece->op, array, call->sources->is_pointer);
+  if (!cumem_operation_begin (&piece->op, FALSE, error))
     {
-      CumemSpan rest = cumem_span_slice (span, offset, span->size - offset);
-      Piece *piece = g_new0 (Piece, 1);
-
-      size = cumem_history_get_state (&rest).uniform_size;
-      piece->to = (CumemSpan){ copy, copy->address + offset, size };
-      piece->from = cumem_span_slice (span, offset, size);
-
-      cumem_operation_init (&piece->op, NULL);
-      cumem_operation_add (&piece->op, &piece->to, CUMEM_ACCESS_WRITE);
-      add_source (&piece->op, &piece->from, source->is_pointer);
-      if (!cumem_operation_begin (&piece->op, FALSE, error))
-        {
-          g_free (piece);
-          return FALSE;
-        }
-
-      piece->snapshot = g_atomic_rc_box_acquire (self);
-      piece->queue = cumem_queue_ref (cumem_queue_get_legacy (source->gpu));
-      piece->held = cumem_operation_hold_blocks (&piece->op);
-      cumem_foreign_mark (piece->op.foreign, NULL, &piece->op.earlier, &piece->error);
-      cumem_fence_set_when_closed (&piece->op.earlier, queue_piece, piece);
+      g_free (piece);
+      return FALSE;
     }
+
+  if (call->snapshot == NULL)
+    {
+      call->snapshot = g_atomic_rc_box_new0 (Snapshot);
+      call->snapshot->async = *call->async;
+    }
+  piece->snapshot = g_atomic_rc_box_acquire (call->snapshot);
+  piece->copies = g_steal_pointer (&array);
+  piece->queue = cumem_queue_ref (cumem_queue_get_legacy (copies->to.block->gpu));
+  piece->held = cumem_operation_hold_blocks (&piece->op);
+  cumem_foreign_mark (piece->op.foreign, NULL, &piece->op.earlier, &piece->error);
+  cumem_fence_set_when_closed (&piece->op.earlier, queue_piece, piece);
   return TRUE;
+}
+
+static gboolean
+has_open (CumemBlock *block, guint64 address, gsize size)
+{
+  return cumem_history_get_state (&(CumemSpan){ block, address, size }).has_open;
+}
+
+/* Bytes that an unfinished load or write is still filling become the other library's when that call completes. So each
+ * such run of bytes is a piece of its own, and is queued just before then. All the rest is queued now: as one piece, but
+ * for those in the same block as such a run, since a long list claims the bytes between its spans too. */
+static gboolean
+queue_pieces (Call *call, GArray *copies, GError **error)
+{
+  guint n_together = 0;
+
+  for (guint i = 0; i < copies->len; i++)
+    {
+      CumemCopy copy = g_array_index (copies, CumemCopy, i);
+      CumemBlock *root = copy.from.block->root;
+
+      if (!has_open (root, root->address, root->size))
+        g_array_index (copies, CumemCopy, n_together++) = copy;
+      else
+        for (gsize offset = 0, size; offset < copy.from.size; offset += size)
+          {
+            CumemSpan rest = cumem_span_slice (&copy.from, offset, copy.from.size - offset);
+
+            size = cumem_history_get_state (&rest).uniform_size;
+            rest.size = size;
+            if (!begin_piece (call, &(CumemCopy){ cumem_span_slice (&copy.to, offset, size), rest }, 1, error))
+              return FALSE;
+          }
+    }
+  return n_together == 0 || begin_piece (call, &g_array_index (copies, CumemCopy, 0), n_together, error);
 }
 
 static gboolean
@@ -128,19 +195,20 @@ device_has_room (CumemGpu *gpu, gsize size)
           gpu->driver->MemGetInfo (&free_bytes, &total_bytes) == CUDA_SUCCESS && size <= free_bytes / 2);
 }
 
-/* Memory that the GPU can copy the source into, or NULL. */
+/* Memory for the group's snapshots, or NULL. */
 static CumemBlock *
-allocate_for_gpu (const CumemAsyncSource *source)
+allocate (const Call *call, const Group *group, gsize size)
 {
-  CumemQueue *queue = cumem_queue_get_legacy (source->gpu);
-  gsize size = source->span->size;
+  CumemQueue *queue = cumem_queue_get_legacy (group->gpu);
+  CumemGpu *queue_on = call->async->queue_on;
   CumemBlock *block = NULL;
 
-  if (cumem_span_get_kind (source->span) == CUMEM_MEMORY_KIND_HOST)
-    return NULL;
-  if (device_has_room (source->gpu, size))
-    block = cumem_scratch_alloc (source->gpu, CUMEM_MEMORY_KIND_DEVICE, size, queue, NULL);
-  return block != NULL ? block : cumem_scratch_alloc (source->gpu, CUMEM_MEMORY_KIND_PINNED, size, queue, NULL);
+  if (group->by_caller)
+    return queue_on != NULL ? cumem_scratch_alloc (queue_on, CUMEM_MEMORY_KIND_PINNED, size, NULL, NULL)
+                            : cumem_scratch_alloc (group->gpu, CUMEM_MEMORY_KIND_HOST, size, NULL, NULL);
+  if (device_has_room (group->gpu, size))
+    block = cumem_scratch_alloc (group->gpu, CUMEM_MEMORY_KIND_DEVICE, size, queue, NULL);
+  return block != NULL ? block : cumem_scratch_alloc (group->gpu, CUMEM_MEMORY_KIND_PINNED, size, queue, NULL);
 }
 
 static gboolean
@@ -170,85 +238,180 @@ is_idle (const CumemSpan *span)
   return idle;
 }
 
+/* Whether the operation, with the sources, would be queued during the call. */
 static gboolean
-copy_spans (CumemOperation *op, gpointer data, GError **error)
+can_queue_now (const Call *call, const CumemOperation *op)
 {
-  const CumemSpan *spans = data;
+  CumemOperation reads;
+  const CumemOperation *both[] = { op, &reads };
+  gboolean can = TRUE;
 
-  return cumem_copy (op, &spans[0], &spans[1], error);
-}
+  if (call->async->queue_on == NULL)
+    return FALSE;
 
-static gboolean
-copy_now (const CumemAsyncSource *source, CumemBlock *copy, GError **error)
-{
-  CumemSpan spans[] = { { copy, copy->address, source->span->size }, *source->span };
-  CumemOperation op;
+  cumem_operation_init (&reads, NULL);
+  for (guint i = 0; i < call->sources->n_spans; i++)
+    add_source (&reads, call->sources->spans[i], FALSE);
 
-  cumem_operation_init (&op, NULL);
-  cumem_operation_add (&op, &spans[0], CUMEM_ACCESS_WRITE);
-  add_source (&op, source->span, source->is_pointer);
-  return cumem_operation_run (&op, copy_spans, spans, error);
-}
+  for (guint k = 0; k < G_N_ELEMENTS (both); k++)
+    {
+      guint n_uses;
+      const CumemUse *uses = cumem_operation_get_uses (both[k], &n_uses);
 
-/* Whether the operation, with its source, would be queued during the call. */
-static gboolean
-can_queue_now (const CumemOperation *op, const CumemAsyncWork *async, CumemSpanState source)
-{
-  gboolean can = async->queue_on != NULL && !source.has_open;
-
-  for (const CumemUse *use = op->uses; can && use < op->uses + op->n_uses; use++)
-    can = !cumem_history_get_state (&(CumemSpan){ use->block, use->start, use->end - use->start }).has_open;
+      for (guint i = 0; can && i < n_uses; i++)
+        can = !has_open (uses[i].block, uses[i].start, uses[i].end - uses[i].start);
+    }
+  cumem_operation_discard (&reads);
   return can;
 }
 
-static gboolean
-run_on_copy (CumemOperation *op, const CumemAsyncSource *source, CumemBlock *copy, gboolean by_caller,
-             const CumemAsyncWork *async, GError **error)
+static void
+group_clear (gpointer data)
 {
-  Snapshot *self = g_atomic_rc_box_new0 (Snapshot);
-  CumemAsyncWork wrapped = { async->queue_on, async->worker, async->cancellable, run_work, on_done, self };
+  g_ptr_array_unref (((Group *) data)->spans);
+}
 
-  self->async = *async;
-  if (by_caller ? copy_now (source, copy, error) : queue_pieces (self, source, copy, error))
+static void
+add_to_group (Call *call, CumemSpan *span, gboolean by_caller)
+{
+  Group group = { call->sources->gpu != NULL ? call->sources->gpu : span->block->gpu, by_caller };
+
+  if (call->groups == NULL)
     {
-      *source->span = (CumemSpan){ copy, copy->address, source->span->size };
-      cumem_operation_add (op, source->span, CUMEM_ACCESS_READ);
-      if (cumem_operation_run_async (op, &wrapped, error))
-        return TRUE;
+      call->groups = g_array_new (FALSE, FALSE, sizeof (Group));
+      g_array_set_clear_func (call->groups, group_clear);
+      call->blocks = g_ptr_array_new_with_free_func ((GDestroyNotify) cumem_block_unref);
+      call->awaited = g_array_new (FALSE, FALSE, sizeof (CumemSpan));
     }
 
-  snapshot_unref (self);
-  return FALSE;
+  /* The GPU cannot copy pageable memory in stream order. */
+  if (!by_caller && cumem_span_get_kind (span) == CUMEM_MEMORY_KIND_HOST)
+    {
+      g_array_append_vals (call->awaited, span, 1);
+      return;
+    }
+
+  for (guint i = 0; i < call->groups->len && group.spans == NULL; i++)
+    if (g_array_index (call->groups, Group, i).gpu == group.gpu &&
+        g_array_index (call->groups, Group, i).by_caller == by_caller)
+      group.spans = g_array_index (call->groups, Group, i).spans;
+
+  if (group.spans == NULL)
+    {
+      group.spans = g_ptr_array_new ();
+      g_array_append_val (call->groups, group);
+    }
+  g_ptr_array_add (group.spans, span);
+}
+
+static void
+make_groups (Call *call, const CumemOperation *op)
+{
+  const CumemBlock *block = NULL;
+  CumemSpanState state = { 0 };
+  int queued = -1; /* not known yet */
+
+  for (guint i = 0; i < call->sources->n_spans; i++)
+    {
+      CumemSpan *span = call->sources->spans[i];
+
+      if (span->block == NULL || span->size == 0)
+        continue;
+      /* Other libraries know whole blocks. */
+      if (span->block != block)
+        state = cumem_history_get_state (span);
+      block = span->block;
+
+      if (state.on_gpu && queued < 0)
+        queued = can_queue_now (call, op);
+      if (state.on_cpu && call->sources->cpu_may_write && is_idle (span))
+        add_to_group (call, span, TRUE);
+      else if (state.on_gpu && !queued)
+        add_to_group (call, span, FALSE);
+    }
+}
+
+static gboolean
+take_snapshots (Call *call, const Group *group, GError **error)
+{
+  gsize size = cumem_spans_get_packed_size (group->spans);
+  CumemBlock *block = allocate (call, group, size);
+  g_autoptr (GArray) copies = NULL;
+  CumemOperation op;
+
+  if (block == NULL)
+    {
+      for (guint i = 0; i < group->spans->len; i++)
+        g_array_append_vals (call->awaited, group->spans->pdata[i], 1);
+      return TRUE;
+    }
+
+  g_ptr_array_add (call->blocks, block);
+  copies = cumem_spans_pack (group->spans, &(CumemSpan){ block, block->address, size });
+  if (!group->by_caller)
+    return queue_pieces (call, copies, error);
+
+  init_copies (&op, copies, call->sources->is_pointer);
+  return cumem_operation_run (&op, run_copies, copies, error);
+}
+
+/* Discards the operation if the caller cannot wait for it. */
+static gboolean
+check_wait (CumemOperation *op, GError **error)
+{
+  guint n_uses;
+  const CumemUse *uses = cumem_operation_get_uses (op, &n_uses);
+
+  for (const CumemUse *use = uses; use < uses + n_uses; use++)
+    if (!cumem_history_check_wait (&(CumemSpan){ use->block, use->start, use->end - use->start }, error))
+      {
+        cumem_operation_discard (op);
+        return FALSE;
+      }
+  return TRUE;
+}
+
+static gboolean
+start (Call *call, CumemOperation *op, GError **error)
+{
+  const CumemAsyncWork *async = call->async;
+
+  for (guint i = 0; call->groups != NULL && i < call->groups->len; i++)
+    if (!take_snapshots (call, &g_array_index (call->groups, Group, i), error))
+      {
+        cumem_operation_discard (op);
+        return FALSE;
+      }
+
+  for (guint i = 0; i < call->sources->n_spans; i++)
+    add_source (op, call->sources->spans[i], call->sources->is_pointer);
+  if (call->awaited != NULL && call->awaited->len > 0 && !check_wait (op, error))
+    return FALSE;
+  if (call->snapshot == NULL)
+    return cumem_operation_run_async (op, async, error);
+
+  CumemAsyncWork wrapped = { async->queue_on, async->worker, async->cancellable, run_work, on_done, call->snapshot };
+  if (!cumem_operation_run_async (op, &wrapped, error))
+    return FALSE;
+  call->snapshot = NULL;
+  return TRUE;
 }
 
 gboolean
-cumem_snapshot_run_async (CumemOperation *op, const CumemAsyncSource *source, const CumemAsyncWork *async,
+cumem_snapshot_run_async (CumemOperation *op, const CumemAsyncSources *sources, const CumemAsyncWork *async,
                           GError **error)
 {
-  CumemSpan span = *source->span;
-  CumemSpanState state = { 0 };
-  g_autoptr (CumemBlock) copy = NULL;
-  gboolean by_caller, in_stream_order;
+  Call call = { sources, async };
+  gboolean ok;
 
-  if (span.block != NULL && span.size > 0)
-    state = cumem_history_get_state (&span);
-  by_caller = state.on_cpu && source->cpu_may_write && is_idle (&span);
-  in_stream_order = state.on_gpu && !can_queue_now (op, async, state);
+  make_groups (&call, op);
+  ok = start (&call, op, error);
+  for (guint i = 0; ok && call.awaited != NULL && i < call.awaited->len; i++)
+    cumem_history_wait (&g_array_index (call.awaited, CumemSpan, i));
 
-  if (by_caller)
-    copy = cumem_scratch_alloc (source->gpu, CUMEM_MEMORY_KIND_HOST, span.size, NULL, NULL);
-  else if (in_stream_order)
-    copy = allocate_for_gpu (source);
-  if (copy != NULL)
-    return run_on_copy (op, source, copy, by_caller, async, error);
-
-  add_source (op, &span, source->is_pointer);
-  for (const CumemUse *use = op->uses; (by_caller || in_stream_order) && use < op->uses + op->n_uses; use++)
-    if (!cumem_history_check_wait (&(CumemSpan){ use->block, use->start, use->end - use->start }, error))
-      return FALSE;
-  if (!cumem_operation_run_async (op, async, error))
-    return FALSE;
-  if (by_caller || in_stream_order)
-    cumem_history_wait (&span);
-  return TRUE;
+  g_clear_pointer (&call.snapshot, snapshot_unref);
+  g_clear_pointer (&call.groups, g_array_unref);
+  g_clear_pointer (&call.blocks, g_ptr_array_unref);
+  g_clear_pointer (&call.awaited, g_array_unref);
+  return ok;
 }

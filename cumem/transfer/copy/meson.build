@@ -1,8 +1,12 @@
 inner_sources += files(
+  'cumem-copy-list.c',
   'cumem-copy-pointer.c',
   'cumem-copy.c',
   'cumem-fill.c',
+  'cumem-job-list.c',
   'cumem-kernels.c',
+  'cumem-meter.c',
+  'cumem-segments.c',
   'cumem-snapshot.c',
 )
 

@@ -119,6 +119,23 @@ cumem_file_reader_open (GFile *file, GCancellable *cancellable, GError **error)
   return g_steal_pointer (&self);
 }
 
+void
+cumem_file_reader_try_direct (CumemFileReader *self)
+{
+  self->tries_direct = fcntl (self->fd, F_SETFL, O_DIRECT) == 0;
+}
+
+/* A file system may want another alignment, and a driver's pinned memory may not be fit for a disk. */
+static gssize
+read_at (const CumemFileReader *self, guint8 *data, gsize size, goffset offset)
+{
+  gssize count = TEMP_FAILURE_RETRY (pread (self->fd, data, size, offset));
+
+  if (count < 0 && self->tries_direct && (errno == EINVAL || errno == EFAULT) && fcntl (self->fd, F_SETFL, 0) == 0)
+    count = TEMP_FAILURE_RETRY (pread (self->fd, data, size, offset));
+  return count;
+}
+
 gssize
 cumem_file_reader_read (CumemFileReader *self, guint8 *data, gsize size, goffset offset, GCancellable *cancellable,
                         GError **error)
@@ -137,7 +154,7 @@ cumem_file_reader_read (CumemFileReader *self, guint8 *data, gsize size, goffset
     }
 
   if (self->size >= 0)
-    count = TEMP_FAILURE_RETRY (pread (self->fd, data, size, offset));
+    count = read_at (self, data, size, offset);
   else
     while ((count = TEMP_FAILURE_RETRY (read (self->fd, data, size))) < 0 && errno == EAGAIN)
       if (!is_readable_soon (self) && !check_stopped (self, cancellable, error))

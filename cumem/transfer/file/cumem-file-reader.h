@@ -10,6 +10,7 @@ typedef struct
   goffset size;         /* -1 for a file of unknown size, such as a pipe */
   int fd;               /* -1 unless the file is native */
   GInputStream *stream; /* NULL if it is */
+  gboolean tries_direct;
   gint64 interrupt_due;
 } CumemFileReader;
 
@@ -18,6 +19,8 @@ CumemFileReader *cumem_file_reader_open (GFile *file, GCancellable *cancellable,
  * that opened it. */
 gssize cumem_file_reader_read (CumemFileReader *self, guint8 *data, gsize size, goffset offset,
                                GCancellable *cancellable, GError **error);
+/* Bypasses the page cache, for a reader that is not sequential, until the file system refuses a read. */
+void cumem_file_reader_try_direct (CumemFileReader *self);
 void cumem_file_reader_free (CumemFileReader *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CumemFileReader, cumem_file_reader_free)

@@ -90,21 +90,17 @@ follow_links (CumemFileReplacement *self, const char *path, GError **error)
 }
 
 static gboolean
-check_replaceable (const CumemFileReplacement *self, const char *path, const struct stat *old, GError **error)
+open_directory (CumemFileReplacement *self, GError **error)
 {
-  if (S_ISDIR (old->st_mode))
-    return cumem_file_fail_to_write (self->name, EISDIR, error);
+  return self->directory >= 0 || follow_links (self, self->path, error);
+}
 
-  if (!S_ISREG (old->st_mode))
-    {
-      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE,
-                   _ ("Cannot replace “%s”: it is a pipe, socket or device; splice a CumemInputStream into it instead"),
-                   self->name);
-      return FALSE;
-    }
-
-  /* A rename asks only for the right to write to the directory. */
-  return faccessat (AT_FDCWD, path, W_OK, AT_EACCESS) == 0 || fail (self, error);
+static void
+close_directory (CumemFileReplacement *self)
+{
+  if (self->directory >= 0)
+    close (self->directory);
+  self->directory = -1;
 }
 
 /* Short, whatever the target's name, which may be as long as a name can be. */
@@ -128,7 +124,7 @@ create_unnamed (CumemFileReplacement *self, mode_t mode)
 {
   g_autofree char *path = NULL;
 
-  self->fd = (int) TEMP_FAILURE_RETRY (openat (self->directory, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, mode));
+  self->fd = (int) TEMP_FAILURE_RETRY (openat (self->directory, ".", O_TMPFILE | O_RDWR | O_CLOEXEC, mode));
   if (self->fd < 0)
     return FALSE;
 
@@ -146,7 +142,7 @@ create_named (CumemFileReplacement *self, mode_t mode, GError **error)
 {
   g_autofree char *name = make_temporary_name ();
 
-  self->fd = (int) TEMP_FAILURE_RETRY (openat (self->directory, name, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode));
+  self->fd = (int) TEMP_FAILURE_RETRY (openat (self->directory, name, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode));
   if (self->fd < 0)
     return fail (self, error);
 
@@ -189,8 +185,6 @@ create (CumemFileReplacement *self, const char *path, GError **error)
 
   if (!exists && errno != ENOENT)
     return fail (self, error);
-  if (exists && !check_replaceable (self, path, &old, error))
-    return FALSE;
 
   self->replaces = exists && old.st_size > 0;
   if (!follow_links (self, path, error) || (!create_unnamed (self, mode) && !create_named (self, mode, error)))
@@ -201,12 +195,35 @@ create (CumemFileReplacement *self, const char *path, GError **error)
   return TRUE;
 }
 
+static CumemFileReplacement *
+allocate (const char *path)
+{
+  CumemFileReplacement *self = g_new (CumemFileReplacement, 1);
+
+  *self = (CumemFileReplacement){
+    .name = g_filename_display_name (path), .fd = -1, .path = g_strdup (path), .directory = -1
+  };
+  return self;
+}
+
+char *
+cumem_file_find_entry (const char *path, struct stat *directory, GError **error)
+{
+  g_autoptr (CumemFileReplacement) self = allocate (path);
+
+  if (!follow_links (self, path, error))
+    return NULL;
+  if (fstat (self->directory, directory) == 0 && faccessat (self->directory, ".", W_OK, AT_EACCESS) == 0)
+    return g_steal_pointer (&self->target);
+
+  fail (self, error);
+  return NULL;
+}
+
 CumemFileReplacement *
 cumem_file_replacement_new (const char *path, GError **error)
 {
-  g_autoptr (CumemFileReplacement) self = g_new (CumemFileReplacement, 1);
-
-  *self = (CumemFileReplacement){ .name = g_filename_display_name (path), .fd = -1, .directory = -1 };
+  g_autoptr (CumemFileReplacement) self = allocate (path);
 
   return create (self, path, error) ? g_steal_pointer (&self) : NULL;
 }
@@ -225,9 +242,12 @@ give_name (CumemFileReplacement *self, GError **error)
 }
 
 gboolean
-cumem_file_replacement_commit (CumemFileReplacement *self, GError **error)
+cumem_file_replacement_close (CumemFileReplacement *self, GError **error)
 {
   int closed;
+
+  if (self->fd < 0)
+    return TRUE;
 
   /* Otherwise a power cut could find the rename on the disk, but not the bytes. */
   if (self->replaces && TEMP_FAILURE_RETRY (fdatasync (self->fd)) != 0 && errno != EINVAL)
@@ -240,9 +260,20 @@ cumem_file_replacement_commit (CumemFileReplacement *self, GError **error)
   self->fd = -1;
   if (closed != 0 && errno != EINTR)
     return fail (self, error);
+
+  close_directory (self);
+  return TRUE;
+}
+
+gboolean
+cumem_file_replacement_commit (CumemFileReplacement *self, GError **error)
+{
+  if (!open_directory (self, error))
+    return FALSE;
   if (TEMP_FAILURE_RETRY (renameat (self->directory, self->temporary, self->directory, self->target)) != 0)
     return fail (self, error);
 
+  close_directory (self);
   g_clear_pointer (&self->temporary, g_free);
   return TRUE;
 }
@@ -252,11 +283,11 @@ cumem_file_replacement_free (CumemFileReplacement *self)
 {
   if (self->fd >= 0)
     close (self->fd);
-  if (self->temporary != NULL)
+  if (self->temporary != NULL && open_directory (self, NULL))
     unlinkat (self->directory, self->temporary, 0);
-  if (self->directory >= 0)
-    close (self->directory);
+  close_directory (self);
 
+  g_free (self->path);
   g_free (self->temporary);
   g_free (self->target);
   g_free (self->name);

@@ -1,117 +1,208 @@
 #include "config.h"
 
-#include "cumem/base/cumem-trace.h"
 #include "cumem/transfer/file/cumem-file-transfer.h"
 
-#include "cumem/base/cumem-interrupt-private.h"
-#include "cumem/host/cumem-host-pages.h"
-#include "cumem/host/cumem-parallel.h"
+#include <sys/resource.h>
+#include <unistd.h>
 
-/* No two threads fault in the same huge page, and a cancellation is noticed soon. */
-#define HOST_CHUNK_SIZE CUMEM_HUGE_PAGE_SIZE
+#include "cumem/core/order/cumem-operation.h"
+
+/* A gap up to this size between two extents is read and dropped, which costs about as much as another system call. */
+#define MAX_GAP ((gsize) 16 << 10)
+
+/* From this size an extent starts a run of its own, so that its bytes are aligned in staging as they are in memory. */
+#define OWN_RUN_FROM ((gsize) 256 << 10)
+#define COPY_ALIGNMENT 256
+
+#define MAX_OPEN_FILES 64
+/* A file takes up to three descriptors, and most of them should be left to the rest of the process. */
+#define DESCRIPTORS_PER_OPEN_FILE 32
+
+/* Bytes that follow each other both in a file and in the segments' sequence. */
+typedef struct
+{
+  gsize position, size;
+  goffset offset;
+  guint file;
+} Run;
 
 typedef struct
 {
-  const CumemSpan *span;
-  CumemChunkFunc chunk;
-  gpointer data;
-  const CumemFileObserver *observer;
+  const CumemFileIo *io;
+  CumemSegments segments;
+  GArray *runs;
+} Layout;
 
-  /* The calling thread's alone. */
-  goffset reported;
-  gint64 interrupt_due;
-
-  /* For spans on the host; all atomic. */
-  gsize next;
-  gsize done;
-  GError *error;
-} FileTransfer;
-
-static gboolean
-move_chunk (gpointer data, guint8 *chunk, gsize offset, gsize size, GError **error)
+static int
+compare_extents (gconstpointer first, gconstpointer second)
 {
-  const FileTransfer *transfer = data;
+  const CumemExtent *a = first, *b = second;
 
-  return !g_cancellable_set_error_if_cancelled (transfer->observer->cancellable, error) &&
-         transfer->chunk (transfer->data, chunk, offset, size, error);
+  if (a->file != b->file)
+    return a->file < b->file ? -1 : 1;
+  return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+void
+cumem_extents_sort (GArray *extents)
+{
+  for (guint i = 1; i < extents->len; i++)
+    if (compare_extents (&g_array_index (extents, CumemExtent, i - 1), &g_array_index (extents, CumemExtent, i)) > 0)
+      {
+        g_array_sort (extents, compare_extents);
+        return;
+      }
+}
+
+const CumemExtent *
+cumem_extents_skip_files (const CumemExtent *first, const CumemExtent *end, guint n_files)
+{
+  const CumemExtent *extent = first;
+
+  while (extent < end && (extent == first || extent->file == extent[-1].file || --n_files > 0))
+    extent++;
+  return extent;
+}
+
+guint
+cumem_file_get_max_open (void)
+{
+  struct rlimit limit = { 0 };
+
+  getrlimit (RLIMIT_NOFILE, &limit);
+  return (guint) CLAMP (limit.rlim_cur / DESCRIPTORS_PER_OPEN_FILE, 1, MAX_OPEN_FILES);
+}
+
+gsize
+cumem_file_get_alignment (void)
+{
+  return (gsize) getpagesize ();
 }
 
 static gboolean
-progress (gpointer data, gsize done, GError **error)
+continues_run (const Layout *self, const Run *run, const CumemExtent *extent)
 {
-  FileTransfer *transfer = data;
-  const CumemFileObserver *observer = transfer->observer;
+  goffset gap = extent->offset - (run->offset + (goffset) run->size);
 
-  if (observer->progress != NULL && (goffset) done > transfer->reported)
-    {
-      transfer->reported = (goffset) done;
-      observer->progress (transfer->reported, (goffset) transfer->span->size, observer->progress_data);
-    }
-
-  return !g_cancellable_set_error_if_cancelled (observer->cancellable, error);
-}
-
-static gboolean
-move_host_chunk (FileTransfer *transfer, gsize offset, guint thread_index, GError **error)
-{
-  gsize size = MIN (HOST_CHUNK_SIZE, transfer->span->size - offset);
-  gsize done;
-
-  if (!move_chunk (transfer, cumem_span_get_pointer (transfer->span) + offset, offset, size, error))
+  if (run->file != extent->file || gap < 0 || gap > (self->io->access == CUMEM_ACCESS_WRITE ? (goffset) MAX_GAP : 0))
     return FALSE;
+  return self->io->direct || extent->span.size < OWN_RUN_FROM;
+}
 
-  done = __atomic_add_fetch (&transfer->done, size, __ATOMIC_RELAXED);
-  return thread_index != 0 ||
-         (progress (transfer, done, error) && cumem_interrupt_check (&transfer->interrupt_due, error));
+static Run *
+get_last_run (const Layout *self)
+{
+  return self->runs->len > 0 ? &g_array_index (self->runs, Run, self->runs->len - 1) : NULL;
+}
+
+/* A direct load reads whole pages. */
+static void
+end_run (Layout *self)
+{
+  Run *run = get_last_run (self);
+
+  if (run != NULL && self->io->direct && self->io->access == CUMEM_ACCESS_WRITE)
+    {
+      run->size += -run->size % cumem_file_get_alignment ();
+      self->segments.end = run->position + run->size;
+    }
 }
 
 static void
-move_host_chunks (gpointer data, guint thread_index)
+begin_run (Layout *self, const CumemExtent *extent)
 {
-  FileTransfer *transfer = data;
+  Run run = { self->segments.end, 0, extent->offset, extent->file };
 
-  while (g_atomic_pointer_get (&transfer->error) == NULL)
+  if (self->io->direct)
     {
-      gsize offset = __atomic_fetch_add (&transfer->next, HOST_CHUNK_SIZE, __ATOMIC_RELAXED);
-      GError *error = NULL;
+      gsize alignment = cumem_file_get_alignment ();
 
-      if (offset >= transfer->span->size)
-        return;
-      if (!move_host_chunk (transfer, offset, thread_index, &error) &&
-          !g_atomic_pointer_compare_and_exchange (&transfer->error, NULL, error))
-        g_error_free (error);
+      if (self->io->access == CUMEM_ACCESS_WRITE)
+        run.offset -= (goffset) ((gsize) run.offset % alignment);
+      run.position += ((gsize) run.offset - run.position) % alignment;
     }
+  else if (extent->span.size >= OWN_RUN_FROM && run.position > 0)
+    run.position += (extent->span.address - run.position) % COPY_ALIGNMENT;
+
+  g_array_append_val (self->runs, run);
+}
+
+static void
+add_extent (Layout *self, const CumemExtent *extent)
+{
+  Run *run = get_last_run (self);
+
+  if (run == NULL || !continues_run (self, run, extent))
+    {
+      end_run (self);
+      begin_run (self, extent);
+      run = get_last_run (self);
+    }
+
+  cumem_segments_add (&self->segments, run->position + (gsize) (extent->offset - run->offset), &extent->span);
+  run->size = self->segments.end - run->position;
 }
 
 static gboolean
-move_all (FileTransfer *transfer, CumemAccess access, guint max_threads, GError **error)
+move_chunk (gpointer data, guint8 *chunk, gsize position, gsize size, GError **error)
 {
-  const CumemSpan *span = transfer->span;
-  CumemStage stage = { move_chunk, progress, transfer, max_threads, .cancellable = transfer->observer->cancellable };
-  gsize n_chunks = (span->size + HOST_CHUNK_SIZE - 1) / HOST_CHUNK_SIZE;
-  guint n_threads = MIN (max_threads != 0 ? max_threads : G_MAXUINT, cumem_span_get_threads (span));
+  const Layout *self = data;
 
-  if (span->size == 0)
-    return TRUE;
-  if (!cumem_span_is_on_host (span))
-    return access == CUMEM_ACCESS_WRITE ? cumem_staging_upload (span, &stage, error)
-                                        : cumem_staging_download (span, &stage, error);
+  for (guint i = cumem_find_position (self->runs, position); i < self->runs->len; i++)
+    {
+      const Run *run = &g_array_index (self->runs, Run, i);
+      gsize start = MAX (run->position, position), end = MIN (run->position + run->size, position + size);
 
-  cumem_parallel_run ((guint) MIN (n_chunks, n_threads), move_host_chunks, transfer);
-  if (transfer->error == NULL)
-    return TRUE;
+      if (run->position >= position + size)
+        break;
+      if (start < end && !self->io->move (self->io->data, run->file, chunk + (start - position), end - start,
+                                          run->offset + (goffset) (start - run->position), error))
+        return FALSE;
+    }
+  return TRUE;
+}
 
-  g_propagate_error (error, transfer->error);
-  return FALSE;
+/* Moves the extents that are in the same place as the first. With one thread it stops at any other. Returns the first
+ * one that it left out, or NULL on failure. */
+static const CumemExtent *
+move_place (const CumemExtent *first, const CumemExtent *end, const CumemFileIo *io, CumemMeter *meter, GError **error)
+{
+  g_autoptr (GArray) runs = g_array_new (FALSE, FALSE, sizeof (Run));
+  Layout layout = { io, .runs = runs };
+  CumemSegmentStage stage = {
+    io->access, move_chunk, &layout, io->direct ? CUMEM_CHUNKS_DIRECT_IO : CUMEM_CHUNKS_IO, io->max_threads,
+  };
+  const CumemExtent *other = end;
+  gboolean ok;
+
+  for (const CumemExtent *extent = first; extent < (io->max_threads == 1 ? other : end); extent++)
+    if (extent->span.size > 0 && cumem_span_get_gpu (&extent->span) == cumem_span_get_gpu (&first->span))
+      add_extent (&layout, extent);
+    else if (extent->span.size > 0)
+      other = MIN (other, extent);
+  end_run (&layout);
+
+  CUMEM_TRACE_SPAN (io->access == CUMEM_ACCESS_WRITE ? "file load" : "file save",
+                    (&(CumemSpan){ first->span.block, 0, layout.segments.size }));
+  ok = cumem_segments_transfer (&layout.segments, &stage, meter, error);
+  cumem_segments_clear (&layout.segments);
+  return ok ? other : NULL;
 }
 
 gboolean
-cumem_file_transfer (const CumemSpan *span, CumemAccess access, CumemChunkFunc chunk, gpointer data, guint max_threads,
-                     const CumemFileObserver *observer, GError **error)
+cumem_file_transfer (const CumemExtent *first, const CumemExtent *end, const CumemFileIo *io, CumemMeter *meter,
+                     GError **error)
 {
-  CUMEM_TRACE_SPAN (access == CUMEM_ACCESS_WRITE ? "file load" : "file save", span);
-  FileTransfer transfer = { .span = span, .chunk = chunk, .data = data, .observer = observer, .reported = -1 };
+  g_autoptr (GPtrArray) done = g_ptr_array_new ();
 
-  return progress (&transfer, 0, error) && move_all (&transfer, access, max_threads, error) &&
-         progress (&transfer, span->size, error);
+  while (first != NULL && first < end)
+    if (first->span.size == 0 || g_ptr_array_find (done, cumem_span_get_gpu (&first->span), NULL))
+      first++;
+    else
+      {
+        if (io->max_threads != 1)
+          g_ptr_array_add (done, cumem_span_get_gpu (&first->span));
+        first = move_place (first, end, io, meter, error);
+      }
+  return first != NULL;
 }

@@ -1,30 +1,39 @@
-/* Moves bytes between a span and a file. */
+/* Moves bytes between many spans and many files, as one transfer for the host and one for each GPU. */
 #pragma once
 
-#include <gio/gio.h>
+#include "cumem/transfer/copy/cumem-segments.h"
 
-#include "cumem/core/order/cumem-operation.h"
-#include "cumem/transfer/file/cumem-file-reader.h"
-#include "cumem/transfer/staging/cumem-staging.h"
-
-/* How the caller cancels a transfer and follows its progress. The callback runs on the thread that does the
- * transfer. */
+/* A span, and its place in a file. It may be empty, and its block is then not looked at. */
 typedef struct
 {
-  GCancellable *cancellable;      /* nullable */
-  GFileProgressCallback progress; /* nullable */
-  gpointer progress_data;
-} CumemFileObserver;
+  CumemSpan span;
+  goffset offset; /* not negative */
+  guint file;     /* an index */
+} CumemExtent;
 
-/* Fills the span from a source that has not been read yet. The offset is not negative. */
-gboolean cumem_file_load (CumemOperation *op, const CumemSpan *destination, CumemFileReader *source, goffset offset,
-                          const CumemFileObserver *observer, GError **error);
+/* Sorts by file, and then by offset. */
+void cumem_extents_sort (GArray *extents);
 
-/* Replaces the file whole, or leaves it as it was. */
-gboolean cumem_file_save (CumemOperation *op, const CumemSpan *source, GFile *file, const CumemFileObserver *observer,
-                          GError **error);
+/* The first sorted extent that is past the next `n_files` files, or `end`. */
+const CumemExtent *cumem_extents_skip_files (const CumemExtent *first, const CumemExtent *end, guint n_files);
 
-/* What loading and saving share: in a host step, calls the function for each chunk of the span, which it writes or
- * reads as `access` says, and reports progress to the observer. For max_threads, see CumemStage. */
-gboolean cumem_file_transfer (const CumemSpan *span, CumemAccess access, CumemChunkFunc chunk, gpointer data,
-                              guint max_threads, const CumemFileObserver *observer, GError **error);
+/* How many files a transfer may have open at once, well within RLIMIT_NOFILE. */
+guint cumem_file_get_max_open (void);
+
+/* What O_DIRECT is given: offsets, sizes and addresses that are multiples of this. */
+gsize cumem_file_get_alignment (void);
+
+typedef struct
+{
+  CumemAccess access; /* to the spans: a load writes, a store reads */
+  /* Reads or writes all of these bytes of the file. Runs on any thread. A load may be asked for bytes between its
+   * extents, and with `direct` for some past the file's end. */
+  gboolean (*move) (gpointer data, guint file, guint8 *bytes, gsize size, goffset offset, GError **error);
+  gpointer data;
+  gboolean direct;   /* the bytes' address is as aligned as their offset; a load gets whole pages */
+  guint max_threads; /* as in CumemStage; with 1 the offsets rise if no extents overlap */
+} CumemFileIo;
+
+/* For sorted extents, in a host step of an operation. */
+gboolean cumem_file_transfer (const CumemExtent *first, const CumemExtent *end, const CumemFileIo *io, CumemMeter *meter,
+                              GError **error);

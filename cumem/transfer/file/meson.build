@@ -3,6 +3,8 @@ inner_sources += files(
   'cumem-file-load.c',
   'cumem-file-reader.c',
   'cumem-file-replace.c',
-  'cumem-file-save.c',
+  'cumem-file-store.c',
   'cumem-file-transfer.c',
+  'cumem-file-writer.c',
+  'cumem-transfer-list.c',
 )

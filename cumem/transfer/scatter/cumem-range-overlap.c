@@ -79,6 +79,19 @@ sort (CumemInterval *intervals, gsize n, gpointer workspace)
     }
 }
 
+gboolean
+cumem_intervals_sort_disjoint (CumemInterval *intervals, gsize n, gpointer workspace, guint64 *where)
+{
+  sort (intervals, n, workspace);
+  for (gsize i = 1; i < n; i++)
+    if (intervals[i].start < intervals[i - 1].end)
+      {
+        *where = intervals[i].start;
+        return FALSE;
+      }
+  return TRUE;
+}
+
 /* One search. All its intervals are addresses. */
 typedef struct
 {
@@ -113,13 +126,11 @@ search_by_sorting (const Search *self, gpointer workspace, guint64 *where)
 
   for (gsize i = 0; i < n; i++)
     writes[i] = get_write (self, i);
-  sort (writes, n, writes + n);
-  for (gsize i = 1; i < n; i++)
-    if (writes[i].start < writes[i - 1].end)
-      {
-        *where = writes[i].start - self->destination;
-        return CUMEM_OVERLAP_WRITE;
-      }
+  if (!cumem_intervals_sort_disjoint (writes, n, writes + n, where))
+    {
+      *where -= self->destination;
+      return CUMEM_OVERLAP_WRITE;
+    }
   if (!self->may_alias)
     return CUMEM_OVERLAP_NONE;
 

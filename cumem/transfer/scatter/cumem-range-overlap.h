@@ -44,3 +44,6 @@ typedef enum
  * *where is an offset that two runs write. */
 CumemOverlap cumem_runs_find_overlap (const CumemRunList *list, guint64 destination, guint64 source, gpointer workspace,
                                       guint64 *where);
+
+/* Sorts up to 2^31 intervals. FALSE if two of them hold *where. With the workspace they take CUMEM_INTERVAL_WORKSPACE. */
+gboolean cumem_intervals_sort_disjoint (CumemInterval *intervals, gsize n, gpointer workspace, guint64 *where);

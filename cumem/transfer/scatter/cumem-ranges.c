@@ -7,17 +7,13 @@
 #include <string.h>
 
 #include "cumem/core/order/cumem-registry.h"
-#include "cumem/core/pool/cumem-scratch.h"
-#include "cumem/cumem-range.h"
 #include "cumem/host/cumem-host-pages.h"
 #include "cumem/transfer/copy/cumem-copy-pointer.h"
-#include "cumem/transfer/copy/cumem-kernels.h"
+#include "cumem/transfer/copy/cumem-job-list.h"
 #include "cumem/transfer/scatter/cumem-range-overlap.h"
 #include "cumem/transfer/scatter/cumem-scatter.h"
 
 #define MAX_RANGES ((gsize) 1 << 26)
-/* Bounds the pinned scratch. A longer list waits for the GPU and uses it again. */
-#define MAX_JOBS ((gsize) 1 << 20)
 /* From just under 32 MiB, malloc() maps a block anew each time, and on small pages. A million ranges between two host
  * memories take 39 ms with those, and 13 ms with huge ones. On an H200 a million take 30.9 ms, and 28.8 when several
  * threads fault in the runs' pages; a workspace that is kept would take 27.8. */
@@ -25,37 +21,40 @@
 
 typedef struct
 {
-  CumemSpan scratch;
-  gsize launched, length;
-} JobList;
-
-typedef struct
-{
   CumemRunList list;
   CumemScatter scatter;
-  JobList job_lists[2]; /* on the destination's GPU, and on another */
+  CumemJobList job_lists[2]; /* on the destination's GPU, and on another */
 } Ranges;
 
-static gboolean
-fits (guint64 offset, guint64 size, const CumemSpan *span)
+gboolean
+cumem_range_fail_outside (const CumemRange *range, gsize index, gsize size, gsize source_size, GError **error)
 {
-  return offset <= span->size && size <= span->size - offset;
-}
-
-static gboolean
-fail_outside (gsize index, const CumemRange *range, const CumemSpan *destination, const CumemSpan *source,
-              GError **error)
-{
-  if (!fits (range->offset, range->size, destination))
+  if (!cumem_range_fits (range->offset, range->size, size))
     g_set_error (
         error, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_RANGE,
         _ ("Cannot copy range %zu: %" PRIu64 " bytes at offset %" PRIu64 " do not fit in a destination of %zu bytes"),
-        index, range->size, range->offset, destination->size);
+        index, range->size, range->offset, size);
   else
     g_set_error (
         error, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_RANGE,
         _ ("Cannot copy range %zu: %" PRIu64 " bytes at offset %" PRIu64 " do not fit in a source of %zu bytes"), index,
-        range->size, range->source_offset, source->size);
+        range->size, range->source_offset, source_size);
+  return FALSE;
+}
+
+gboolean
+cumem_ranges_count (GBytes *ranges, gsize *n_ranges, GError **error)
+{
+  gsize size = g_bytes_get_size (ranges);
+
+  *n_ranges = size / sizeof (CumemRange);
+  if (size % sizeof (CumemRange) == 0)
+    return TRUE;
+
+  g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,
+               _ ("Cannot read ranges from %zu bytes: each range takes 24. Give its offset, source offset and size "
+                  "as unsigned 64-bit integers"),
+               size);
   return FALSE;
 }
 
@@ -80,8 +79,8 @@ read_runs (Ranges *self, const CumemSpan *destination, const CumemSpan *source, 
       CumemRange range;
 
       memcpy (&range, ranges + i * sizeof range, sizeof range);
-      if (!fits (range.offset, range.size, destination) || !fits (range.source_offset, range.size, source))
-        return fail_outside (i, &range, destination, source, error);
+      if (!cumem_range_check (&range, i, destination->size, source->size, error))
+        return FALSE;
       if (range.size == 0)
         continue;
 
@@ -179,20 +178,10 @@ copy_on_cpu (gpointer data, const CumemPart *part)
 }
 
 static gboolean
-launch_jobs (JobList *list, CumemOperation *op, CumemGpu *gpu, CumemTraffic traffic, GError **error)
-{
-  guint64 jobs = cumem_span_get_device_address (&list->scratch, gpu) + list->launched * sizeof (CumemCopyJob);
-  gsize n_jobs = list->length - list->launched;
-
-  list->launched = list->length;
-  return cumem_kernels_copy_jobs (op, gpu, jobs, n_jobs, &traffic, error);
-}
-
-static gboolean
 copy_on_gpu (gpointer data, CumemOperation *op, CumemGpu *gpu, const CumemPart *part, GError **error)
 {
   Ranges *self = data;
-  JobList *list = &self->job_lists[cumem_gpu_same (self->scatter.destination.block->gpu, gpu) ? 0 : 1];
+  CumemJobList *list = &self->job_lists[cumem_gpu_same (self->scatter.destination.block->gpu, gpu) ? 0 : 1];
   gsize piece_size = cumem_kernels_get_piece_size (gpu, part->size);
   gsize position = part->offset;
 
@@ -202,33 +191,22 @@ copy_on_gpu (gpointer data, CumemOperation *op, CumemGpu *gpu, const CumemPart *
       gsize size = self->scatter.size;
       gsize n_jobs = (self->list.n_runs + size / piece_size + size / part->size) * (self->scatter.overlaps ? 2 : 1);
 
-      if (!cumem_operation_get_scratch (op, gpu, CUMEM_MEMORY_KIND_PINNED,
-                                        MIN (n_jobs, MAX_JOBS) * sizeof (CumemCopyJob), &list->scratch, error))
+      if (!cumem_job_list_init (list, op, gpu, n_jobs, error))
         return FALSE;
     }
 
-  CumemCopyJob *jobs = (CumemCopyJob *) cumem_span_get_pointer (&list->scratch);
-  CumemTraffic traffic = part->traffic;
-  gsize capacity = list->scratch.size / sizeof *jobs;
-
+  list->traffic = part->traffic;
   for (const CumemRun *run = find_run (self, position); position < part->offset + part->size;)
     {
       CumemCopyJob job = get_job (self, part, run, position);
 
-      if (list->length == capacity)
-        {
-          if (!launch_jobs (list, op, gpu, traffic, error) || !cumem_operation_use_host (op, error))
-            return FALSE;
-          list->launched = list->length = 0;
-          traffic = part->traffic;
-        }
       job.size = MIN (job.size, piece_size);
-      jobs[list->length++] = job;
-      cumem_traffic_add (&traffic, &job);
+      if (!cumem_job_list_add (list, &job, error))
+        return FALSE;
       position += job.size;
       run += position == run[1].position;
     }
-  return launch_jobs (list, op, gpu, traffic, error);
+  return cumem_job_list_launch (list, error);
 }
 
 static gboolean

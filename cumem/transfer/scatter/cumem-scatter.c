@@ -202,18 +202,17 @@ run_move (CumemOperation *op, const Move *move, GError **error)
 
 /* NOLINTEND(misc-no-recursion) */
 
-/* All sources are read before any write, so this scratch holds them all: on the GPU if there is room. */
-static gboolean
-get_overlap_scratch (CumemOperation *op, const CumemScatter *scatter, CumemSpan *scratch, GError **error)
+gboolean
+cumem_scatter_get_overlap_scratch (CumemOperation *op, const CumemSpan *span, gsize size, CumemSpan *scratch,
+                                   GError **error)
 {
-  const CumemSpan *span = &scatter->source;
   CumemGpu *gpu = span->block->gpu;
 
   if (cumem_scatter_choose_gpu (op, span, span) != NULL)
     {
       g_autoptr (GError) failure = NULL;
 
-      if (cumem_operation_get_scratch (op, gpu, CUMEM_MEMORY_KIND_DEVICE, scatter->size, scratch, &failure))
+      if (cumem_operation_get_scratch (op, gpu, CUMEM_MEMORY_KIND_DEVICE, size, scratch, &failure))
         return TRUE;
       if (!g_error_matches (failure, CUMEM_ERROR, CUMEM_ERROR_OUT_OF_MEMORY))
         {
@@ -221,7 +220,7 @@ get_overlap_scratch (CumemOperation *op, const CumemScatter *scatter, CumemSpan 
           return FALSE;
         }
     }
-  return cumem_operation_get_scratch (op, gpu, CUMEM_MEMORY_KIND_HOST, scatter->size, scratch, error);
+  return cumem_operation_get_scratch (op, gpu, CUMEM_MEMORY_KIND_HOST, size, scratch, error);
 }
 
 CumemGpu *
@@ -253,5 +252,6 @@ cumem_scatter_run (CumemOperation *op, const CumemScatter *scatter, GError **err
 
   if (!scatter->overlaps || (scatter->destination_packed && scatter->source_packed))
     return run_move (op, &move, error);
-  return get_overlap_scratch (op, scatter, &scratch, error) && move_through (op, &move, &scratch, error);
+  return cumem_scatter_get_overlap_scratch (op, &scatter->source, scatter->size, &scratch, error) &&
+         move_through (op, &move, &scratch, error);
 }

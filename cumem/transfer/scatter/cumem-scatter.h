@@ -42,3 +42,7 @@ gboolean cumem_scatter_run (CumemOperation *op, const CumemScatter *scatter, GEr
 
 /* The GPU that reaches both spans and should copy between them, or NULL. */
 CumemGpu *cumem_scatter_choose_gpu (const CumemOperation *op, const CumemSpan *destination, const CumemSpan *source);
+
+/* Scratch memory for sources like that span, which must all be read before any write: on the GPU if there is room. */
+gboolean cumem_scatter_get_overlap_scratch (CumemOperation *op, const CumemSpan *span, gsize size, CumemSpan *scratch,
+                                            GError **error);

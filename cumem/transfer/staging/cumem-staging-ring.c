@@ -64,10 +64,11 @@ issue (CumemRing *self, gsize count, GError **error)
   /* Nobody waits for an upload from slots that will not be filled again. */
   gboolean awaited = !self->uploads || self->issued + self->n_slots < self->n_pieces;
 
-  if (!check (self,
-              self->uploads ? driver->MemcpyAsync (device, host, size, stream)
-                            : driver->MemcpyAsync (host, device, size, stream),
-              error))
+  if (self->stage->queue != NULL ? !self->stage->queue (self->stage->data, stream, host, offset, size, error)
+                                 : !check (self,
+                                           self->uploads ? driver->MemcpyAsync (device, host, size, stream)
+                                                         : driver->MemcpyAsync (host, device, size, stream),
+                                           error))
     return FALSE;
 
   self->issued += count;
@@ -135,7 +136,7 @@ cumem_ring_advance (CumemRing *self, gboolean polls, GError **error)
 
 gboolean
 cumem_ring_open (CumemRing *self, const CumemSpan *span, gboolean uploads, gsize piece_size, guint max_buffers,
-                 gboolean may_stall, GCancellable *cancellable, GError **error)
+                 const CumemStage *stage, GError **error)
 {
   gsize wanted = MIN ((span->size - 1) / CUMEM_STAGING_BUFFER_SIZE + 1,
                       MIN (max_buffers, CUMEM_RING_MAX_SLOTS * piece_size / CUMEM_STAGING_BUFFER_SIZE));
@@ -144,11 +145,12 @@ cumem_ring_open (CumemRing *self, const CumemSpan *span, gboolean uploads, gsize
   self->span = span;
   self->gpu = span->block->gpu;
   self->uploads = uploads;
-  self->may_stall = may_stall;
+  self->stage = stage;
   self->piece_size = piece_size;
   self->n_pieces = (span->size - 1) / piece_size + 1;
 
-  self->n_buffers = cumem_staging_buffers_take (self->gpu, self->buffers, wanted, may_stall, cancellable, error);
+  self->n_buffers =
+      cumem_staging_buffers_take (self->gpu, self->buffers, wanted, stage->progress != NULL, stage->cancellable, error);
   if (self->n_buffers == 0)
     return FALSE;
   self->n_slots = self->n_buffers * (CUMEM_STAGING_BUFFER_SIZE / piece_size);
@@ -174,6 +176,6 @@ cumem_ring_close (CumemRing *self, gboolean complete, GError **error)
     }
   for (guint i = 0; i < CUMEM_RING_MAX_BATCHES && self->batches[i].event != NULL; i++)
     cumem_gpu_give_event (self->gpu, self->batches[i].event);
-  cumem_staging_buffers_give (self->gpu, self->buffers, self->n_buffers, self->may_stall);
+  cumem_staging_buffers_give (self->gpu, self->buffers, self->n_buffers, self->stage->progress != NULL);
   return ok;
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "cumem/transfer/staging/cumem-staging-buffers.h"
+#include "cumem/transfer/staging/cumem-staging.h"
 
 /* Bounds on the structure's size, not tuned. */
 #define CUMEM_RING_MAX_SLOTS 1024
@@ -27,7 +28,7 @@ typedef struct
   CumemGpu *gpu;
   CumemBlock *buffers[CUMEM_MAX_STAGING_BUFFERS];
   guint n_buffers;
-  gboolean may_stall;
+  const CumemStage *stage;
   gsize n_slots;
   CUstream stream;
 
@@ -43,7 +44,7 @@ typedef struct
 
 /* All of these are called inside a scope. A ring that has been opened must be closed, even after a failure. */
 gboolean cumem_ring_open (CumemRing *self, const CumemSpan *span, gboolean uploads, gsize piece_size, guint max_buffers,
-                          gboolean may_stall, GCancellable *cancellable, GError **error);
+                          const CumemStage *stage, GError **error);
 
 /* The piece's slot, or NULL while the GPU has not finished with it. */
 guint8 *cumem_ring_get_slot (const CumemRing *self, gsize piece);

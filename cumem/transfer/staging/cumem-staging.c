@@ -220,7 +220,7 @@ run (const CumemSpan *span, const CumemStage *stage, gboolean uploads, GError **
   transfer.demoted_tail = choose_demoted_tail (span->size, stage, uploads, n_threads);
 
   if (cumem_ring_open (&transfer.ring, span, uploads, choose_piece_size (span->size, uploads),
-                       max_threads > 1 ? n_buffers : 1, stage->progress != NULL, stage->cancellable, &transfer.error))
+                       max_threads > 1 ? n_buffers : 1, stage, &transfer.error))
     run_crew (&transfer, n_threads, max_threads);
 
   if (transfer.error == NULL)

@@ -11,6 +11,11 @@ typedef gboolean (*CumemChunkFunc) (gpointer data, guint8 *chunk, gsize offset, 
 /* Runs on the calling thread, between chunks; `done` never decreases. FALSE stops the transfer. */
 typedef gboolean (*CumemProgressFunc) (gpointer data, gsize done, GError **error);
 
+/* Queues the GPU's copies between pinned memory at `slots` and the bytes at that offset of the transfer. Runs on any
+ * thread, but on one at a time. */
+typedef gboolean (*CumemQueueFunc) (gpointer data, CUstream stream, guint64 slots, gsize offset, gsize size,
+                                    GError **error);
+
 typedef struct
 {
   CumemChunkFunc chunk;
@@ -20,6 +25,7 @@ typedef struct
   gboolean bypasses_caches;  /* an upload's chunk function writes with streaming stores */
   GCancellable *cancellable; /* nullable; ends the wait for staging memory */
   gboolean only_copies;      /* the chunk function is as fast as memcpy(), so few threads will do */
+  CumemQueueFunc queue;      /* nullable; with it the span gives only the GPU and the size */
 } CumemStage;
 
 /* For DEVICE or MANAGED spans, in a host step of an operation. All work has ended on return, also on failure. */

@@ -2,6 +2,7 @@
 
 from gi.overrides._cumem import (  # noqa: F401
     awaitables,
+    batch,
     brackets,
     constructors,
     containers,

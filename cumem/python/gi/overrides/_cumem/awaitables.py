@@ -138,3 +138,17 @@ class Memory:
     def save_file_finish(self: Any, result: Any) -> Any:
         """Return the result of save_file_async(), or raise its error or its progress callback's."""
         return _finish_with_progress(original.Memory.save_file_finish, self, result)
+
+
+@extends(Cumem.Batch)
+class Batch:
+    def run_async(
+        self: Any, cancellable: Any = None, progress: Progress = None, callback: Any = _AWAIT, *user_data: Any
+    ) -> _Pending:
+        """Run the batch without blocking, calling progress(done, total). Without a callback, await it."""
+        start = partial(original.Batch.run_async, self)
+        return _run_with_progress(start, self.run_finish, cancellable, progress, callback, user_data)
+
+    def run_finish(self: Any, result: Any) -> Any:
+        """Return the result of run_async(), or raise its error or its progress callback's."""
+        return _finish_with_progress(original.Batch.run_finish, self, result)

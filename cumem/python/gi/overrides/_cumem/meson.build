@@ -1,5 +1,5 @@
 foreach name : [
-  '__init__', 'arguments', 'asyncio_bridge', 'awaitables', 'brackets', 'constructors', 'containers', 'copying',
+  '__init__', 'arguments', 'asyncio_bridge', 'awaitables', 'batch', 'brackets', 'constructors', 'containers', 'copying',
   'dtypes', 'elements', 'exporting', 'extend', 'importing', 'memory', 'owners', 'paths', 'producers', 'progress',
   'reprs', 'streams', 'temporaries', 'tensor',
 ]
