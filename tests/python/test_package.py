@@ -37,7 +37,7 @@ class Module(TestCase):
 
     def test_no_array_library_is_imported(self):
         script = """import sys, cumem
-print(bytes(cumem.to_device(b"ab")), bytes(cumem.full(2, b"\\7", "uint8")), bytes(cumem.zeros(1, "bfloat16")))
+print(bytes(cumem.to_device(b"ab")), bytes(cumem.full(2, 7, "uint8")), bytes(cumem.zeros(1, "bfloat16")))
 print({"numpy", "torch", "cupy", "jax", "ml_dtypes"} & set(sys.modules))"""
         self.assertPrints(run_python("-c", script), "b'ab' b'\\x07\\x07' b'\\x00\\x00'\nset()\n")
 
@@ -142,11 +142,18 @@ class NewTensors(PackageCase):
         for name in "device", "pinned", "managed", "host":
             expected = getattr(Cumem.MemoryKind, name.upper())
             for kind in name, expected:
-                cumem.full(5, self.numpy.int16(-1), kind=kind)
+                cumem.full(5, -1, "int16", kind=kind)
                 tensor = cumem.zeros(5, self.numpy.int16, kind=kind)
                 self.assertEqual((tensor.get_memory().get_kind(), bytes(tensor)), (expected, bytes(10)))
         for kind in "cuda", Cumem.MemoryKind.REGISTERED:
             self.assertRaisesRegex(ValueError, "pinned", cumem.empty, 1, kind=kind)
+
+    def test_full(self):
+        numpy = self.numpy
+        for value, name in (True, "bool"), (-7, "int64"), (1.5, "float32"), (2j, "complex64"), (numpy.int8(3), "int8"):
+            self.assertSame(cumem.to_host(cumem.full((2, 3), value)), numpy.full((2, 3), value, name))
+        self.assertSame(cumem.to_host(cumem.full(2, 3, "float16")), numpy.full(2, 3, "float16"))
+        self.assertRaisesRegex(TypeError, "dtype", cumem.full, 2, "3")
 
 
 class Devices(TestCase):
