@@ -2,6 +2,7 @@
  * uses count too. */
 #include "config.h"
 
+#include "cumem/emulator/cumem-emulator-kernels.h"
 #include "tests/support/files.h"
 #include "tests/support/long-kernel.h"
 
@@ -158,6 +159,20 @@ test_allocate (void)
   end (100);
 }
 
+/* It is never launched. */
+static CumemKernel *
+load_kernel (CumemContext *context)
+{
+  static const char ptx[] = ".version 6.0\n.target sm_50\n.address_size 64\n.visible .entry nothing () { ret; }\n";
+  static const CumemEmulatedKernel stand_in = { "nothing" };
+  g_autoptr (GBytes) bytes = g_bytes_new_static (ptx, sizeof ptx - 1);
+  CumemKernel *loaded = NULL;
+
+  cumem_emulator_set_stand_in (&stand_in);
+  test_ok (loaded = cumem_kernel_new (context, bytes, stand_in.name, &error));
+  return loaded;
+}
+
 /* A context with its kernels, scratch memory, pools and all that they have allocated. */
 static void
 check_drop (Place place, guint pause_ms)
@@ -178,6 +193,7 @@ check_drop (Place place, guint pause_ms)
   g_ptr_array_add (objects, memory);
   g_ptr_array_add (objects, from);
   g_ptr_array_add (objects, to);
+  g_ptr_array_add (objects, load_kernel (context));
   g_ptr_array_add (objects, context);
 
   begin (place);

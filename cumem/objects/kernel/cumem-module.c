@@ -47,7 +47,7 @@ unload (CumemBlock *block)
   block->gpu->driver->ModuleUnload (block->data);
 }
 
-static const CumemBacking module_backing = { .free = unload };
+static const CumemBacking module_backing = { .free = unload, .stalls = TRUE };
 
 static void
 fail_to_load (CumemGpu *gpu, CUresult result, const char *log, GError **error)
