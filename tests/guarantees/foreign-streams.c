@@ -88,6 +88,67 @@ test_bare_handle_is_not_kept (void)
   test_assert_filled (memory, 7);
 }
 
+/* The other library's own memory, which its imports view in parts. */
+typedef CUdeviceptr Allocation;
+
+static Allocation
+allocation_new (void)
+{
+  Allocation self;
+
+  test_ok (cumem_context_push (test_context (), &error));
+  assert_cuda (MemAlloc (&self, 2 * SIZE));
+  test_ok (cumem_context_pop (test_context (), &error));
+  return self;
+}
+
+static void
+allocation_free (Allocation self)
+{
+  test_ok (cumem_context_push (test_context (), &error));
+  assert_cuda (MemFree (self));
+  test_ok (cumem_context_pop (test_context (), &error));
+}
+
+G_DEFINE_AUTO_CLEANUP_FREE_FUNC (Allocation, allocation_free, 0)
+
+/* The stream knows some of the new import's bytes already, but not those with work pending. */
+static void
+test_overlapping_import_begins (void)
+{
+  g_auto (Allocation) address = allocation_new ();
+  g_autoptr (CumemStream) side = test_stream_new (), own = test_stream_new ();
+  g_autoptr (CumemTensor) front = NULL, back = NULL, middle = NULL;
+
+  test_ok (front = import (NULL, address, 0, &error));
+  test_ok (back = import (NULL, address + SIZE, cumem_stream_get_handle (side), &error));
+  test_stall (own, 10 * STALL_MS);
+  test_ok (cumem_memory_set_uint8 (cumem_tensor_get_memory (front), 2, own, &error));
+
+  test_ok (middle = import (NULL, address + SIZE / 2, cumem_stream_get_handle (side), &error));
+  test_kernel_fill (side, cumem_tensor_get_memory (middle), 3);
+  test_ok (cumem_stream_synchronize (side, &error));
+  test_assert_filled (cumem_tensor_get_memory (middle), 3);
+}
+
+static void
+test_overlapping_import_ends (void)
+{
+  g_auto (Allocation) address = allocation_new ();
+  g_autoptr (CumemStream) side = test_stream_new ();
+  g_autoptr (CumemTensor) front = NULL, middle = NULL;
+  g_autoptr (CumemMemory) both = NULL;
+
+  test_ok (front = import (NULL, address, cumem_stream_get_handle (side), &error));
+  test_ok (middle = import (NULL, address + SIZE / 2, 0, &error));
+  both = test_view (cumem_tensor_get_memory (middle), 0, SIZE / 2);
+
+  test_stall (side, 10 * STALL_MS);
+  test_kernel_fill (side, cumem_tensor_get_memory (front), 5);
+  g_clear_object (&front);
+  test_assert_filled (both, 5);
+}
+
 static gpointer
 expect_sevens (gpointer memory)
 {
@@ -267,6 +328,8 @@ main (int argc, char **argv)
   g_test_add_func ("/foreign-streams/legacy-beside-named", test_legacy_beside_named);
   g_test_add_func ("/foreign-streams/own-handle-stays", test_own_handle_stays);
   g_test_add_func ("/foreign-streams/bare-handle-is-not-kept", test_bare_handle_is_not_kept);
+  g_test_add_func ("/foreign-streams/overlapping-import-begins", test_overlapping_import_begins);
+  g_test_add_func ("/foreign-streams/overlapping-import-ends", test_overlapping_import_ends);
   g_test_add_func ("/foreign-streams/per-thread-stream", test_per_thread_stream);
   g_test_add_func ("/foreign-streams/per-thread-bracket", test_per_thread_bracket);
   g_test_add_func ("/foreign-streams/wrapped-context", test_wrapped_context);

@@ -200,10 +200,12 @@ cumem_foreign_begin (CumemBlock *block, const CumemLibrary *library, GError **er
     cumem_history_count_cpu_library (root, 1);
   for (GSList *link = self->queues; link != NULL; link = link->next, use++)
     {
+      /* A producer's stream that knows the bytes already is in order with all of that, or will be at a join. */
+      gboolean in_order = library->is_producer && cumem_history_has_ordered (root, link->data);
+
       use->data = cumem_queue_ref (link->data);
       cumem_history_add_foreign (root, use);
-      /* A producer's stream that knows the bytes already is in order with all of that, or will be at a join. */
-      if (ok && !(library->is_producer && has_stream (libraries, link->data)))
+      if (ok && !in_order)
         ok = catch_up (link->data, &whole, libraries, error);
     }
   g_slist_free_full (libraries, (GDestroyNotify) cumem_queue_unref);
@@ -241,8 +243,10 @@ cumem_foreign_end (CumemForeign *self)
       if (cumem_history_remove_foreign (root, use, NULL))
         continue;
 
-      /* The work that is there stays ordered, unless the block itself is going. */
-      if (g_atomic_int_get (&root->refs) > 0)
+      /* The work that is there stays ordered, unless the bytes' last holder is going. The other imports of a group
+       * follow the legacy stream by themselves. */
+      if (g_atomic_int_get (&root->refs) > 0 ||
+          (root->group != NULL && ((CumemQueue *) use->data)->handle != CU_STREAM_LEGACY))
         mark (use->data, &marks, NULL);
       cumem_history_remove_foreign (root, use, &marks);
     }

@@ -539,6 +539,14 @@ find_uses (const CumemHistory *history, const CumemQueue *queue)
   return NULL;
 }
 
+gboolean
+cumem_history_has_ordered (CumemBlock *root, const CumemQueue *queue)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  return root->group == NULL && find_uses (&root->history, queue) != NULL;
+}
+
 static void
 add_use (CumemHistory *history, GList *use)
 {

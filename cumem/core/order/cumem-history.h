@@ -93,6 +93,10 @@ void cumem_history_merge (CumemBlock *group, CumemBlock *block);
 
 void cumem_history_count_cpu_library (CumemBlock *block, int change);
 
+/* Whether all work on the root has been put in order with that foreign queue. A group cannot tell, since the queue may
+ * have come with another member. */
+gboolean cumem_history_has_ordered (CumemBlock *root, const CumemQueue *queue);
+
 /* Lists a use of a queue, which is the link's data, by a library that knows the block. The caller holds both. */
 void cumem_history_add_foreign (CumemBlock *block, GList *use);
 
