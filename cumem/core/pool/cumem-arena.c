@@ -389,13 +389,6 @@ cumem_arena_put_hole (CumemArena *self, CumemPiece *piece)
   return NULL;
 }
 
-void
-cumem_arena_add_segment (CumemArena *self, CumemSegment *segment)
-{
-  self->reserved += segment->range->reserved;
-  add_hole (self, segment->starts[0]);
-}
-
 static gsize
 get_usable_size (const CumemPiece *piece, const CumemArenaRequest *request)
 {
@@ -411,6 +404,23 @@ get_size_to_map (const CumemPiece *hole, const CumemArenaRequest *request)
   if (missing <= hole->size)
     return cumem_virtual_range_round_up (hole->segment->range, missing);
   return missing <= hole->size + get_usable_size (hole->after, request) ? hole->size : 0;
+}
+
+/* The hole is large enough, and is not listed. */
+static void
+grow_in (CumemArena *self, CumemPiece *hole, const CumemArenaRequest *request, CumemGrowth *growth)
+{
+  gsize size = get_size_to_map (hole, request);
+
+  hole->state = CUMEM_PIECE_TAKEN;
+  if (hole->size > size)
+    add_hole (self, cumem_piece_split (hole, size));
+
+  *growth = (CumemGrowth){ .hole = hole };
+  if (get_usable_size (hole->before, request) > 0)
+    growth->before = remove_free (self, hole->before);
+  if (hole->size + (growth->before != NULL ? growth->before->size : 0) < request->size)
+    growth->after = remove_free (self, hole->after);
 }
 
 gboolean
@@ -435,16 +445,15 @@ cumem_arena_begin_growth (CumemArena *self, const CumemArenaRequest *request, Cu
     return FALSE;
 
   g_queue_unlink (&self->holes, &hole->link);
-  hole->state = CUMEM_PIECE_TAKEN;
-  if (hole->size > least)
-    add_hole (self, cumem_piece_split (hole, least));
-
-  *growth = (CumemGrowth){ .hole = hole };
-  if (get_usable_size (hole->before, request) > 0)
-    growth->before = remove_free (self, hole->before);
-  if (hole->size + (growth->before != NULL ? growth->before->size : 0) < request->size)
-    growth->after = remove_free (self, hole->after);
+  grow_in (self, hole, request, growth);
   return TRUE;
+}
+
+void
+cumem_arena_add_segment (CumemArena *self, CumemSegment *segment, const CumemArenaRequest *request, CumemGrowth *growth)
+{
+  self->reserved += segment->range->reserved;
+  grow_in (self, segment->starts[0], request, growth);
 }
 
 CumemPiece *

@@ -64,9 +64,12 @@ CumemPiece *cumem_arena_discard (CumemArena *self, CumemPiece *piece, CumemFence
 /* For a taken piece that has been unmapped. Returns its segment if that is now empty, and no longer the arena's. */
 CumemSegment *cumem_arena_put_hole (CumemArena *self, CumemPiece *piece);
 
-void cumem_arena_add_segment (CumemArena *self, CumemSegment *segment);
-
 /* FALSE if no hole is large enough. Otherwise the caller maps the hole, and calls one of the next two. */
 gboolean cumem_arena_begin_growth (CumemArena *self, const CumemArenaRequest *request, CumemGrowth *growth);
 CumemPiece *cumem_arena_end_growth (CumemArena *self, const CumemArenaRequest *request, const CumemGrowth *growth);
 CumemSegment *cumem_arena_cancel_growth (CumemArena *self, const CumemGrowth *growth);
+
+/* Begins a growth in a new segment, even if another hole has appeared: only the unmapping of its last piece frees a
+ * segment. */
+void cumem_arena_add_segment (CumemArena *self, CumemSegment *segment, const CumemArenaRequest *request,
+                              CumemGrowth *growth);

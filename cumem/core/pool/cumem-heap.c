@@ -196,8 +196,8 @@ begin_growth (CumemGpu *gpu, CumemArena *arena, const CumemArenaRequest *request
   if (segment == NULL)
     return FALSE;
 
-  cumem_arena_add_segment (arena, segment);
-  return cumem_arena_begin_growth (arena, request, growth);
+  cumem_arena_add_segment (arena, segment, request, growth);
+  return TRUE;
 }
 
 static CumemBlock *
