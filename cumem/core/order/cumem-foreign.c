@@ -160,7 +160,7 @@ list_queues (CumemForeign *self, CumemGpu *gpu, const CumemLibrary *library, GEr
   if (primary != NULL)
     add_queue (self, cumem_queue_get_legacy (primary));
   add_queue (self, cumem_queue_get_legacy (gpu));
-  return cumem_queue_check (self->queues->data, error);
+  return cumem_queue_check (g_slist_nth_data (self->queues, 0), error);
 }
 
 /* The work so far includes that of the libraries that know the bytes already. */
