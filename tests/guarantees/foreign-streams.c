@@ -258,6 +258,24 @@ test_unknown_context (void)
   assert_ordered (cumem_tensor_get_memory (frame), legacy);
 }
 
+/* The import lists the primary context's legacy stream too, but its owner does not follow that stream. */
+static void
+test_owner_follows_consumer (void)
+{
+  g_auto (Other) other = other_new ();
+  g_autoptr (CumemStream) consumer = test_wrap_stream (test_context (), CU_STREAM_LEGACY);
+  CumemTensor *frame = NULL;
+  int n_ended = 0;
+
+  test_ok (frame = import (other.wrapped, other.address, 0, &error));
+  TestExport export = test_export (cumem_tensor_get_memory (frame), NULL);
+  test_stall (consumer, 50);
+  test_ok (cumem_stream_call (consumer, test_count_call, &n_ended, NULL, &error));
+  test_export_end (export);
+  g_object_unref (frame);
+  g_assert_cmpint (g_atomic_int_get (&n_ended), ==, 1);
+}
+
 static void
 test_capture_is_left_alone (void)
 {
@@ -334,6 +352,7 @@ main (int argc, char **argv)
   g_test_add_func ("/foreign-streams/per-thread-bracket", test_per_thread_bracket);
   g_test_add_func ("/foreign-streams/wrapped-context", test_wrapped_context);
   g_test_add_func ("/foreign-streams/unknown-context", test_unknown_context);
+  g_test_add_func ("/foreign-streams/owner-follows-consumer", test_owner_follows_consumer);
   g_test_add_func ("/foreign-streams/capture-is-left-alone", test_capture_is_left_alone);
   g_test_add_func ("/foreign-streams/detached", test_detached);
 

@@ -13,7 +13,7 @@ struct _CumemForeign
   CumemBlock *root;
   GSList *queues;         /* held once the exchange has begun */
   GList uses[MAX_QUEUES]; /* one for each, in the root's history */
-  gboolean on_cpu;
+  gboolean on_cpu, is_producer;
 };
 
 /* A queue that is being captured into a graph runs nothing, and touching it would spoil the capture. */
@@ -185,7 +185,7 @@ cumem_foreign_begin (CumemBlock *block, const CumemLibrary *library, GError **er
   GList *use = self->uses;
   gboolean ok = cumem_process_check (error);
 
-  *self = (CumemForeign){ root, .on_cpu = library->on_cpu };
+  *self = (CumemForeign){ root, .on_cpu = library->on_cpu, .is_producer = library->is_producer };
   if (ok && library->on_gpu && root->kind != CUMEM_MEMORY_KIND_HOST && root->size > 0)
     ok = list_queues (self, block->gpu, library, error);
   if (!ok)
@@ -224,6 +224,24 @@ note_context (CumemBlock *root, CumemGpu *gpu)
     cumem_gpu_ref (gpu);
 }
 
+/* The owner of borrowed bytes gets them back once their history has ended. The work of a consumer must be in it, even
+ * on a stream that the import lists too, unless the owner can have no other stream than that one. */
+static gboolean
+owner_must_follow (const CumemForeign *self, const CumemQueue *queue)
+{
+  GSList *libraries = NULL;
+  gboolean has_other = FALSE;
+
+  if (self->is_producer || !self->root->borrowed)
+    return FALSE;
+
+  cumem_history_collect (&(CumemSpan){ self->root, self->root->address, self->root->size }, NULL, &libraries);
+  for (GSList *link = libraries; link != NULL; link = link->next)
+    has_other |= !cumem_queue_same (link->data, queue);
+  g_slist_free_full (libraries, (GDestroyNotify) cumem_queue_unref);
+  return has_other;
+}
+
 void
 cumem_foreign_end (CumemForeign *self)
 {
@@ -240,7 +258,7 @@ cumem_foreign_end (CumemForeign *self)
       g_auto (CumemFenceSet) marks = { 0 };
 
       note_context (root, ((CumemQueue *) use->data)->gpu);
-      if (cumem_history_remove_foreign (root, use, NULL))
+      if (!owner_must_follow (self, use->data) && cumem_history_remove_foreign (root, use, NULL))
         continue;
 
       /* The work that is there stays ordered, unless the bytes' last holder is going. The other imports of a group
