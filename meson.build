@@ -83,6 +83,7 @@ endif
 root_inc = include_directories('.')
 
 subdir('cumem')
+subdir('cumem/gst')
 subdir('cumem/tool')
 subdir('po')
 

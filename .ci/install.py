@@ -22,6 +22,7 @@ LANDMARKS = {
     "LD_LIBRARY_PATH": ("libcumem-1.0.so", 0),
     "PKG_CONFIG_PATH": ("cumem-1.0.pc", 0),
     "GI_TYPELIB_PATH": ("Cumem-1.0.typelib", 0),
+    "GST_PLUGIN_PATH": ("libgstcumem.so", 0),
     "PYTHONPATH": ("gi/overrides/Cumem.py", 2),
     "XDG_DATA_DIRS": ("vala/vapi/cumem-1.0.vapi", 2),
 }
@@ -41,7 +42,10 @@ def is_writable(path):
 
 def print_exports(files):
     for variable, (ending, levels) in LANDMARKS.items():
-        folder = next(file for file in files if file.match(ending)).parents[levels]
+        file = next((file for file in files if file.match(ending)), None)
+        if file is None:
+            continue
+        folder = file.parents[levels]
         # An empty entry would stand for the working directory.
         rest = f"${{{variable}:+:${variable}}}"
         if variable == "XDG_DATA_DIRS":

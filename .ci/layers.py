@@ -25,6 +25,7 @@ ALLOWED = {
     "": [],
     **{folder: LIBRARY[:index] for index, folder in enumerate(LIBRARY)},
     # These stand on the public API. The benchmark also times the driver itself.
+    "gst": [],
     "python": [],
     "tool": [],
     "tool/bench": ["tool", "driver"],

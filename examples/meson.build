@@ -19,8 +19,9 @@ endforeach
 mpirun = find_program('mpirun', required: false)
 optional_examples = {
   'gstreamer-frames': {
-    'dependencies': [dependency('gstreamer-app-1.0', required: false), dependency('gstreamer-video-1.0', required: false)],
+    'dependencies': [dependency('gstreamer-app-1.0', required: false), build_gst ? cumem_gst_dep : dependency('', required: false)],
     'needs': 'the GStreamer development files',
+    'depends': build_gst ? gst_plugin : [],
   },
   'mpi-ring': {
     'dependencies': [mpirun.found() ? dependency('mpi', language: 'c', required: false) : dependency('', required: false)],
@@ -49,7 +50,7 @@ foreach name, example : optional_examples
       command = [installed_tests_path / 'examples' / example['launcher']] + command
       test('example-' + name, find_program(example['launcher']), args: program, env: test_env, suite: 'examples', timeout: 180)
     else
-      test('example-' + name, program, env: test_env, suite: 'examples', timeout: 180)
+      test('example-' + name, program, depends: example.get('depends', []), env: test_env, suite: 'examples', timeout: 180)
     endif
     installed_tests += {'example-' + name: command}
   else

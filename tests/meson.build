@@ -95,6 +95,8 @@ installed_tests_path = get_option('prefix') / installed_tests_dir
 test_env = environment({'G_DEBUG': 'fatal-criticals', 'G_TEST_SRCDIR': meson.current_source_dir(), 'G_TEST_BUILDDIR': meson.current_build_dir()})
 test_env.set('CUMEM_TEST_LOCALEDIR', meson.project_build_root() / 'po')
 test_env.prepend('PATH', fs.parent(cumem_tool.full_path()))
+test_env.prepend('GST_PLUGIN_PATH', meson.project_build_root() / 'cumem' / 'gst')
+test_env.set('GST_REGISTRY', meson.current_build_dir() / 'gst-registry')
 
 support_sources = files(
   'support/assertions.c',
@@ -152,10 +154,15 @@ if build_gir
   script_env.prepend('GI_TYPELIB_PATH', meson.project_build_root() / 'cumem')
   script_env.prepend('PYTHONPATH', meson.project_build_root() / 'cumem' / 'python')
   script_env.prepend('PATH', fs.parent(cumem_tool.full_path()))
+  foreach variable : ['LD_LIBRARY_PATH', 'GI_TYPELIB_PATH', 'GST_PLUGIN_PATH']
+    script_env.prepend(variable, meson.project_build_root() / 'cumem' / 'gst')
+  endforeach
+  script_env.set('GST_REGISTRY', meson.current_build_dir() / 'gst-registry')
 endif
 
 subdir('js')
 subdir('python')
+subdir('gst')
 if build_override
   subdir('bench')
 endif

@@ -6,7 +6,7 @@ version_entity = configure_file(
 
 # gtk-doc takes folders and what to leave out of them, not a list of headers.
 ignored = [
-  'base', 'core', 'driver', 'emulator', 'host', 'objects', 'python', 'tool', 'transfer',
+  'base', 'core', 'driver', 'emulator', 'gst', 'host', 'objects', 'python', 'tool', 'transfer',
   'cumem.h', 'cumem-enum-types.h', 'cumem-types.h',
 ]
 
@@ -23,3 +23,7 @@ gnome.gtkdoc(meson.project_name(),
   check: true,
   install: true,
 )
+
+if build_gst
+  subdir('gst')
+endif

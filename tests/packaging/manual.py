@@ -54,6 +54,8 @@ def compile_c(file, options, *extra):
 
 
 def list_commands(language, file, options):
+    if "CumemGst" in file.read_text() and not (options.build / "cumem/gst/CumemGst-1.0.typelib").exists():
+        raise Absent("GStreamer")
     if language == "python":
         require_imports(file.read_text())
         return [[sys.executable, file]]

@@ -3,7 +3,7 @@ test('exports', find_program('exports.py'), args: [libcumem, public_headers, enu
 if build_override
   test('manual', python,
     args: [files('manual.py'), '--build', meson.project_build_root(), '--cc', ' '.join(cc.cmd_array())],
-    depends: [cumem_gir, python_helper],
+    depends: [build_gst ? [cumem_gst_gir, gst_plugin] : [], cumem_gir, python_helper],
     env: script_env,
     protocol: 'tap',
     suite: 'packaging',

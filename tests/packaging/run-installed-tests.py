@@ -28,6 +28,7 @@ SEARCH_PATHS = {
     "PATH": "@BIN_DIR@",
     "LD_LIBRARY_PATH": "@LIB_DIR@",
     "GI_TYPELIB_PATH": "@LIB_DIR@/girepository-1.0",
+    "GST_PLUGIN_PATH": "@LIB_DIR@/gstreamer-1.0",
     "PYTHONPATH": "@PYTHON_DIR@",
 }
 

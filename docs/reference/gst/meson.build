@@ -1,0 +1,13 @@
+gnome.gtkdoc('cumem-gst',
+  main_xml: 'cumem-gst-docs.xml',
+  src_dir: meson.project_source_root() / 'cumem' / 'gst',
+  dependencies: cumem_gst_dep,
+  gobject_typesfile: 'cumem-gst.types',
+  ignore_headers: ['cumem-gst.h', 'cumem-gst-allocator-private.h', 'cumem-gst-cuda.h', 'cumem-gst-video.h'],
+  scan_args: ['--rebuild-types', '--rebuild-sections', '--ignore-decorators=CUMEM_AVAILABLE_IN_0_2'],
+  scanobjs_args: ['--type-init-func=' + gst_init],
+  mkdb_args: ['--name-space=cumem_gst'],
+  fixxref_args: ['--extra-dir=../html'],
+  check: true,
+  install: true,
+)
