@@ -15,6 +15,10 @@ foreach name : c_examples
   installed_tests += {'example-' + name: [installed_tests_path / 'examples' / name]}
 endforeach
 
+if get_option('installed_tests')
+  install_data('run-mpi.sh', install_dir: installed_tests_dir / 'examples')
+endif
+
 # These need a library that Cumem does not, and are skipped without it.
 mpirun = find_program('mpirun', required: false)
 optional_examples = {
@@ -44,9 +48,6 @@ foreach name, example : optional_examples
     )
     command = [installed_tests_path / 'examples' / name]
     if 'launcher' in example
-      if get_option('installed_tests')
-        install_data(example['launcher'], install_dir: installed_tests_dir / 'examples')
-      endif
       command = [installed_tests_path / 'examples' / example['launcher']] + command
       test('example-' + name, find_program(example['launcher']), args: program, env: test_env, suite: 'examples', timeout: 180)
     else

@@ -2,8 +2,10 @@
 if get_option('installed_tests')
   install_data(
     'bench.py',
+    'checkpoints.py',
     'driver.py',
     'formats.py',
+    'loaders.py',
     'measure.py',
     'overlap.py',
     'pages.py',

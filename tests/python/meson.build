@@ -9,6 +9,7 @@ python_suites = [
   'interrupts', 'kernel', 'lending', 'libraries', 'memory', 'numpy', 'package', 'process', 'release', 'stubs',
   'translation',
 ]
+python_suites += ['gpu_checkpoints', 'safetensors', 'safetensors_input', 'safetensors_peers']
 python_tests_dir = installed_tests_dir / 'python'
 
 foreach name : python_suites
@@ -27,12 +28,15 @@ foreach name : python_suites
 endforeach
 
 if get_option('installed_tests')
+  install_data('checkpoint_support.py', install_dir: python_tests_dir)
   install_data('gpu_support.py', 'stand_ins.py', 'support.py', 'tap.py', python_stubs, install_dir: python_tests_dir)
   install_data(
     '../../examples/hello.js',
     '../../examples/hello.py',
     '../../examples/load-file.js',
     '../../examples/load_safetensors.py',
+    '../../examples/load_slices.py',
+    '../../examples/offload_cache.py',
     '../../examples/receive_memory.py',
     '../../examples/send-memory.js',
     install_dir: installed_tests_dir / 'examples',

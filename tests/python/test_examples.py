@@ -5,8 +5,11 @@ import shutil
 import struct
 import subprocess
 import sys
+import zlib
 
 from support import EXAMPLES, MIB, Cumem, TestCase, context, require, run_python
+
+import cumem
 
 sys.path.insert(0, str(EXAMPLES))
 import load_safetensors
@@ -38,6 +41,25 @@ class Scripts(TestCase):
             result = self.run_gjs("load-file.js", *arguments)
             self.assertEqual(result.returncode, 1)
             self.assertIn(message, result.stderr)
+
+    def test_a_cache_is_offloaded_beside_compute(self):
+        require("torch")
+        self.assertPrints(run_python(EXAMPLES / "offload_cache.py"), "40 blocks went out and came back\n")
+
+    def test_each_rank_loads_its_slices(self):
+        if shutil.which("mpirun") is None:
+            self.skipTest("needs mpirun")
+        matrix, path = require("numpy").arange(7 * 900, dtype="int32").reshape(7, 900), self.new_folder() / "model"
+        cumem.save_safetensors({"q_proj.weight": matrix, "o_proj.weight": matrix, "norm": matrix[0]}, path)
+        command = [EXAMPLES / "run-mpi.sh", sys.executable, EXAMPLES / "load_slices.py", path]
+        result = subprocess.run(command, capture_output=True, text=True, timeout=120)
+
+        expected = []
+        for rank, rows in enumerate([matrix[:2], matrix[2:4], matrix[4:]]):
+            parts = {"q_proj.weight": rows, "o_proj.weight": matrix[:, 300 * rank :][:, :300], "norm": matrix[0]}
+            expected += [f"rank {rank}: {k} {v.shape} CRC {zlib.crc32(v.tobytes()):08x}" for k, v in parts.items()]
+        self.assertCountEqual(result.stdout.splitlines(), expected, result.stderr)
+        self.assertEqual(result.returncode, 0)
 
     def test_javascript_hands_memory_to_python(self):
         with subprocess.Popen(self.gjs("send-memory.js"), stdout=subprocess.PIPE, text=True) as sender:

@@ -23,6 +23,11 @@ from ._classes import Gio as Gio
 from ._classes import GLib as GLib
 from ._classes import GObject as GObject
 from ._devices import get_context as get_context
+from ._safetensors.header import SafetensorsEntry as SafetensorsEntry
+from ._safetensors.header import SafetensorsHeader as SafetensorsHeader
+from ._safetensors.header import read_safetensors_header as read_safetensors_header
+from ._safetensors.load import load_safetensors as load_safetensors
+from ._safetensors.save import save_safetensors as save_safetensors
 
 __version__ = _VERSION
 

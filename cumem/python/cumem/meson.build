@@ -13,3 +13,4 @@ configure_file(
 )
 
 subdir('_stubs')
+subdir('_safetensors')
