@@ -37,6 +37,7 @@ static const Benchmark benchmarks[] = {
   { "main-loop", 0, TRUE, bench_main_loop, "A 1 ms main-loop timer while a file loads" },
   { "pitched", 0, TRUE, bench_pitched, "Pitched images, by width in bytes and height" },
   { "sizes", 0, FALSE, bench_sizes, "Ordinary memory each way, by size" },
+  { "batch", 0, FALSE, bench_batch, "A batch of blocks between pinned memory and 64 device memories" },
   { "ranges-on-bus", 0, FALSE, bench_ranges_on_bus, "Shuffled blocks between pinned memory and the GPU" },
   { "unaligned", 0, FALSE, bench_unaligned, "Transfers at odd addresses" },
   { "untouched", 0, FALSE, bench_untouched, "Downloads into pages that were never touched" },

@@ -14,6 +14,9 @@
 /* No two threads fault in the same huge page, and a cancellation is noticed soon. */
 #define HOST_CHUNK_SIZE CUMEM_HUGE_PAGE_SIZE
 
+/* Each request to a disk costs CPU time, whatever its size. */
+#define DIRECT_PIECE_SIZE ((gsize) 1 << 20)
+
 /* Below this size a segment is not worth a system call, or a copy by the driver, of its own. */
 #define SHORT_SIZE ((gsize) 32 << 10)
 /* A transfer with fewer short segments than this needs no kernel, and a launch with fewer is left to the driver. */
@@ -297,6 +300,7 @@ move_by_staging (Transfer *self, const CumemSpan *sequence, GError **error)
     .cancellable = self->meter->cancellable,
     .only_copies = self->stage->kind == CUMEM_CHUNKS_COPY && self->segments->size / items->len >= SHORT_SIZE,
     .queue = queue_slots,
+    .max_piece = self->stage->kind == CUMEM_CHUNKS_DIRECT_IO ? DIRECT_PIECE_SIZE : 0,
   };
 
   for (guint i = 0; i < items->len; i++)

@@ -7,8 +7,10 @@
 
 #include "cumem/core/order/cumem-operation.h"
 
-/* A gap up to this size between two extents is read and dropped, which costs about as much as another system call. */
-#define MAX_GAP ((gsize) 16 << 10)
+/* A gap up to this size between two extents is read and dropped, which costs about as much as another system call, or
+ * another request to the disk. */
+#define MAX_GAP ((goffset) 4 << 10)
+#define MAX_DIRECT_GAP ((goffset) 32 << 10)
 
 /* From this size an extent starts a run of its own, so that its bytes are aligned in staging as they are in memory. */
 #define OWN_RUN_FROM ((gsize) 256 << 10)
@@ -83,8 +85,9 @@ static gboolean
 continues_run (const Layout *self, const Run *run, const CumemExtent *extent)
 {
   goffset gap = extent->offset - (run->offset + (goffset) run->size);
+  goffset max_gap = self->io->direct ? MAX_DIRECT_GAP : MAX_GAP;
 
-  if (run->file != extent->file || gap < 0 || gap > (self->io->access == CUMEM_ACCESS_WRITE ? (goffset) MAX_GAP : 0))
+  if (run->file != extent->file || gap < 0 || gap > (self->io->access == CUMEM_ACCESS_WRITE ? max_gap : 0))
     return FALSE;
   return self->io->direct || extent->span.size < OWN_RUN_FROM;
 }

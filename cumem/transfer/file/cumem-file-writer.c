@@ -11,6 +11,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "cumem/host/cumem-host-limits.h"
 #include "cumem/transfer/file/cumem-file-error.h"
 #include "cumem/transfer/file/cumem-file-reader.h"
 
@@ -18,8 +19,14 @@
  * 64 MiB takes 54 to 56 ms with 1, 2, 4 or 8. */
 #define MAX_WRITERS 4
 
-/* Page faults take no such lock, so a new file of this size is written through a mapping, by all threads. */
+/* Page faults take no such lock, so a new file of this size is written through a mapping, by all threads. With 15 on
+ * ext4 under Linux 6.18, 2 GiB go at 11.4 GB/s, against 3.4 by pwrite(). But each thread does only 1 GB/s, and with
+ * small pages in the page cache all together do 1.5. So one chunk is written by pwrite(), and the mapping is given up
+ * if it has been slower than that over its first bytes. */
 #define MAP_FROM ((gsize) 16 << 20)
+#define MAP_MIN_THREADS 6
+#define MAP_PROBE_FROM ((gsize) 512 << 10)
+#define MAP_TRIAL_SIZE ((gsize) 192 << 20)
 
 /* Extents that are this close have their space reserved by one call. */
 #define MAX_RESERVED_GAP ((goffset) 1 << 20)
@@ -34,6 +41,10 @@ struct _CumemFileWriter
   int fd, direct_fd;
   guint8 *mapping; /* nullable */
   gsize size;
+  /* The mapping's trial; all atomic. */
+  gint64 trial_start, trial_allowance; /* in microseconds */
+  gsize n_mapped;
+  gboolean mapping_is_slow;
 
   /* For any other. */
   GOutputStream *stream; /* NULL once it is closed */
@@ -110,11 +121,14 @@ open_native (CumemFileWriter *self, const char *path, const CumemExtent *first, 
       self->direct_fd = (int) TEMP_FAILURE_RETRY (open (again, O_WRONLY | O_CLOEXEC | O_DIRECT));
     }
 
-  if (self->direct_fd < 0 && options->replace && reserved >= MAP_FROM && is_local (self->fd))
+  if (self->direct_fd < 0 && options->replace && reserved >= MAP_FROM && cumem_host_get_threads () >= MAP_MIN_THREADS &&
+      is_local (self->fd))
     {
       gpointer mapping = mmap (NULL, self->size, PROT_READ | PROT_WRITE, MAP_SHARED, self->fd, 0);
 
       self->mapping = mapping != MAP_FAILED ? mapping : NULL;
+      if (self->mapping != NULL)
+        madvise (mapping, self->size, MADV_HUGEPAGE);
     }
   return TRUE;
 }
@@ -205,9 +219,33 @@ write_mapped (const CumemFileWriter *self, const guint8 *bytes, gsize size, goff
   return count;
 }
 
+static gssize
+write_mapped_on_trial (CumemFileWriter *self, const guint8 *bytes, gsize size, goffset offset)
+{
+  gint64 now = g_get_monotonic_time (), start = 0, allowance;
+  gsize before;
+  gssize count;
+
+  if (size >= MAP_PROBE_FROM &&
+      __atomic_compare_exchange_n (&self->trial_start, &start, now, FALSE, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+    {
+      count = pwrite (self->fd, bytes, size, offset);
+      __atomic_store_n (&self->trial_allowance,
+                        (g_get_monotonic_time () - now) * (gint64) MAP_TRIAL_SIZE / (gint64) size, __ATOMIC_RELAXED);
+      return count;
+    }
+
+  before = __atomic_fetch_add (&self->n_mapped, size, __ATOMIC_RELAXED);
+  allowance = __atomic_load_n (&self->trial_allowance, __ATOMIC_RELAXED);
+  if (before < MAP_TRIAL_SIZE && allowance > 0 &&
+      now - __atomic_load_n (&self->trial_start, __ATOMIC_RELAXED) > allowance)
+    g_atomic_int_set (&self->mapping_is_slow, TRUE);
+  return write_mapped (self, bytes, size, offset);
+}
+
 /* The whole pages take the fast way. What that leaves, for whatever reason, goes to pwrite(), which tells the error. */
 static gboolean
-write_native (const CumemFileWriter *self, const guint8 *bytes, gsize size, goffset offset, GError **error)
+write_native (CumemFileWriter *self, const guint8 *bytes, gsize size, goffset offset, GError **error)
 {
   gsize alignment = cumem_file_get_alignment ();
   gsize head = MIN (-(gsize) offset % alignment, size), pages = (size - head) / alignment * alignment;
@@ -216,8 +254,8 @@ write_native (const CumemFileWriter *self, const guint8 *bytes, gsize size, goff
 
   if (pages > 0 && self->direct_fd >= 0)
     count = pwrite (self->direct_fd, bytes + head, pages, offset + (goffset) head);
-  else if (pages > 0 && self->mapping != NULL)
-    count = write_mapped (self, bytes + head, pages, offset + (goffset) head);
+  else if (pages > 0 && self->mapping != NULL && !g_atomic_int_get (&self->mapping_is_slow))
+    count = write_mapped_on_trial (self, bytes + head, pages, offset + (goffset) head);
   if (count <= 0)
     return write_cached (self, bytes, size, offset, error);
 

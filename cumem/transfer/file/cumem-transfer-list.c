@@ -7,6 +7,7 @@
 
 #include "cumem/core/pool/cumem-scratch.h"
 #include "cumem/cumem-error.h"
+#include "cumem/host/cumem-host-pages.h"
 #include "cumem/transfer/file/cumem-file-load.h"
 #include "cumem/transfer/file/cumem-file-store.h"
 #include "cumem/transfer/scatter/cumem-range-overlap.h"
@@ -27,10 +28,8 @@ void
 cumem_transfer_list_copy (CumemTransferList *self, const CumemTransferList *other)
 {
   *self = (CumemTransferList){
-    g_array_copy (other->copies),
-    g_array_copy (other->loads),
-    g_array_copy (other->stores),
-    g_ptr_array_new_full (other->files->len, g_object_unref),
+    g_array_copy (other->copies),     g_array_copy (other->loads),
+    g_array_copy (other->stores),     g_ptr_array_new_full (other->files->len, g_object_unref),
     g_array_ref (other->overwritten),
   };
   for (guint i = 0; i < other->files->len; i++)
@@ -76,10 +75,9 @@ is_written (const CumemInterval *writes, gsize n_writes, CumemInterval read, Cum
   return FALSE;
 }
 
-gboolean
-cumem_transfer_list_check (CumemTransferList *self, GError **error)
+static gboolean
+check_overlaps (CumemTransferList *self, CumemInterval *writes, GError **error)
 {
-  g_autofree CumemInterval *writes = g_malloc_n (self->copies->len + self->loads->len, CUMEM_INTERVAL_WORKSPACE);
   CumemInterval gap = { 0 };
   gsize n_writes = 0;
   guint64 where;
@@ -103,9 +101,23 @@ cumem_transfer_list_check (CumemTransferList *self, GError **error)
   for (guint i = 0; i < self->copies->len; i++)
     if (is_written (writes, n_writes, get_interval (&g_array_index (self->copies, CumemCopy, i).from), &gap))
       g_array_append_val (self->overwritten, i);
+  return TRUE;
+}
+
+gboolean
+cumem_transfer_list_check (CumemTransferList *self, GError **error)
+{
+  gsize size = ((gsize) self->copies->len + self->loads->len + 1) * CUMEM_INTERVAL_WORKSPACE;
+  CumemInterval *workspace = cumem_host_pages_allocate (size, CUMEM_HUGE_PAGE_SIZE, error);
+  gboolean ok;
+
+  if (workspace == NULL)
+    return FALSE;
 
   cumem_extents_sort (self->loads);
-  return TRUE;
+  ok = check_overlaps (self, workspace, error);
+  cumem_host_pages_free (workspace, size, CUMEM_HUGE_PAGE_SIZE);
+  return ok;
 }
 
 static gboolean
@@ -131,7 +143,8 @@ set_sources_aside (CumemOperation *op, const CumemTransferList *self, GError **e
   for (guint i = 0; i < self->overwritten->len; i++)
     g_ptr_array_add (sources, &g_array_index (copies, CumemCopy, g_array_index (self->overwritten, guint, i)).from);
 
-  if (!cumem_scatter_get_overlap_scratch (op, sources->pdata[0], cumem_spans_get_packed_size (sources), &scratch, error))
+  if (!cumem_scatter_get_overlap_scratch (op, sources->pdata[0], cumem_spans_get_packed_size (sources), &scratch,
+                                          error))
     return NULL;
   moves = cumem_spans_pack (sources, &scratch);
   return copy_all (op, moves, NULL, error) ? g_steal_pointer (&copies) : NULL;

@@ -164,11 +164,12 @@ run_crew (Transfer *transfer, guint n_threads, guint max_threads)
 
 /* A power of two, so that a staging buffer holds a whole number of them. */
 static gsize
-choose_piece_size (gsize size, gboolean uploads)
+choose_piece_size (gsize size, const CumemStage *stage, gboolean uploads)
 {
   gsize piece_size = (gsize) 1 << (g_bit_storage (size / CUMEM_STAGING_PIECES) - 1);
 
-  return uploads ? CLAMP (piece_size, CUMEM_STAGING_MIN_PIECE, CUMEM_STAGING_MAX_PIECE)
+  return uploads ? CLAMP (piece_size, CUMEM_STAGING_MIN_PIECE,
+                          stage->max_piece > 0 ? stage->max_piece : CUMEM_STAGING_MAX_PIECE)
                  : CLAMP (piece_size, CUMEM_STAGING_MIN_DOWNLOAD_PIECE, CUMEM_STAGING_MAX_DOWNLOAD_PIECE);
 }
 
@@ -219,7 +220,7 @@ run (const CumemSpan *span, const CumemStage *stage, gboolean uploads, GError **
     return FALSE;
   transfer.demoted_tail = choose_demoted_tail (span->size, stage, uploads, n_threads);
 
-  if (cumem_ring_open (&transfer.ring, span, uploads, choose_piece_size (span->size, uploads),
+  if (cumem_ring_open (&transfer.ring, span, uploads, choose_piece_size (span->size, stage, uploads),
                        max_threads > 1 ? n_buffers : 1, stage, &transfer.error))
     run_crew (&transfer, n_threads, max_threads);
 

@@ -26,6 +26,7 @@ typedef struct
   GCancellable *cancellable; /* nullable; ends the wait for staging memory */
   gboolean only_copies;      /* the chunk function is as fast as memcpy(), so few threads will do */
   CumemQueueFunc queue;      /* nullable; with it the span gives only the GPU and the size */
+  gsize max_piece;           /* of an upload, in place of the tuned one: a power of two up to 2 MiB, or 0 */
 } CumemStage;
 
 /* For DEVICE or MANAGED spans, in a host step of an operation. All work has ended on return, also on failure. */

@@ -53,6 +53,7 @@ gboolean bench_host (Bench *bench, GError **error);
 gboolean bench_ranges (Bench *bench, GError **error);
 gboolean bench_ranges_pinned (Bench *bench, GError **error);
 gboolean bench_ranges_on_bus (Bench *bench, GError **error);
+gboolean bench_batch (Bench *bench, GError **error);
 
 /* Ranges of one size to device memory. They cover both sides, each in a random order. */
 typedef struct
