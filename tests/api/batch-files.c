@@ -400,7 +400,8 @@ int
 main (int argc, char **argv)
 {
   test_init (&argc, &argv);
-  test_use_threads ();
+  /* Enough to write through a mapping. */
+  g_setenv ("CUMEM_THREADS", "6", FALSE);
 
   g_test_add_data_func ("/batch-files/round-trip/cached", NULL, test_round_trip);
   g_test_add_data_func ("/batch-files/round-trip/direct", "", test_round_trip);

@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-/* This program overrides three functions of the C library, which fortified headers would define. */
+/* This program overrides some functions of the C library, which fortified headers would define. */
 #undef _FORTIFY_SOURCE
 
 #include <errno.h>
@@ -13,6 +13,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "tests/support/files.h"
@@ -22,10 +23,11 @@
 /* What goes wrong. Changed only while no transfer runs. */
 typedef struct
 {
-  gboolean stutters;   /* every other call is interrupted, and the rest move only a part */
-  gboolean no_tmpfile; /* as on a file system that has no unnamed files */
-  int code;            /* for calls past the first 4 MiB, or 0 */
-  void (*act) (void);  /* likewise, or NULL */
+  gboolean stutters;    /* every other call is interrupted, and the rest move only a part */
+  gboolean no_tmpfile;  /* as on a file system that has no unnamed files */
+  int code;             /* for calls past the first 4 MiB, or 0 */
+  void (*act) (void);   /* likewise, or NULL */
+  gboolean only_cached; /* direct reads and writes are refused, and so are pages for a mapping */
 } Fault;
 
 static Fault fault;
@@ -39,6 +41,11 @@ move (long call, int fd, gpointer data, gsize size, off_t offset)
   gboolean late = (gsize) offset + size > 4 * MIB;
   guint serial = g_atomic_int_add (&n_calls, 1);
 
+  if (fault.only_cached && (fcntl (fd, F_GETFL) & O_DIRECT) != 0)
+    {
+      errno = EINVAL;
+      return -1;
+    }
   if (late && fault.act != NULL)
     fault.act ();
 
@@ -62,6 +69,17 @@ ssize_t
 pwrite (int fd, const void *data, size_t size, off_t offset)
 {
   return move (SYS_pwrite64, fd, (gpointer) data, size, offset);
+}
+
+ssize_t
+process_vm_writev (pid_t pid, const struct iovec *from, unsigned long n_from, const struct iovec *to,
+                   unsigned long n_to, unsigned long flags)
+{
+  if (!fault.only_cached)
+    return syscall (SYS_process_vm_writev, pid, from, n_from, to, n_to, flags);
+
+  errno = EFAULT;
+  return -1;
 }
 
 int
@@ -402,12 +420,53 @@ test_kill (void)
   g_assert_cmpuint (test_folder_count (folder), ==, has_unnamed_files (folder) ? 1 : 3);
 }
 
+/* The second file fails when the first is whole. Then the same batch succeeds, with nothing but pwrite() to help it. */
+static void
+test_batch (gconstpointer direct)
+{
+  const gsize size = 17 * MIB + 1;
+  g_autoptr (TestFolder) folder = test_folder_new (NULL);
+  g_autoptr (GBytes) old = test_random_bytes (10), bytes = test_random_bytes (size),
+                     start = g_bytes_new_from_bytes (bytes, 0, MIB);
+  g_autoptr (GFile) first = test_folder_file (folder, "first", old), second = test_folder_file (folder, "second", NULL);
+  g_autoptr (CumemMemory) memory = test_memory_new_with (CUMEM_MEMORY_KIND_DEVICE, bytes),
+                          part = test_view (memory, 0, MIB);
+  g_autoptr (CumemBatch) store = g_object_new (CUMEM_TYPE_BATCH, "direct", direct != NULL, "replace", TRUE, NULL);
+  g_autoptr (CumemBatch) load = g_object_new (CUMEM_TYPE_BATCH, "direct", direct != NULL, NULL);
+
+  test_ok (cumem_batch_add_store (store, first, 0, part, &error));
+  test_ok (cumem_batch_add_store (store, second, 0, memory, &error));
+  test_ok (cumem_batch_add_load (load, memory, second, 0, &error));
+
+  fault = (Fault){ .only_cached = TRUE, .code = ENOSPC };
+  test_fails_in (cumem_batch_run (store, NULL, NULL, NULL, NULL, &error), G_IO_ERROR, G_IO_ERROR_NO_SPACE, "*second*");
+  test_assert_file (first, old);
+  g_assert_cmpuint (test_folder_count (folder), ==, 1);
+
+  fault = (Fault){ .only_cached = TRUE, .stutters = TRUE };
+  test_ok (cumem_batch_run (store, NULL, NULL, NULL, NULL, &error));
+  test_assert_file (first, start);
+  test_assert_file (second, bytes);
+
+  fault = (Fault){ .only_cached = TRUE, .code = EIO };
+  test_fails_in (cumem_batch_run (load, NULL, NULL, NULL, NULL, &error), G_IO_ERROR, g_io_error_from_errno (EIO),
+                 "*second*");
+  test_ok (cumem_memory_set_uint8 (memory, 0, NULL, &error));
+
+  fault = (Fault){ .only_cached = TRUE, .stutters = TRUE };
+  test_ok (cumem_batch_run (load, NULL, NULL, NULL, NULL, &error));
+  test_assert_contents (memory, bytes);
+  fault = (Fault){ 0 };
+}
+
 int
 main (int argc, char **argv)
 {
   g_autoptr (GCancellable) shared = NULL;
 
   test_init (&argc, &argv);
+  /* Enough to write through a mapping. */
+  g_setenv ("CUMEM_THREADS", "6", FALSE);
   cancellable = shared = g_cancellable_new ();
 
   /* First, for it sets the environment, which no other thread may be reading. */
@@ -421,5 +480,7 @@ main (int argc, char **argv)
   test_add_for_kinds ("/file-faults/load-breaks", test_load_breaks);
   test_add_for_kinds ("/file-faults/save-breaks", test_save_breaks);
 
+  g_test_add_data_func ("/file-faults/batch/cached", NULL, test_batch);
+  g_test_add_data_func ("/file-faults/batch/direct", "", test_batch);
   return g_test_run ();
 }

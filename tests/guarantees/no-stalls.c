@@ -266,12 +266,15 @@ static void
 queue_on_pair (CumemMemory *to, CumemMemory *from)
 {
   g_autoptr (GBytes) pattern = test_random_bytes (4);
+  g_autoptr (CumemBatch) batch = cumem_batch_new ();
   CumemRange ranges[64];
 
   for (gsize i = 0; i < G_N_ELEMENTS (ranges); i++)
     ranges[i] = (CumemRange){ i * 48, i * 32, 16 };
 
   test_ok (cumem_memory_copy_ranges (to, from, ranges, G_N_ELEMENTS (ranges), stream, &error));
+  test_ok (cumem_batch_add_ranges (batch, to, from, ranges, G_N_ELEMENTS (ranges), &error));
+  test_ok (cumem_batch_run (batch, stream, NULL, NULL, NULL, &error));
   queue_on_tensors (to, from, pattern);
   test_ok (cumem_memory_set_uint64 (to, 0x0102030405060708, stream, &error));
   test_ok (cumem_memory_set_uint8 (from, 7, stream, &error));

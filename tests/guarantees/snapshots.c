@@ -55,6 +55,51 @@ test_later_kernels (gconstpointer data)
 }
 
 static void
+test_batch (void)
+{
+  enum
+  {
+    N = 40,
+    PART = 1001
+  };
+  g_autoptr (TestFolder) folder = test_folder_new (NULL);
+  g_autoptr (GFile) file = test_folder_file (folder, "saved", NULL);
+  g_autoptr (CumemStream) foreign = test_stream_new ();
+  g_autoptr (CumemBatch) batch = cumem_batch_new ();
+  g_autoptr (GAsyncResult) result = NULL;
+  g_autoptr (GBytes) expected = NULL;
+  guint8 bytes[N][PART];
+  CumemMemory *memories[N];
+  TestExport exports[N];
+
+  for (guint i = 0; i < N; i++)
+    {
+      memories[i] = test_memory_new (i % 4 == 0 ? CUMEM_MEMORY_KIND_PINNED : CUMEM_MEMORY_KIND_DEVICE, PART);
+      exports[i] = test_export (memories[i], foreign);
+      test_ok (cumem_batch_add_store (batch, file, (goffset) i * PART, memories[i], &error));
+      memset (bytes[i], (int) i, PART);
+    }
+
+  test_stall (foreign, STALL_MS);
+  for (guint i = 0; i < N; i++)
+    test_kernel_fill (foreign, memories[i], (guint8) i);
+  cumem_batch_run_async (batch, NULL, NULL, NULL, NULL, test_store_result, &result);
+  for (guint i = 0; i < N; i++)
+    test_kernel_fill (foreign, memories[i], 99);
+
+  test_ok (cumem_batch_run_finish (batch, test_await (&result), &error));
+  expected = g_bytes_new_static (bytes, sizeof bytes);
+  test_assert_file (file, expected);
+  for (guint i = 0; i < N; i++)
+    {
+      g_autoptr (CumemMemory) memory = memories[i];
+      g_auto (TestExport) export = exports[i];
+
+      test_assert_filled (memory, 99);
+    }
+}
+
+static void
 test_code_on_the_cpu (void)
 {
   g_autoptr (CumemMemory) memory = test_memory_new_filled (CUMEM_MEMORY_KIND_HOST, SIZE, 1);
@@ -163,6 +208,7 @@ main (int argc, char **argv)
                         test_later_kernels);
   g_test_add_data_func ("/snapshots/later-kernels/managed", GINT_TO_POINTER (CUMEM_MEMORY_KIND_MANAGED),
                         test_later_kernels);
+  g_test_add_func ("/snapshots/batch", test_batch);
   g_test_add_func ("/snapshots/code-on-the-cpu", test_code_on_the_cpu);
   g_test_add_func ("/snapshots/behind-a-write", test_behind_a_write);
   g_test_add_func ("/snapshots/writes-keep-stream-order", test_writes_keep_stream_order);

@@ -9,6 +9,7 @@ for (const Class of [Cumem.DeviceMemory, Cumem.PinnedMemory]) {
     for (const name of ['copy_from', 'set', 'write_bytes', 'read_bytes', 'load_file', 'save_file', 'synchronize'])
         Gio._promisify(Class.prototype, `${name}_async`);
 }
+Gio._promisify(Cumem.Batch.prototype, 'run_async');
 Gio._promisify(Cumem.Stream.prototype, 'synchronize_async');
 Gio._promisify(Cumem.Event.prototype, 'synchronize_async');
 
@@ -23,6 +24,19 @@ await run({
         });
         await memory.view(0, 2).copy_from_async(other.view(2, 2), null);
         assertEqual(decode(await memory.read_bytes_async(0, 4, null)), 'a!a!');
+    },
+
+    async 'batches'() {
+        const source = newMemory('abcd'), loaded = newMemory('....', Cumem.PinnedMemory);
+        const store = new Cumem.Batch({replace: true}), load = Cumem.Batch.new();
+        await withFile(async file => {
+            store.add_store(file, 1, source);
+            await store.run_async(null, null);
+            load.add_load_ranges_bytes(loaded, file, new Uint8Array(new BigUint64Array([0n, 3n, 2n, 2n, 1n, 1n]).buffer));
+            load.add_copy(loaded.view(3, 1), source.view(1, 1));
+            load.run(null, null, null);
+        });
+        assertEqual(contents(loaded), 'cdab');
     },
 
     async 'waiting for a memory, a stream and an event'() {

@@ -55,6 +55,20 @@ void test_ranges_on_a_stream () throws Error {
     assert_contents (destination, "cdab");
 }
 
+void test_batch () throws Error {
+    var batch = new Cumem.Batch () { direct = true };
+    var source = new Plain (4);
+    var whole = new Plain (4);
+    var turned = new Plain (4);
+
+    source.write_bytes (0, new Bytes ("abcd".data));
+    batch.add_copy (whole, source);
+    batch.add_ranges (turned, source, { { 0, 2, 2 }, { 2, 0, 2 } });
+    batch.run ();
+    assert_contents (whole, "abcd");
+    assert_contents (turned, "cdab");
+}
+
 void test_arrays () throws Error {
     var context = Cumem.Context.get_default ();
     var buffer = new Cumem.Buffer (context.get_pool (DEVICE));
@@ -203,6 +217,7 @@ int main (string[] arguments) {
     Environment.set_variable ("CUMEM_DRIVER", "emulated", false);
     Test.init (ref arguments);
     add ("/vala/own-classes", test_own_classes);
+    add ("/vala/batch", test_batch);
     add ("/vala/ranges-on-a-stream", test_ranges_on_a_stream);
     add ("/vala/arrays", test_arrays);
     add ("/vala/guard-ends-with-its-scope", test_guard_ends_with_its_scope);

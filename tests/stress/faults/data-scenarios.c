@@ -71,6 +71,36 @@ save_file (CumemContext *context, CumemStream *stream, GError **error)
   return check_saved (second, cumem_memory_save_file_finish (memory, test_await (&result), error));
 }
 
+/* Each route, with enough short entries for the staging ring's kernel, and a source that is written too. */
+static gboolean
+batch (CumemContext *context, CumemStream *stream, GError **error)
+{
+  g_autoptr (TemporaryFile) input = noisy_file_new (SMALL);
+  g_autoptr (TemporaryFile) output = noisy_file_new (10);
+  g_autoptr (CumemBatch) self = g_object_new (CUMEM_TYPE_BATCH, "replace", TRUE, NULL);
+  g_autoptr (CumemMemory) device = NULL, pinned = NULL, host = NULL;
+  g_autoptr (GAsyncResult) result = NULL;
+  CumemRange halves[2][64];
+
+  for (gsize i = 0, size = SMALL / 128; i < 128; i++)
+    halves[i % 2][i / 2] = (CumemRange){ i * size, i * size, size };
+
+  TRY (device = noisy_memory_new (context, CUMEM_MEMORY_KIND_DEVICE, SMALL, error));
+  TRY (pinned = test_memory_try_new (context, CUMEM_MEMORY_KIND_PINNED, SMALL, error));
+  TRY (host = test_memory_try_new (context, CUMEM_MEMORY_KIND_HOST, SMALL, error));
+  TRY (cumem_batch_add_store (self, output, 0, device, error) &&
+       cumem_batch_add_load_ranges (self, device, input, halves[0], 64, error) &&
+       cumem_batch_add_ranges (self, pinned, device, halves[1], 64, error) &&
+       cumem_batch_add_ranges (self, pinned, device, halves[0], 64, error) &&
+       cumem_batch_add_ranges (self, host, device, halves[1], 64, error) &&
+       cumem_batch_add_load_ranges (self, host, input, halves[0], 64, error));
+
+  TRY (check_saved (output, cumem_batch_run (self, stream, NULL, NULL, NULL, error)));
+  TRY (expect (device, noise, error) && expect (pinned, noise, error) && expect (host, noise, error));
+  cumem_batch_run_async (self, NULL, NULL, NULL, NULL, test_store_result, &result);
+  return cumem_batch_run_finish (self, test_await (&result), error) && expect (pinned, noise, error);
+}
+
 static gboolean
 expect_buffer (CumemBuffer *buffer, gsize size, GError **error)
 {
@@ -226,6 +256,7 @@ share_pinned (CumemContext *context, CumemStream *stream, GError **error)
 const Scenario data_scenarios[] = {
   { "load-file", load_file },
   { "save-file", save_file },
+  { "batch", batch },
   { "buffer-growth", buffer_growth },
   { "buffer-in-place", buffer_in_place },
   { "gio-streams", gio_streams },

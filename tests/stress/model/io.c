@@ -71,6 +71,124 @@ op_load (Worker *worker)
                                   pending_new_write (worker, &part, NULL, FALSE, cumem_memory_load_file_finish));
 }
 
+/* Batches */
+
+/* More entries than are claimed by their own bytes. */
+#define MAX_ENTRIES 14
+/* An async batch stays below that, so that the model knows which later calls follow it. */
+#define MAX_ASYNC_ENTRIES 7
+
+typedef struct
+{
+  Slot to;
+  Slot from; /* empty for a load */
+  guint8 *bytes;
+} Entry;
+
+static void
+entry_clear (gpointer data)
+{
+  Entry *entry = data;
+
+  slot_clear (&entry->to);
+  slot_clear (&entry->from);
+  g_free (entry->bytes);
+}
+
+/* Adds nothing if the destination that it picks is taken. */
+static void
+add_entry (Worker *worker, CumemBatch *batch, GArray *entries, gboolean loads)
+{
+  const Slot *source = pick_slot (worker);
+  Entry entry = { pick_any_part (worker, loads ? FILE_BYTES : source->size) };
+  const guint8 *bytes = g_bytes_get_data (worker->model->file_bytes, NULL);
+
+  for (guint i = 0; i < entries->len; i++)
+    if (slots_overlap (&entry.to, &g_array_index (entries, Entry, i).to))
+      {
+        entry_clear (&entry);
+        return;
+      }
+
+  if (loads)
+    {
+      goffset offset = (goffset) random_below (worker, FILE_BYTES - entry.to.size + 1);
+
+      test_ok (cumem_batch_add_load (batch, entry.to.memory, worker->model->file, offset, &error));
+      bytes += offset;
+    }
+  else
+    {
+      entry.from = pick_part (worker, source, entry.to.size);
+      test_ok (cumem_batch_add_copy (batch, entry.to.memory, entry.from.memory, &error));
+      bytes = entry.from.bytes;
+    }
+  entry.bytes = memcpy (g_malloc (entry.to.size + 1), bytes, entry.to.size);
+  g_array_append_val (entries, entry);
+}
+
+static void
+end_entries (GSList *pending, const char *call)
+{
+  for (GSList *link = pending; link != NULL; link = link->next)
+    if (((Pending *) link->data)->file != NULL)
+      check_saved (link->data, call);
+    else
+      pending_end (link->data);
+  g_slist_free (pending);
+}
+
+static void
+on_batch_done (GObject *source, GAsyncResult *result, gpointer pending)
+{
+  test_ok (cumem_batch_run_finish (CUMEM_BATCH (source), result, &error));
+  end_entries (pending, "batch_run_async");
+}
+
+void
+op_batch (Worker *worker)
+{
+  gboolean is_async = one_in (worker, 2), has_files = one_in (worker, 2);
+  g_autoptr (CumemBatch) batch =
+      g_object_new (CUMEM_TYPE_BATCH, "direct", one_in (worker, 8), "replace", one_in (worker, 2), NULL);
+  g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (Entry));
+  GSList *pending = NULL;
+
+  g_array_set_clear_func (entries, entry_clear);
+  for (gsize n = 1 + random_below (worker, is_async ? MAX_ASYNC_ENTRIES : MAX_ENTRIES); n > 0; n--)
+    add_entry (worker, batch, entries, has_files && one_in (worker, 2));
+
+  if (has_files)
+    {
+      g_autofree char *name = g_strdup_printf ("%u-%u", worker->index, worker->n_saves++);
+      g_auto (Slot) part = pick_any_part (worker, G_MAXSIZE);
+      Pending *store = pending_new_read (worker, &part);
+
+      store->file = test_folder_file (worker->model->folder, name, NULL);
+      test_ok (cumem_batch_add_store (batch, store->file, 0, part.memory, &error));
+      pending = g_slist_prepend (pending, store);
+    }
+
+  for (guint i = 0; i < entries->len; i++)
+    {
+      const Entry *entry = &g_array_index (entries, Entry, i);
+
+      memcpy (entry->to.bytes, entry->bytes, entry->to.size);
+      if (is_async)
+        pending = g_slist_prepend (
+            pending,
+            pending_new_write (worker, &entry->to, entry->from.memory != NULL ? &entry->from : NULL, FALSE, NULL));
+    }
+
+  if (is_async)
+    {
+      cumem_batch_run_async (batch, NULL, NULL, NULL, NULL, on_batch_done, pending);
+      return;
+    }
+  test_ok (cumem_batch_run (batch, pick_stream (worker), NULL, NULL, NULL, &error));
+  end_entries (pending, "batch_run");
+}
+
 /* GIO streams */
 
 static void

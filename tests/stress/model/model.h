@@ -162,6 +162,7 @@ void save_slot (Worker *worker, Slot *slot);
 void op_append (Worker *worker);
 void op_save (Worker *worker);
 void op_load (Worker *worker);
+void op_batch (Worker *worker);
 void op_input_stream (Worker *worker);
 void op_output_stream (Worker *worker);
 void op_raw_pointer (Worker *worker);

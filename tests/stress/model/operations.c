@@ -315,7 +315,7 @@ worker_run_operation (Worker *worker)
     { op_tensor, 25 },        { op_array, 15 },
     { op_import, 15 },        { op_export, 20 },
     { op_export_to_cpu, 5 },  { op_release, 5 },
-    { op_kernel, 200 },
+    { op_kernel, 200 },       { op_batch, 25 },
   };
   gsize total = 0;
   gsize i = 0;
