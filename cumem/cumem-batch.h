@@ -55,22 +55,31 @@ gsize cumem_batch_get_size (CumemBatch *self);
 CUMEM_AVAILABLE_IN_0_2
 gboolean cumem_batch_add_copy (CumemBatch *self, CumemMemory *destination, CumemMemory *source, GError **error);
 CUMEM_AVAILABLE_IN_0_2
-gboolean cumem_batch_add_ranges (CumemBatch *self, CumemMemory *destination, CumemMemory *source, const CumemRange *ranges, gsize n_ranges, GError **error);
+gboolean cumem_batch_add_ranges (CumemBatch *self, CumemMemory *destination, CumemMemory *source,
+                                 const CumemRange *ranges, gsize n_ranges, GError **error);
 CUMEM_AVAILABLE_IN_0_2
-gboolean cumem_batch_add_ranges_bytes (CumemBatch *self, CumemMemory *destination, CumemMemory *source, GBytes *ranges, GError **error);
+gboolean cumem_batch_add_ranges_bytes (CumemBatch *self, CumemMemory *destination, CumemMemory *source, GBytes *ranges,
+                                       GError **error);
 CUMEM_AVAILABLE_IN_0_2
-gboolean cumem_batch_add_load (CumemBatch *self, CumemMemory *destination, GFile *file, goffset file_offset, GError **error);
+gboolean cumem_batch_add_load (CumemBatch *self, CumemMemory *destination, GFile *file, goffset file_offset,
+                               GError **error);
 CUMEM_AVAILABLE_IN_0_2
-gboolean cumem_batch_add_load_ranges (CumemBatch *self, CumemMemory *destination, GFile *file, const CumemRange *ranges, gsize n_ranges, GError **error);
+gboolean cumem_batch_add_load_ranges (CumemBatch *self, CumemMemory *destination, GFile *file, const CumemRange *ranges,
+                                      gsize n_ranges, GError **error);
 CUMEM_AVAILABLE_IN_0_2
-gboolean cumem_batch_add_load_ranges_bytes (CumemBatch *self, CumemMemory *destination, GFile *file, GBytes *ranges, GError **error);
+gboolean cumem_batch_add_load_ranges_bytes (CumemBatch *self, CumemMemory *destination, GFile *file, GBytes *ranges,
+                                            GError **error);
 CUMEM_AVAILABLE_IN_0_2
-gboolean cumem_batch_add_store (CumemBatch *self, GFile *file, goffset file_offset, CumemMemory *source, GError **error);
+gboolean cumem_batch_add_store (CumemBatch *self, GFile *file, goffset file_offset, CumemMemory *source,
+                                GError **error);
 
 CUMEM_AVAILABLE_IN_0_2
-gboolean cumem_batch_run (CumemBatch *self, CumemStream *stream, GCancellable *cancellable, GFileProgressCallback progress, gpointer progress_data, GError **error);
+gboolean cumem_batch_run (CumemBatch *self, CumemStream *stream, GCancellable *cancellable,
+                          GFileProgressCallback progress, gpointer progress_data, GError **error);
 CUMEM_AVAILABLE_IN_0_2
-void cumem_batch_run_async (CumemBatch *self, GCancellable *cancellable, GFileProgressCallback progress, gpointer progress_data, GDestroyNotify progress_destroy, GAsyncReadyCallback callback, gpointer user_data);
+void cumem_batch_run_async (CumemBatch *self, GCancellable *cancellable, GFileProgressCallback progress,
+                            gpointer progress_data, GDestroyNotify progress_destroy, GAsyncReadyCallback callback,
+                            gpointer user_data);
 CUMEM_AVAILABLE_IN_0_2
 gboolean cumem_batch_run_finish (CumemBatch *self, GAsyncResult *result, GError **error);
 

@@ -93,7 +93,7 @@ test_batch (void)
   for (guint i = 0; i < N; i++)
     {
       g_autoptr (CumemMemory) memory = memories[i];
-      g_auto (TestExport) export = exports[i];
+      G_GNUC_UNUSED g_auto (TestExport) export = exports[i];
 
       test_assert_filled (memory, 99);
     }

@@ -132,7 +132,7 @@ append (CumemBatch *self, Side *to, Side *from, const guint8 *ranges, gsize n_ra
 static gboolean
 add_acquired (CumemBatch *self, Side *to, Side *from, gconstpointer ranges, gsize n_ranges, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   return check_room (self, MAX (n_ranges, 1), error) && append (self, to, from, ranges, n_ranges, error);
 }

@@ -34,7 +34,7 @@ blocks_new (void)
 static Run
 begin_reading (CumemBatch *self, GCancellable *cancellable, GFileProgressCallback progress, gpointer progress_data)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   self->n_readers++;
   return (Run){
@@ -47,7 +47,7 @@ begin_reading (CumemBatch *self, GCancellable *cancellable, GFileProgressCallbac
 static void
 end_reading (CumemBatch *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   self->n_readers--;
 }
@@ -81,7 +81,7 @@ acquire (CumemBatch *self, GPtrArray *blocks, GError **error)
 static gboolean
 check_overlaps (CumemBatch *self, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   return self->list.overwritten != NULL || cumem_transfer_list_check (&self->list, error);
 }

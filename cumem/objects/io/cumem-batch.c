@@ -222,6 +222,6 @@ cumem_batch_get_size (CumemBatch *self)
 {
   g_return_val_if_fail (CUMEM_IS_BATCH (self), 0);
 
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   return self->size;
 }

@@ -11,7 +11,8 @@ typedef struct
 } CumemCopy;
 
 /* No destination overlaps another, or a source. The meter is nullable. */
-gboolean cumem_copy_list (CumemOperation *op, const CumemCopy *copies, gsize n_copies, CumemMeter *meter, GError **error);
+gboolean cumem_copy_list (CumemOperation *op, const CumemCopy *copies, gsize n_copies, CumemMeter *meter,
+                          GError **error);
 
 /* The GPU on which all of them can be queued, or NULL. */
 CumemGpu *cumem_copy_list_get_queue_gpu (const CumemCopy *copies, gsize n_copies);

@@ -14,7 +14,8 @@
 /* No two threads fault in the same huge page, and a cancellation is noticed soon. */
 #define HOST_CHUNK_SIZE CUMEM_HUGE_PAGE_SIZE
 
-/* Each request to a disk costs CPU time, whatever its size. */
+/* Each request to a disk costs CPU time, whatever its size. 2 GiB in pieces of 256 KiB and 1 MiB: 1.55 and
+ * 1.61 GB/s, for 0.42 and 0.34 s of CPU time. */
 #define DIRECT_PIECE_SIZE ((gsize) 1 << 20)
 
 /* Below this size a segment is not worth a system call, or a copy by the driver, of its own. */
@@ -283,7 +284,7 @@ queue_slots (gpointer data, CUstream stream, guint64 slots, gsize position, gsiz
                                                        : !queue_copy (gpu, stream, &job, error))
         return FALSE;
     }
-  return launch_jobs (self, gpu, stream, error);
+  return self->jobs == NULL || launch_jobs (self, gpu, stream, error);
 }
 
 static gboolean

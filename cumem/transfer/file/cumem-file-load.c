@@ -53,7 +53,8 @@ read_fully (const CumemLoader *self, const Source *source, guint8 *data, gsize s
   for (gsize done = 0; done < size && offset + (goffset) done < source->end;)
     {
       goffset position = offset + (goffset) done;
-      gssize count = cumem_file_reader_read (source->reader, data + done, size - done, position, self->cancellable, error);
+      gssize count =
+          cumem_file_reader_read (source->reader, data + done, size - done, position, self->cancellable, error);
 
       if (count < 0)
         return FALSE;
@@ -117,9 +118,10 @@ check_extent (const Source *source, const CumemExtent *extent, GError **error)
                  extent->span.size, extent->offset, reader->name, length);
   else if (extent->span.size > 0 && extent->offset < source->end && cumem_file_reader_is_sequential (reader) &&
            !can_seek (reader))
-    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-                 _ ("Cannot load the byte at offset %" PRId64 " of “%s” twice: it is a pipe or stream that cannot seek"),
-                 extent->offset, reader->name);
+    g_set_error (
+        error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+        _ ("Cannot load the byte at offset %" PRId64 " of “%s” twice: it is a pipe or stream that cannot seek"),
+        extent->offset, reader->name);
   else
     return TRUE;
   return FALSE;
@@ -131,7 +133,8 @@ open_source (CumemLoader *self, const CumemExtent *first, const CumemExtent *end
 {
   Source *source = &self->sources[first->file];
 
-  *source = (Source){ cumem_file_reader_open (self->files->pdata[first->file], self->cancellable, error), first->offset };
+  *source =
+      (Source){ cumem_file_reader_open (self->files->pdata[first->file], self->cancellable, error), first->offset };
   if (source->reader == NULL)
     return FALSE;
 

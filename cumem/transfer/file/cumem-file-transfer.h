@@ -35,5 +35,5 @@ typedef struct
 } CumemFileIo;
 
 /* For sorted extents, in a host step of an operation. */
-gboolean cumem_file_transfer (const CumemExtent *first, const CumemExtent *end, const CumemFileIo *io, CumemMeter *meter,
-                              GError **error);
+gboolean cumem_file_transfer (const CumemExtent *first, const CumemExtent *end, const CumemFileIo *io,
+                              CumemMeter *meter, GError **error);

@@ -18,7 +18,8 @@ CumemFileWriter *cumem_file_writer_open (GFile *file, const CumemExtent *first, 
 /* How many threads can usefully write at once, or 0 for any number. With 1 the offsets must rise. */
 guint cumem_file_writer_get_max_threads (const CumemFileWriter *self);
 
-gboolean cumem_file_writer_write (CumemFileWriter *self, const guint8 *bytes, gsize size, goffset offset, GError **error);
+gboolean cumem_file_writer_write (CumemFileWriter *self, const guint8 *bytes, gsize size, goffset offset,
+                                  GError **error);
 
 /* Gives the descriptors back, before the commit. That commits a file that is not native. */
 gboolean cumem_file_writer_close (CumemFileWriter *self, GError **error);

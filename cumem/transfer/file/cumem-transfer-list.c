@@ -158,7 +158,7 @@ load_early (CumemOperation *op, GArray *loads, CumemLoader *loader, CumemStorer 
 {
   g_autoptr (GArray) early = g_array_new (FALSE, FALSE, sizeof (CumemExtent));
   g_autoptr (GArray) late = g_array_new (FALSE, FALSE, sizeof (CumemExtent));
-  CumemSpan scratch;
+  CumemSpan scratch = { 0 };
   gsize size = 0;
 
   for (guint i = 0; i < loads->len; i++)
