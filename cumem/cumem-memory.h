@@ -148,6 +148,8 @@ CUMEM_AVAILABLE_IN_0_1
 gpointer cumem_memory_map (CumemMemory *self, CumemAccess access, GError **error);
 CUMEM_AVAILABLE_IN_0_1
 guint64 cumem_memory_map_address (CumemMemory *self, CumemAccess access, GError **error);
+CUMEM_AVAILABLE_IN_0_2
+GBytes *cumem_memory_map_bytes (CumemMemory *self, GError **error);
 CUMEM_AVAILABLE_IN_0_1
 void cumem_memory_unmap (CumemMemory *self, CumemAccess access);
 CUMEM_AVAILABLE_IN_0_1

@@ -6,6 +6,7 @@
 
 #include <cumem/cumem-dtype.h>
 #include <cumem/cumem-memory.h>
+#include <cumem/cumem-pool.h>
 
 G_BEGIN_DECLS
 
@@ -34,6 +35,9 @@ CumemTensor *cumem_tensor_new (CumemMemory *memory, CumemDType dtype, const gint
 CUMEM_AVAILABLE_IN_0_1
 CumemTensor *cumem_tensor_new_strided (CumemMemory *memory, CumemDType dtype, const gint64 *shape, gsize rank,
                                        const gint64 *strides, gsize n_strides, gsize offset, GError **error);
+CUMEM_AVAILABLE_IN_0_2
+CumemTensor *cumem_tensor_new_empty (CumemPool *pool, CumemDType dtype, const gint64 *shape, gsize rank,
+                                     CumemStream *stream, GError **error);
 CUMEM_AVAILABLE_IN_0_1
 CumemTensor *cumem_tensor_new_pitched (CumemContext *context, CumemDType dtype, const gint64 *shape, gsize rank,
                                        GError **error);
@@ -75,6 +79,27 @@ CumemTensor *cumem_tensor_transpose (CumemTensor *self, guint axis, guint other_
 
 CUMEM_AVAILABLE_IN_0_1
 gboolean cumem_tensor_copy_from (CumemTensor *self, CumemTensor *source, CumemStream *stream, GError **error);
+CUMEM_AVAILABLE_IN_0_2
+void cumem_tensor_copy_from_async (CumemTensor *self, CumemTensor *source, GCancellable *cancellable,
+                                   GAsyncReadyCallback callback, gpointer user_data);
+CUMEM_AVAILABLE_IN_0_2
+gboolean cumem_tensor_copy_from_finish (CumemTensor *self, GAsyncResult *result, GError **error);
+
+CUMEM_AVAILABLE_IN_0_2
+gboolean cumem_tensor_write_bytes (CumemTensor *self, GBytes *bytes, GError **error);
+CUMEM_AVAILABLE_IN_0_2
+void cumem_tensor_write_bytes_async (CumemTensor *self, GBytes *bytes, GCancellable *cancellable,
+                                     GAsyncReadyCallback callback, gpointer user_data);
+CUMEM_AVAILABLE_IN_0_2
+gboolean cumem_tensor_write_bytes_finish (CumemTensor *self, GAsyncResult *result, GError **error);
+CUMEM_AVAILABLE_IN_0_2
+GBytes *cumem_tensor_read_bytes (CumemTensor *self, GError **error);
+CUMEM_AVAILABLE_IN_0_2
+void cumem_tensor_read_bytes_async (CumemTensor *self, GCancellable *cancellable, GAsyncReadyCallback callback,
+                                    gpointer user_data);
+CUMEM_AVAILABLE_IN_0_2
+GBytes *cumem_tensor_read_bytes_finish (CumemTensor *self, GAsyncResult *result, GError **error);
+
 CUMEM_AVAILABLE_IN_0_1
 gboolean cumem_tensor_set (CumemTensor *self, GBytes *pattern, CumemStream *stream, GError **error);
 CUMEM_AVAILABLE_IN_0_1

@@ -135,7 +135,7 @@ endif
 vapigen = find_program('vapigen', required: get_option('vapi').require(build_gir, error_message: 'it needs introspection'))
 if vapigen.found()
   cumem_vapi = gnome.generate_vapi(api_name,
-    sources: cumem_gir[0],
+    sources: [cumem_gir[0], 'Cumem-1.0-custom.vala'],
     packages: ['gio-2.0'],
     metadata_dirs: meson.current_source_dir(),
     install: true,

@@ -223,6 +223,37 @@ test_write_from_mapped (void)
   test_assert_filled (pinned, 1);
 }
 
+static void
+test_map_bytes (CumemMemoryKind kind)
+{
+  g_autoptr (GBytes) contents = test_random_bytes (MIB);
+  g_autoptr (CumemMemory) memory = test_memory_new_with (kind, contents);
+  g_autoptr (CumemMemory) empty = test_view (memory, 5, 0);
+  g_autoptr (GBytes) bytes = NULL, no_bytes = NULL;
+
+  if (kind == CUMEM_MEMORY_KIND_DEVICE)
+    {
+      test_fails (cumem_memory_map_bytes (memory, &error), CUMEM_ERROR_NOT_SUPPORTED);
+      return;
+    }
+
+  test_ok (no_bytes = cumem_memory_map_bytes (empty, &error));
+  g_assert_cmpuint (g_bytes_get_size (no_bytes), ==, 0);
+  g_clear_pointer (&no_bytes, g_bytes_unref);
+  g_clear_object (&empty);
+
+  test_ok (bytes = cumem_memory_map_bytes (memory, &error));
+  g_assert_cmpuint ((guintptr) g_bytes_get_data (bytes, NULL), ==, cumem_memory_get_address (memory));
+  test_fails (cumem_memory_set_uint8 (memory, 0, NULL, &error), CUMEM_ERROR_BUSY);
+  g_clear_pointer (&bytes, g_bytes_unref);
+  test_ok (cumem_memory_write_bytes (memory, 0, contents, &error));
+
+  test_ok (bytes = cumem_memory_map_bytes (memory, &error));
+  g_clear_object (&memory);
+  memory = test_memory_new_filled (kind, MIB, 0);
+  g_assert_true (g_bytes_equal (bytes, contents));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -237,5 +268,6 @@ main (int argc, char **argv)
   g_test_add_func ("/brackets/bad-brackets", test_bad_brackets);
   g_test_add_func ("/brackets/write-from-mapped", test_write_from_mapped);
 
+  test_add_for_kinds ("/brackets/map-bytes", test_map_bytes);
   return g_test_run ();
 }

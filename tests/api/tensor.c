@@ -41,7 +41,7 @@ check_set (CumemTensor *tensor, gsize length, CumemStream *stream)
 static void
 test_dtypes (void)
 {
-  static const gsize sizes[] = { 1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 8, 8, 16, 1, 1 };
+  static const gsize sizes[] = { 1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 8, 8, 16, 1, 1, 1, 1, 1, 1 };
   CumemDType parsed = 0;
 
   for (CumemDType dtype = 0; dtype < G_N_ELEMENTS (sizes); dtype++)
@@ -358,10 +358,86 @@ test_uninitialised (void)
   test_fails (cumem_tensor_slice (bare, 0, 0, 0, 1, &error), CUMEM_ERROR_CLOSED);
   test_fails (cumem_tensor_set (bare, pattern, NULL, &error), CUMEM_ERROR_CLOSED);
   test_fails (cumem_tensor_copy_from (good, bare, NULL, &error), CUMEM_ERROR_CLOSED);
+  test_fails (cumem_tensor_read_bytes (bare, &error), CUMEM_ERROR_CLOSED);
+  test_fails (cumem_tensor_write_bytes (bare, pattern, &error), CUMEM_ERROR_CLOSED);
   test_fails (cumem_tensor_to_dlpack (bare, 0, NULL, &error), CUMEM_ERROR_CLOSED);
   test_fails (cumem_export_new_for_cpu (bare, &error), CUMEM_ERROR_CLOSED);
   test_fails (cumem_export_new_for_cuda (bare, NULL, &error), CUMEM_ERROR_CLOSED);
   cumem_tensor_close (bare);
+}
+
+static void
+test_empty (void)
+{
+  CumemPool *pool = cumem_context_get_pool (test_context (), CUMEM_MEMORY_KIND_PINNED);
+  g_autoptr (CumemTensor) tensor = NULL;
+
+  test_ok (tensor = cumem_tensor_new_empty (pool, F32, SHAPE (3, 5), NULL, &error));
+  assert_layout (tensor, SHAPE (3, 5), SHAPE (20, 4), 0);
+  g_assert_true (CUMEM_IS_PINNED_MEMORY (cumem_tensor_get_memory (tensor)));
+  g_assert_cmpuint (cumem_memory_get_size (cumem_tensor_get_memory (tensor)), ==, 60);
+  test_fails (cumem_tensor_new_empty (pool, F32, SHAPE (3, -5), NULL, &error), CUMEM_ERROR_INVALID_ARGUMENT);
+  test_fails (cumem_tensor_new_empty (pool, F32, SHAPE (1 << 25, 1 << 25), NULL, &error), CUMEM_ERROR_OUT_OF_MEMORY);
+}
+
+static void
+check_bytes (CumemTensor *tensor)
+{
+  gsize size = cumem_tensor_get_n_elements (tensor) * sizeof (float);
+  g_autoptr (GBytes) first = test_random_bytes (size), second = test_random_bytes (size);
+  g_autoptr (GBytes) too_long = test_random_bytes (size + 4);
+  g_autoptr (GBytes) expected = size > 0 ? test_tensor_expect (tensor, first) : test_tensor_read_memory (tensor);
+  g_autoptr (GBytes) before = NULL, after = NULL;
+  g_autoptr (GAsyncResult) reading = NULL, writing = NULL;
+
+  test_ok (cumem_tensor_write_bytes (tensor, first, &error));
+  test_fails (cumem_tensor_write_bytes (tensor, too_long, &error), CUMEM_ERROR_SIZE_MISMATCH);
+  test_assert_contents (cumem_tensor_get_memory (tensor), expected);
+
+  /* Each takes its place in call order when it starts. */
+  cumem_tensor_read_bytes_async (tensor, NULL, test_store_result, &reading);
+  cumem_tensor_write_bytes_async (tensor, second, NULL, test_store_result, &writing);
+  test_ok (after = cumem_tensor_read_bytes (tensor, &error));
+  test_ok (before = cumem_tensor_read_bytes_finish (tensor, test_await (&reading), &error));
+  test_ok (cumem_tensor_write_bytes_finish (tensor, test_await (&writing), &error));
+  g_assert_true (g_bytes_equal (before, first));
+  g_assert_true (g_bytes_equal (after, second));
+}
+
+static void
+test_bytes (CumemMemoryKind kind)
+{
+  g_autoptr (CumemTensor) packed = test_tensor_new (kind, F32, SHAPE (1025, 768));
+  g_autoptr (CumemTensor) scattered = test_tensor_new_scattered (kind, F32, SHAPE (7, 30, 11));
+  g_autoptr (CumemTensor) empty = test_tensor_new (kind, F32, SHAPE (4, 0));
+
+  check_bytes (packed);
+  check_bytes (scattered);
+  check_bytes (empty);
+}
+
+static void
+test_copy_async (CumemMemoryKind to, CumemMemoryKind from)
+{
+  g_autoptr (CumemTensor) source = test_tensor_new_scattered (from, F32, SHAPE (9, 40, 5));
+  g_autoptr (CumemTensor) destination = test_tensor_new_scattered (to, F32, SHAPE (9, 40, 5));
+  g_autoptr (CumemTensor) other_shape = test_tensor_new (from, F32, SHAPE (9, 40));
+  g_autoptr (GBytes) elements = test_tensor_gather (source);
+  g_autoptr (GBytes) expected = test_tensor_expect (destination, elements);
+  g_autoptr (GAsyncResult) copied = NULL, refused = NULL, cancelled = NULL;
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+
+  cumem_tensor_copy_from_async (destination, source, NULL, test_store_result, &copied);
+  test_ok (cumem_memory_set_uint8 (cumem_tensor_get_memory (source), 0, NULL, &error));
+  cumem_tensor_copy_from_async (destination, other_shape, NULL, test_store_result, &refused);
+  g_cancellable_cancel (cancellable);
+  cumem_tensor_copy_from_async (destination, source, cancellable, test_store_result, &cancelled);
+
+  test_ok (cumem_tensor_copy_from_finish (destination, test_await (&copied), &error));
+  test_fails (cumem_tensor_copy_from_finish (destination, test_await (&refused), &error), CUMEM_ERROR_SIZE_MISMATCH);
+  test_fails_in (cumem_tensor_copy_from_finish (destination, test_await (&cancelled), &error), G_IO_ERROR,
+                 G_IO_ERROR_CANCELLED, "?*");
+  test_assert_contents (cumem_tensor_get_memory (destination), expected);
 }
 
 int
@@ -375,6 +451,9 @@ main (int argc, char **argv)
   g_test_add_func ("/tensor/views", test_views);
   g_test_add_func ("/tensor/pitched", test_pitched);
   test_add_for_pairs ("/tensor/copy", test_copy);
+  test_add_for_pairs ("/tensor/copy-async", test_copy_async);
+  test_add_for_kinds ("/tensor/bytes", test_bytes);
+  g_test_add_func ("/tensor/empty", test_empty);
   test_add_for_kinds ("/tensor/set", test_set);
   test_add_for_kinds ("/tensor/source-overlaps", test_source_overlaps);
   g_test_add_func ("/tensor/destination-overlaps", test_destination_overlaps);

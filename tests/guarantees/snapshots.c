@@ -100,6 +100,26 @@ test_batch (void)
 }
 
 static void
+test_later_kernels_on_a_tensor (void)
+{
+  const gint64 count = SIZE / 2, stride = 2;
+  g_autoptr (CumemStream) foreign = test_stream_new ();
+  g_autoptr (CumemMemory) memory = test_memory_new (CUMEM_MEMORY_KIND_DEVICE, SIZE);
+  g_autoptr (CumemTensor) odd = cumem_tensor_new_strided (memory, CUMEM_DTYPE_UINT8, &count, 1, &stride, 1, 1, NULL);
+  g_autoptr (GBytes) bytes = NULL, ones = filled_bytes (count, 1);
+  g_autoptr (GAsyncResult) read = NULL;
+  g_auto (TestExport) export = test_export (memory, foreign);
+
+  test_stall (foreign, STALL_MS);
+  test_kernel_fill (foreign, memory, 1);
+  cumem_tensor_read_bytes_async (odd, NULL, test_store_result, &read);
+  test_kernel_fill (foreign, memory, 2);
+
+  test_ok (bytes = cumem_tensor_read_bytes_finish (odd, test_await (&read), &error));
+  g_assert_true (g_bytes_equal (bytes, ones));
+}
+
+static void
 test_code_on_the_cpu (void)
 {
   g_autoptr (CumemMemory) memory = test_memory_new_filled (CUMEM_MEMORY_KIND_HOST, SIZE, 1);
@@ -209,6 +229,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/snapshots/later-kernels/managed", GINT_TO_POINTER (CUMEM_MEMORY_KIND_MANAGED),
                         test_later_kernels);
   g_test_add_func ("/snapshots/batch", test_batch);
+  g_test_add_func ("/snapshots/later-kernels/tensor", test_later_kernels_on_a_tensor);
   g_test_add_func ("/snapshots/code-on-the-cpu", test_code_on_the_cpu);
   g_test_add_func ("/snapshots/behind-a-write", test_behind_a_write);
   g_test_add_func ("/snapshots/writes-keep-stream-order", test_writes_keep_stream_order);

@@ -32,7 +32,7 @@ class Counting : Object, Cumem.Memory {
 }
 
 void assert_contents (Cumem.Memory memory, string expected) throws Error {
-    assert_true (memory.read_bytes (0, memory.get_size ()).compare (new Bytes (expected.data)) == 0);
+    assert_true (memory.read_bytes (0, memory.size).compare (new Bytes (expected.data)) == 0);
 }
 
 void test_own_classes () throws Error {
@@ -42,6 +42,7 @@ void test_own_classes () throws Error {
     counting.set_uint8 ('a');
     plain.copy_from (counting);
     assert_true (counting.fills == 1);
+    assert_true (plain.size == plain.get_size () && plain.context == Cumem.Context.get_default ());
     assert_contents (plain, "aaaa");
 }
 

@@ -218,6 +218,47 @@ cumem_memory_end_access (CumemMemory *self, CumemAccess access, CumemStream *str
   return close_stored_bracket (self, access, stream, FALSE, error);
 }
 
+static CumemAccessGuard *
+open_guard (CumemMemory *memory, CumemAccess access, CumemStream *stream, gboolean is_map, GError **error)
+{
+  CumemAccessGuard guard = { .bracket = open_bracket (memory, access, stream, is_map, error) };
+
+  if (guard.bracket == NULL)
+    return NULL;
+
+  guard.context = g_object_ref (cumem_memory_get_context (memory));
+  return g_memdup2 (&guard, sizeof guard);
+}
+
+/**
+ * cumem_memory_map_bytes:
+ * @self: memory that the CPU can touch
+ * @error: return location for a #GError
+ *
+ * Gives the contents without a copy. The result is a map for reading that lasts until it is dropped, on any thread, and
+ * may outlive @self. So the bytes cannot change: meanwhile calls that write them fail with %CUMEM_ERROR_BUSY. For a
+ * part, map a view.
+ *
+ * Fails as cumem_memory_map() does.
+ *
+ * Returns: (transfer full): the bytes
+ * Since: 0.2
+ */
+GBytes *
+cumem_memory_map_bytes (CumemMemory *self, GError **error)
+{
+  CumemAccessGuard *guard;
+
+  g_return_val_if_fail (CUMEM_IS_MEMORY (self), NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
+  guard = open_guard (self, CUMEM_ACCESS_READ, NULL, TRUE, error);
+  if (guard == NULL)
+    return NULL;
+  return g_bytes_new_with_free_func (cumem_span_get_pointer (&guard->bracket->span), guard->bracket->span.size,
+                                     (GDestroyNotify) cumem_access_guard_free, guard);
+}
+
 /**
  * cumem_access_guard_new: (skip)
  * @memory: a memory
@@ -241,18 +282,11 @@ cumem_memory_end_access (CumemMemory *self, CumemAccess access, CumemStream *str
 CumemAccessGuard *
 cumem_access_guard_new (CumemMemory *memory, CumemAccess access, CumemStream *stream, GError **error)
 {
-  CumemAccessGuard guard;
-
   g_return_val_if_fail (CUMEM_IS_MEMORY (memory), NULL);
   g_return_val_if_fail (stream == NULL || CUMEM_IS_STREAM (stream), NULL);
   g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
-  guard.bracket = open_bracket (memory, access, stream, FALSE, error);
-  if (guard.bracket == NULL)
-    return NULL;
-
-  guard.context = g_object_ref (cumem_memory_get_context (memory));
-  return g_memdup2 (&guard, sizeof guard);
+  return open_guard (memory, access, stream, FALSE, error);
 }
 
 /**

@@ -17,12 +17,24 @@ prepare_write (CumemMemoryTransfer *transfer, CumemMemory *self, gsize offset, g
   return TRUE;
 }
 
+typedef struct
+{
+  gsize size;
+  gboolean *untouched;
+} Request;
+
 static gpointer
 allocate_bytes (gpointer data, GError **error)
 {
-  CumemMemoryTransfer *transfer = data;
+  const Request *request = data;
 
-  return cumem_host_bytes_new (transfer->source.size, &transfer->to_fresh_pages, error);
+  return cumem_host_bytes_new (request->size, request->untouched, error);
+}
+
+GBytes *
+cumem_result_bytes_new (CumemGpu *gpu, gsize size, gboolean *untouched, GError **error)
+{
+  return cumem_reclaim_and_retry (gpu, CUMEM_MEMORY_KIND_HOST, allocate_bytes, &(Request){ size, untouched }, error);
 }
 
 static GBytes *
@@ -33,8 +45,7 @@ prepare_read_bytes (CumemMemoryTransfer *transfer, CumemMemory *self, gsize offs
   if (!cumem_memory_acquire_range (self, CUMEM_ACCESS_READ, offset, size, &transfer->source, error))
     return NULL;
 
-  bytes =
-      cumem_reclaim_and_retry (transfer->source.block->gpu, CUMEM_MEMORY_KIND_HOST, allocate_bytes, transfer, error);
+  bytes = cumem_result_bytes_new (transfer->source.block->gpu, size, &transfer->to_fresh_pages, error);
   if (bytes != NULL)
     transfer->destination = (CumemSpan){ NULL, (guintptr) g_bytes_get_data (bytes, NULL), size };
   return bytes;

@@ -41,3 +41,6 @@ gboolean cumem_memory_ensure_error (CumemMemory *self, const char *method, gbool
  * Takes a reference to the task. */
 typedef gboolean (*CumemMethod) (CumemMemory *self, gpointer argument, CumemStream *stream, GError **error);
 void cumem_memory_start_override (CumemMemory *self, CumemMethod method, gpointer argument, GTask *task);
+
+/* cumem_host_bytes_new(), which empties the GPU's caches if the RAM is full. */
+GBytes *cumem_result_bytes_new (CumemGpu *gpu, gsize size, gboolean *untouched, GError **error);

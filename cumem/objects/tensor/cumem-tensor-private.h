@@ -36,3 +36,22 @@ cumem_held_layout_clear (CumemHeldLayout *self)
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (CumemHeldLayout, cumem_held_layout_clear)
+
+/* One copy between tensors, which holds its members. */
+typedef struct
+{
+  CumemTensor *destination, *source;
+  GBytes *bytes;           /* nullable; what one of the two describes */
+  gboolean to_bytes;       /* that is the destination */
+  gboolean to_fresh_pages; /* whose pages are still to be faulted in */
+
+  /*< private >*/
+  CumemLayout to, from;
+} CumemTensorCopy;
+
+void cumem_tensor_copy_clear (CumemTensorCopy *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (CumemTensorCopy, cumem_tensor_copy_clear)
+
+gboolean cumem_tensor_copy_run (CumemTensorCopy *self, CumemStream *stream, GError **error);
+/* Moves the members into the task's data, a CumemTensorCopy, and takes the reference to the task. */
+void cumem_tensor_copy_start (CumemTensorCopy *self, GTask *task);

@@ -274,6 +274,41 @@ cumem_tensor_new_strided (CumemMemory *memory, CumemDType dtype, const gint64 *s
 }
 
 /**
+ * cumem_tensor_new_empty:
+ * @pool: where the memory comes from, which decides its kind
+ * @dtype: the type of the elements
+ * @shape: (array length=rank): the length of each axis
+ * @rank: the number of axes
+ * @stream: (nullable): as for cumem_pool_alloc()
+ * @error: return location for a #GError
+ *
+ * Makes a tensor with packed elements in C order, in new memory whose contents are undefined.
+ *
+ * Fails as cumem_tensor_new() and cumem_pool_alloc() do.
+ *
+ * Returns: (transfer full): the tensor
+ * Since: 0.2
+ */
+CumemTensor *
+cumem_tensor_new_empty (CumemPool *pool, CumemDType dtype, const gint64 *shape, gsize rank, CumemStream *stream,
+                        GError **error)
+{
+  CumemLayout layout;
+  CumemMemory *memory;
+
+  g_return_val_if_fail (CUMEM_IS_POOL (pool), NULL);
+  g_return_val_if_fail (shape != NULL || rank == 0, NULL);
+  g_return_val_if_fail (stream == NULL || CUMEM_IS_STREAM (stream), NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
+  if (!cumem_dtype_check (dtype, error) ||
+      !cumem_layout_init (&layout, cumem_dtype_get_size (dtype), shape, rank, NULL, 0, error))
+    return NULL;
+  memory = cumem_pool_alloc (pool, layout.span.size, CUMEM_ALLOC_FLAGS_NONE, stream, error);
+  return memory != NULL ? cumem_tensor_new_take (memory, dtype, &layout) : NULL;
+}
+
+/**
  * cumem_tensor_new_pitched:
  * @context: the context to allocate in
  * @dtype: the type of the elements
