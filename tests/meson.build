@@ -39,6 +39,7 @@ public_tests = {
   'fill': 'api/fill.c',
   'gio-streams': 'api/gio-streams.c',
   'memory': 'api/memory.c',
+  'notify': 'api/notify.c',
   'pool': 'api/pool.c',
   'pool-carving': 'api/pool-carving.c',
   'ranges': 'api/ranges.c',

@@ -1,6 +1,7 @@
 public_sources += files('cumem-error.c', 'cumem-interrupt.c')
 
 inner_sources += files(
+  'cumem-figures.c',
   'cumem-process.c',
   'cumem-range-tree.c',
   'cumem-settings.c',

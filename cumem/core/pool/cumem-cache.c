@@ -28,6 +28,7 @@ struct _CumemCache
 
   guint64 limit, max_cached, peak; /* atomic */
   int closed;                      /* atomic */
+  CumemFigures *figures;           /* atomic, nullable */
 
   char padding[64];     /* every allocation writes what follows, and only reads what precedes */
   guint64 used, cached; /* atomic; `used` includes the allocations in progress */
@@ -44,6 +45,12 @@ static guint64
 load (const guint64 *counter)
 {
   return __atomic_load_n (counter, __ATOMIC_SEQ_CST);
+}
+
+static void
+report_change (CumemCache *self)
+{
+  cumem_figures_changed (g_atomic_pointer_get (&self->figures));
 }
 
 static guint64
@@ -67,6 +74,7 @@ cache_unref (CumemBlockOwner *owner)
   if (!g_atomic_ref_count_dec (&self->refs))
     return;
 
+  g_clear_pointer (&self->figures, cumem_figures_unref);
   g_clear_pointer (&self->heap, cumem_heap_free);
   cumem_free_list_clear (&self->free_list);
   cumem_gpu_unref (self->gpu);
@@ -104,6 +112,7 @@ evict (CumemCache *self, guint64 keep, GQueue *evicted)
     }
   else if (load (&self->cached) > keep)
     cumem_heap_shrink (self->heap, keep, evicted);
+  report_change (self);
 
   while (evicted->length > 0)
     {
@@ -229,12 +238,14 @@ end_reservation (CumemCache *self, gsize size, CumemBlock *block)
   if (block == NULL)
     {
       __atomic_sub_fetch (&self->used, size, __ATOMIC_SEQ_CST);
+      report_change (self);
       return;
     }
 
   while (peak < used &&
          !__atomic_compare_exchange_n (&self->peak, &peak, used, TRUE, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
     ;
+  report_change (self);
   block->cached.charge += size;
   if (block->pool == NULL)
     adopt_block (self, block);
@@ -446,6 +457,20 @@ cumem_cache_get_stats (CumemCache *self, CumemCacheStats *stats)
                               load (&self->peak) };
 }
 
+CumemFigures *
+cumem_cache_start_figures (CumemCache *self, gpointer pool, GParamSpec *const *properties)
+{
+  const CumemFigure list[] = { { properties[0], &self->used },
+                               { properties[1], &self->cached },
+                               { properties[2], &self->peak } };
+  g_autoptr (GMainContext) context = g_main_context_ref_thread_default ();
+  CumemFigures *figures = cumem_figures_start (pool, context, list, G_N_ELEMENTS (list));
+
+  if (g_atomic_pointer_compare_and_exchange (&self->figures, NULL, figures))
+    cumem_figures_ref (figures);
+  return figures;
+}
+
 static void
 set_bound (CumemCache *self, guint64 *bound, guint64 value)
 {
@@ -472,6 +497,7 @@ void
 cumem_cache_reset_peak (CumemCache *self)
 {
   __atomic_store_n (&self->peak, load (&self->used), __ATOMIC_SEQ_CST);
+  report_change (self);
 }
 
 CumemExportScope

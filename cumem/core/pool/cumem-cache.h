@@ -1,6 +1,7 @@
 /* Allocates blocks of one kind, counts them and keeps the dropped ones for reuse: the implementation of CumemPool. */
 #pragma once
 
+#include "cumem/base/cumem-figures.h"
 #include "cumem/core/order/cumem-block.h"
 
 typedef struct _CumemCache CumemCache;
@@ -29,6 +30,8 @@ void cumem_cache_exclude (CumemBlock *block);
 
 gboolean cumem_cache_trim (CumemCache *self, GError **error);
 void cumem_cache_get_stats (CumemCache *self, CumemCacheStats *stats);
+/* Starts notifying the pool's properties for `used`, `cached` and `peak`, in that order. */
+CumemFigures *cumem_cache_start_figures (CumemCache *self, gpointer pool, GParamSpec *const *properties);
 void cumem_cache_set_limit (CumemCache *self, guint64 limit);
 void cumem_cache_set_max_cached (CumemCache *self, guint64 max_cached);
 void cumem_cache_reset_peak (CumemCache *self);

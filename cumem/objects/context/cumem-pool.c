@@ -45,6 +45,7 @@ struct _CumemPool
   CumemContext *context;
   CumemMemoryKind kind;
   CumemCache *cache;
+  CumemFigures *figures;
   gboolean holds_context, owns_cache;
   CumemCacheStats early; /* the limits that were set before initialisation */
   gboolean has_early_max_cached;
@@ -93,6 +94,7 @@ initable_init (GInitable *initable, GCancellable *cancellable, GError **error)
   cumem_cache_set_export_scope (self->cache, self->early_export_scope);
   if (self->has_early_max_cached)
     cumem_cache_set_max_cached (self->cache, self->early.max_cached);
+  self->figures = cumem_cache_start_figures (self->cache, self, &properties[PROP_USED]);
   return TRUE;
 }
 
@@ -104,6 +106,13 @@ initable_iface_init (GInitableIface *iface)
 
 G_DEFINE_FINAL_TYPE_WITH_CODE (CumemPool, cumem_pool, G_TYPE_OBJECT,
                                G_IMPLEMENT_INTERFACE (G_TYPE_INITABLE, initable_iface_init))
+
+static void
+cumem_pool_dispose (GObject *object)
+{
+  g_clear_pointer (&CUMEM_POOL (object)->figures, cumem_figures_stop);
+  G_OBJECT_CLASS (cumem_pool_parent_class)->dispose (object);
+}
 
 static void
 cumem_pool_finalize (GObject *object)
@@ -188,6 +197,7 @@ cumem_pool_class_init (CumemPoolClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
 
+  object_class->dispose = cumem_pool_dispose;
   object_class->finalize = cumem_pool_finalize;
   object_class->get_property = cumem_pool_get_property;
   object_class->set_property = cumem_pool_set_property;
@@ -221,19 +231,20 @@ cumem_pool_class_init (CumemPoolClass *klass)
   /**
    * CumemPool:used:
    *
-   * The bytes that are handed out. Changes are not notified.
+   * The bytes that are handed out. Changes are notified from an idle source, on the
+   * thread-default main context of the thread that made the pool.
    */
   properties[PROP_USED] = size_property ("used", 0, CUMEM_PARAM_READ);
   /**
    * CumemPool:cached:
    *
-   * The bytes that are kept for reuse. Changes are not notified.
+   * The bytes that are kept for reuse. It is notified as #CumemPool:used is.
    */
   properties[PROP_CACHED] = size_property ("cached", 0, CUMEM_PARAM_READ);
   /**
    * CumemPool:peak:
    *
-   * The most that #CumemPool:used has been since cumem_pool_reset_peak(). Changes are not notified.
+   * The most that #CumemPool:used has been since cumem_pool_reset_peak(). It is notified as #CumemPool:used is.
    */
   properties[PROP_PEAK] = size_property ("peak", 0, CUMEM_PARAM_READ);
   /**
@@ -264,6 +275,8 @@ cumem_pool_new_for_context (CumemContext *context, CumemMemoryKind kind)
 
   self->context = context;
   self->cache = cumem_context_get_cache (context, kind);
+  if (!cumem_process_is_forked ())
+    self->figures = cumem_cache_start_figures (self->cache, self, &properties[PROP_USED]);
   return self;
 }
 
@@ -400,6 +413,9 @@ cumem_pool_set_limit (CumemPool *self, guint64 limit)
 {
   g_return_if_fail (CUMEM_IS_POOL (self));
 
+  if (limit == get_stats (self).limit)
+    return;
+
   if (self->cache != NULL)
     cumem_cache_set_limit (self->cache, limit);
   else
@@ -421,13 +437,14 @@ cumem_pool_set_max_cached (CumemPool *self, guint64 max_cached)
 {
   g_return_if_fail (CUMEM_IS_POOL (self));
 
+  self->has_early_max_cached |= self->cache == NULL;
+  if (max_cached == get_stats (self).max_cached)
+    return;
+
   if (self->cache != NULL)
     cumem_cache_set_max_cached (self->cache, max_cached);
   else
-    {
-      self->early.max_cached = max_cached;
-      self->has_early_max_cached = TRUE;
-    }
+    self->early.max_cached = max_cached;
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_MAX_CACHED]);
 }
 
@@ -445,6 +462,9 @@ cumem_pool_set_export_scope (CumemPool *self, CumemExportScope scope)
 {
   g_return_if_fail (CUMEM_IS_POOL (self));
   g_return_if_fail (scope == CUMEM_EXPORT_SCOPE_CONTEXT || scope == CUMEM_EXPORT_SCOPE_STREAMS);
+
+  if (scope == cumem_pool_get_export_scope (self))
+    return;
 
   if (self->cache != NULL)
     cumem_cache_set_export_scope (self->cache, scope);

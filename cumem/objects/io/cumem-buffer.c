@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "cumem/base/cumem-figures.h"
 #include "cumem/base/cumem-process.h"
 #include "cumem/core/order/cumem-operation.h"
 #include "cumem/objects/context/cumem-context-private.h"
@@ -44,6 +45,10 @@ struct _CumemBuffer
   CumemBufferStore store;
   gboolean closed;
 
+  GMainContext *main_context;
+  CumemFigures *figures;  /* made at the first change that has a listener */
+  guint64 size, capacity; /* atomic; as the last call left them */
+
   /* Left to the outermost call, which may still use the contents and an earlier stream. */
   gboolean clears;
   GSList *old_streams;
@@ -76,6 +81,22 @@ lock (CumemBuffer *self)
 }
 
 static void
+publish_figures (CumemBuffer *self)
+{
+  const CumemFigure figures[] = { { properties[PROP_SIZE], &self->size },
+                                  { properties[PROP_CAPACITY], &self->capacity } };
+
+  if ((self->size == self->store.contents.size && self->capacity == self->store.capacity) || cumem_process_is_forked ())
+    return;
+
+  if (self->figures == NULL && cumem_figures_have_listener (self))
+    self->figures = cumem_figures_start (self, self->main_context, figures, G_N_ELEMENTS (figures));
+  __atomic_store_n (&self->size, self->store.contents.size, __ATOMIC_SEQ_CST);
+  __atomic_store_n (&self->capacity, self->store.capacity, __ATOMIC_SEQ_CST);
+  cumem_figures_changed (self->figures);
+}
+
+static void
 unlock (Locker *self)
 {
   GSList *old_streams = NULL;
@@ -88,6 +109,7 @@ unlock (Locker *self)
         self->store.contents.size = 0;
       self->clears = FALSE;
       old_streams = g_steal_pointer (&self->old_streams);
+      publish_figures (self);
     }
 
   self->depth--;
@@ -136,6 +158,13 @@ prepare (CumemBuffer *self, CumemQueue **queue, GError **error)
 }
 
 static void
+cumem_buffer_dispose (GObject *object)
+{
+  g_clear_pointer (&CUMEM_BUFFER (object)->figures, cumem_figures_stop);
+  G_OBJECT_CLASS (cumem_buffer_parent_class)->dispose (object);
+}
+
+static void
 cumem_buffer_finalize (GObject *object)
 {
   CumemBuffer *self = CUMEM_BUFFER (object);
@@ -143,6 +172,7 @@ cumem_buffer_finalize (GObject *object)
   cumem_buffer_store_clear (&self->store);
   g_clear_object (&self->stream);
   g_clear_object (&self->pool);
+  g_main_context_unref (self->main_context);
   if (!cumem_process_is_forked ())
     g_rec_mutex_clear (&self->lock);
 
@@ -191,6 +221,7 @@ cumem_buffer_class_init (CumemBufferClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
 
+  object_class->dispose = cumem_buffer_dispose;
   object_class->finalize = cumem_buffer_finalize;
   object_class->get_property = cumem_buffer_get_property;
   object_class->set_property = cumem_buffer_set_property;
@@ -218,7 +249,8 @@ cumem_buffer_class_init (CumemBufferClass *klass)
   /**
    * CumemBuffer:size:
    *
-   * The number of bytes in the buffer. It changes on any thread, and so without a notification.
+   * The number of bytes in the buffer. Changes are notified from an idle source, on the thread-default main
+   * context of the thread that made the buffer.
    *
    * Since: 0.1
    */
@@ -228,7 +260,7 @@ cumem_buffer_class_init (CumemBufferClass *klass)
   /**
    * CumemBuffer:capacity:
    *
-   * The size up to which the buffer needs no more memory. It changes without a notification.
+   * The size up to which the buffer needs no more memory. It is notified as #CumemBuffer:size is.
    *
    * Since: 0.1
    */
@@ -242,6 +274,7 @@ static void
 cumem_buffer_init (CumemBuffer *self)
 {
   g_rec_mutex_init (&self->lock);
+  self->main_context = g_main_context_ref_thread_default ();
 }
 
 /**
