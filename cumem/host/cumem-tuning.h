@@ -101,7 +101,7 @@
  * those caches, or demote its lines to the shared cache (cldemote). An upload with plain and with streaming stores: 23
  * and 36 at 16 MiB, 42 and 39 at 64 MiB, 52 and 41 at 1 GiB. A download without and with demoting what it has read: 15
  * and 13 at 1 MiB, 21 and 33 at 4 MiB, 30 and 41 at 16 MiB, 49 and 48 at 64. */
-#define CUMEM_STAGING_AGES_FROM CUMEM_MIB (48)
+#define CUMEM_STAGING_LONG_FROM CUMEM_MIB (48)
 #define CUMEM_STAGING_DEMOTE_FROM CUMEM_MIB (2)
 
 /* Demoting spends CPU time to save GPU time, so it needs spare threads. On an H100, two threads that demote download 16

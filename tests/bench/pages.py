@@ -88,14 +88,14 @@ def format_side(result: Json, figure: Json) -> str:
 def format_line(report: Json, line: Line) -> list[str]:
     result, (cumem, *others) = find(report, line.benchmark, line.case, line.sides)
     beside = ", ".join(format_side(result, figure) for figure in others)
-    cpu = "" if cumem["cpu"] is None else formats.seconds(cumem["cpu"])
+    cpu = " / ".join(formats.seconds(figure["cpu"]) for figure in (cumem, others[0]) if figure["cpu"] is not None)
     return [line.work, formats.value(result, cumem["median"]), beside, cpu]
 
 
 def format_speeds(hardware: str, *parts: tuple[Json, list[Line]]) -> Iterator[str]:
     lines = [format_line(report, line) for report, lines in parts for line in lines]
     yield from (f"{hardware}:", "")
-    yield from formats.table(["Work", "Cumem", "Beside", "Cumem's CPU time"], lines)
+    yield from formats.table(["Work", "Cumem", "Beside", "CPU time: Cumem / the first beside"], lines)
 
 
 def format_headline(c: Json, python: Json) -> Iterator[str]:

@@ -158,7 +158,7 @@ copy_staged (const CumemSpan *to, const CumemSpan *from, GError **error)
   gboolean uploads = cumem_span_is_on_host (from);
   Staged staged = {
     cumem_span_get_pointer (uploads ? from : to),
-    uploads ? to->size < CUMEM_STAGING_AGES_FROM : to->size >= CUMEM_STAGING_DOWNLOAD_STREAMING_FROM,
+    uploads ? to->size < CUMEM_STAGING_LONG_FROM : to->size >= CUMEM_STAGING_DOWNLOAD_STREAMING_FROM,
   };
   CumemStage stage = {
     .chunk = uploads ? fill_chunk : drain_chunk,

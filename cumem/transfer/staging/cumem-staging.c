@@ -200,7 +200,7 @@ choose_demoted_tail (gsize size, const CumemStage *stage, gboolean uploads, guin
 {
   if (stage->bypasses_caches || n_threads < CUMEM_STAGING_DEMOTE_THREADS || size < CUMEM_STAGING_DEMOTE_FROM)
     return 0;
-  if (size < CUMEM_STAGING_AGES_FROM)
+  if (size < CUMEM_STAGING_LONG_FROM)
     return size;
   return uploads ? CUMEM_STAGING_TAIL : 0;
 }
