@@ -6,7 +6,7 @@ wheel_packages=("${core_packages[@]}" gobject-introspection libgirepository1.0-d
 binding_packages=("${core_packages[@]}" gobject-introspection libgirepository1.0-dev python3-dev python3-gi valac)
 test_packages=("${binding_packages[@]}" gjs python3-numpy python3-matplotlib dbus-daemon libopenmpi-dev openmpi-bin
   libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev gstreamer1.0-plugins-base)
-doc_packages=(gtk-doc-tools libglib2.0-doc libgstreamer-plugins-base1.0-dev)
+doc_packages=(gtk-doc-tools libglib2.0-doc pandoc libgstreamer-plugins-base1.0-dev)
 # eslint only recommends the modules that read its settings and print its findings.
 lint_packages=(git clang-format clang-tidy shellcheck python3-venv
   eslint node-chalk node-js-yaml node-strip-ansi node-text-table)

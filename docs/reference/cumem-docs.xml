@@ -12,6 +12,25 @@
     </releaseinfo>
   </bookinfo>
 
+  <part id="guides">
+    <title>Guides</title>
+    <xi:include href="guide-memory.xml"/>
+    <xi:include href="guide-streams.xml"/>
+    <xi:include href="guide-files.xml"/>
+    <xi:include href="guide-tensors.xml"/>
+    <xi:include href="guide-kernels.xml"/>
+    <xi:include href="guide-interoperation.xml"/>
+    <xi:include href="guide-sharing.xml"/>
+    <xi:include href="guide-python.xml"/>
+    <xi:include href="guide-package.xml"/>
+    <xi:include href="guide-javascript.xml"/>
+    <xi:include href="guide-vala.xml"/>
+    <xi:include href="guide-equivalents.xml"/>
+    <xi:include href="guide-errors.xml"/>
+    <xi:include href="guide-emulator.xml"/>
+    <xi:include href="guide-guarantees.xml"/>
+  </part>
+
   <part id="reference">
     <title>API Reference</title>
     <chapter>

@@ -4,6 +4,24 @@ version_entity = configure_file(
   configuration: {'VERSION': meson.project_version()},
 )
 
+# These pages of the manual become chapters.
+guide_names = [
+  'memory', 'streams', 'files', 'tensors', 'kernels', 'interoperation', 'sharing', 'python',
+  'package', 'javascript', 'vala', 'equivalents', 'errors', 'emulator', 'guarantees',
+]
+pandoc = find_program('pandoc')
+guides = []
+foreach name : guide_names
+  guides += custom_target(
+    input: '..' / name + '.md',
+    output: 'guide-' + name + '.xml',
+    command: [
+      pandoc, '--from=gfm', '--to=docbook4', '--top-level-division=chapter', '--lua-filter', files('guides.lua'),
+      '--metadata=pages=' + ' '.join(guide_names), '--output=@OUTPUT@', '@INPUT@',
+    ],
+  )
+endforeach
+
 # gtk-doc takes folders and what to leave out of them, not a list of headers.
 ignored = [
   'base', 'core', 'driver', 'emulator', 'gst', 'host', 'objects', 'python', 'tool', 'transfer',
@@ -19,7 +37,7 @@ gnome.gtkdoc(meson.project_name(),
   ignore_headers: ignored,
   scan_args: ['--rebuild-types', '--rebuild-sections', '--ignore-decorators=CUMEM_AVAILABLE_IN_0_1|CUMEM_AVAILABLE_IN_0_2'],
   mkdb_args: ['--name-space=cumem'],
-  content_files: version_entity,
+  content_files: [version_entity, guides],
   check: true,
   install: true,
 )
