@@ -9,6 +9,7 @@
 
 #define TRIPLE(x, y, z) ((const guint[]){ x, y, z })
 #define ONE TRIPLE (1, 1, 1)
+#define N_MARKED 20
 
 static const char ptx[] = ".version 6.0\n.target sm_50\n.address_size 64\n"
                           /* to[i] = from[i] + addend, one byte for each thread */
@@ -209,6 +210,44 @@ test_dropped_while_queued (void)
   test_assert_filled (to, 6);
 }
 
+static gboolean
+run_mark (gconstpointer parameters, guint grid_x, guint block_x)
+{
+  for (guint i = 0; i < N_MARKED; i++)
+    *(guint8 *) cumem_emulator_resolve (((const guint64 *) parameters)[i], 1) = (guint8) i;
+  return TRUE;
+}
+
+/* The kernel stores i through its pointer number i. */
+static void
+test_many_memories (void)
+{
+  static CumemEmulatedKernel stand_in = { "mark", .run = run_mark };
+  g_autoptr (GString) text = g_string_new (".version 6.0\n.target sm_50\n.address_size 64\n.visible .entry mark (");
+  g_autoptr (GPtrArray) memories = g_ptr_array_new_with_free_func (g_object_unref);
+  g_autoptr (CumemArguments) arguments = cumem_arguments_new ();
+  g_autoptr (CumemStream) stream = test_stream_new ();
+  g_autoptr (CumemKernel) kernel = NULL;
+
+  for (guint i = 0; i < N_MARKED; i++)
+    {
+      stand_in.parameter_sizes[i] = sizeof (guint64);
+      g_string_append_printf (text, ".param .u64 p%u%s", i, i + 1 < N_MARKED ? ", " : ") { .reg .b64 %a;\n");
+      g_ptr_array_add (memories, test_memory_new_filled (CUMEM_MEMORY_KIND_DEVICE, 1, 99));
+      cumem_arguments_add_memory (arguments, memories->pdata[i], CUMEM_ACCESS_WRITE);
+    }
+  for (guint i = 0; i < N_MARKED; i++)
+    g_string_append_printf (text, "ld.param.u64 %%a, [p%u]; st.u8 [%%a], %u;\n", i, i);
+  g_string_append (text, "}\n");
+
+  cumem_emulator_set_stand_in (&stand_in);
+  test_ok (kernel = try_load (text->str, text->len, "mark", &error));
+  test_stall (stream, 30);
+  test_ok (cumem_kernel_launch (kernel, ONE, ONE, 0, arguments, stream, &error));
+  for (guint i = N_MARKED; i-- > 0;)
+    test_assert_filled (memories->pdata[i], i);
+}
+
 static void
 test_bad_modules (void)
 {
@@ -293,6 +332,7 @@ main (int argc, char **argv)
   g_test_add_func ("/kernel/three-axes", test_three_axes);
   g_test_add_func ("/kernel/call-order", test_call_order);
   g_test_add_func ("/kernel/dropped-while-queued", test_dropped_while_queued);
+  g_test_add_func ("/kernel/many-memories", test_many_memories);
   g_test_add_func ("/kernel/bad-modules", test_bad_modules);
   g_test_add_func ("/kernel/bad-launches", test_bad_launches);
   g_test_add_func ("/kernel/unfitting-arguments", test_unfitting_arguments);

@@ -31,6 +31,14 @@ class Awaiting(TestCase, unittest.IsolatedAsyncioTestCase):
             await waitable().synchronize_async()
             self.assertTrue(self.stream.query())
 
+    async def test_tensors(self):
+        tensor = Cumem.Tensor.new_empty(context.get_pool(Cumem.MemoryKind.DEVICE), "uint8", (2, 3))
+        tensor.write_bytes(bytearray(b"abcdef"))
+        await tensor[:, 1].write_bytes_async(b"BE")
+        await tensor[1, ::-1].copy_from_async(bytearray(b"xyz"))
+        self.assertEqual((await tensor.transpose(0, 1).read_bytes_async()).get_data(), b"azBycx")
+        self.assertEqual(tensor.read_bytes().get_data(), b"aBczyx")
+
     async def test_a_context(self):
         if context.is_emulated() and os.environ.get("CUMEM_DRIVER") != "emulated":
             with self.assertRaises(GLib.Error):

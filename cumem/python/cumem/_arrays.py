@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import math
 import numbers
 import operator
 import sys
@@ -48,7 +47,7 @@ def _allocate(context: Context, kind: Kind, dtype: DType, shape: Sequence[int], 
     pool = None if found is None else context.get_pool(found)
     if pool is None:
         raise ValueError(_('The kind must be "device", "pinned", "managed" or "host", not %r') % (kind,))
-    return Tensor.new(pool.alloc(math.prod(shape) * DType.get_size(dtype), stream=stream), dtype, shape)
+    return Tensor.new_empty(pool, dtype, shape, stream)
 
 
 def empty(

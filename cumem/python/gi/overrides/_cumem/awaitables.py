@@ -6,6 +6,7 @@ from typing import Any
 
 from .arguments import copy_bytes, share_bytes
 from .extend import Cumem, extends, original
+from .importing import import_object
 from .paths import as_file
 from .progress import Observer, Progress
 
@@ -152,3 +153,26 @@ class Batch:
     def run_finish(self: Any, result: Any) -> Any:
         """Return the result of run_async(), or raise its error or its progress callback's."""
         return _finish_with_progress(original.Batch.run_finish, self, result)
+
+
+@extends(Cumem.Tensor)
+class Tensor:
+    def copy_from_async(
+        self: Any, source: Any, cancellable: Any = None, callback: Any = _AWAIT, *user_data: Any
+    ) -> _Pending:
+        """Copy anything that copy_from() takes without blocking. Without a callback, await it."""
+        tensor = import_object(source, self.get_memory().get_context(), any_gpu=True)
+        start = partial(original.Tensor.copy_from_async, self, tensor)
+        return _run(start, self.copy_from_finish, cancellable, callback, user_data)
+
+    def write_bytes_async(
+        self: Any, bytes: Any, cancellable: Any = None, callback: Any = _AWAIT, *user_data: Any
+    ) -> _Pending:
+        """Write all the elements from a buffer, which must not change meanwhile. Without a callback, await it."""
+        start = partial(original.Tensor.write_bytes_async, self, share_bytes(bytes, self.get_memory()))
+        return _run(start, self.write_bytes_finish, cancellable, callback, user_data)
+
+    def read_bytes_async(self: Any, cancellable: Any = None, callback: Any = _AWAIT, *user_data: Any) -> _Pending:
+        """Read all the elements without blocking. Without a callback, await it for the GLib.Bytes."""
+        start = partial(original.Tensor.read_bytes_async, self)
+        return _run(start, self.read_bytes_finish, cancellable, callback, user_data)

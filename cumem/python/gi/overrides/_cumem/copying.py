@@ -1,6 +1,5 @@
 """Pickles and copies a tensor by value. The result is writable, in C order, and in memory of the same kind."""
 
-import math
 from typing import Any
 
 from .extend import Cumem, extends, original
@@ -9,7 +8,7 @@ from .streams import get_ordinal, get_primary_context
 
 def _allocate(context: Any, kind: Any, dtype: Any, shape: Any) -> Any:
     pool = context.get_pool(Cumem.MemoryKind.PINNED if kind == Cumem.MemoryKind.REGISTERED else kind)
-    return original.Tensor.new(pool.alloc(math.prod(shape) * Cumem.dtype_get_size(dtype)), dtype, shape)
+    return original.Tensor.new_empty(pool, dtype, shape)
 
 
 def copy_to(tensor: Any, kind: Any) -> Any:

@@ -3,6 +3,7 @@
 import operator
 from typing import Any
 
+from .arguments import share_bytes
 from .copying import copy_to
 from .dtypes import as_dtype
 from .elements import as_pattern, is_number
@@ -92,6 +93,11 @@ class Tensor:
         return original.Tensor.new(memory, as_dtype(dtype), shape)
 
     @staticmethod
+    def new_empty(pool: Any, dtype: Any, shape: Any, stream: Any = None) -> Any:
+        """Allocate elements in C order from a pool."""
+        return original.Tensor.new_empty(pool, as_dtype(dtype), shape, stream)
+
+    @staticmethod
     def new_pitched(context: Any, dtype: Any, shape: Any) -> Any:
         """Allocate device memory whose rows are padded as the driver prefers."""
         return original.Tensor.new_pitched(context, as_dtype(dtype), shape)
@@ -104,3 +110,7 @@ class Tensor:
     def set(self: Any, pattern: Any, stream: Any = None) -> Any:
         """Fill the tensor with a number, or with copies of bytes or of elements of its type, such as a NumPy scalar."""
         return original.Tensor.set(self, as_pattern(pattern, self.dtype, self.get_memory()), stream)
+
+    def write_bytes(self: Any, bytes: Any) -> Any:
+        """Copy all the elements from a GLib.Bytes or a buffer, where they are packed in C order."""
+        return original.Tensor.write_bytes(self, share_bytes(bytes, self.get_memory()))
