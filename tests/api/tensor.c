@@ -367,6 +367,22 @@ test_uninitialised (void)
 }
 
 static void
+test_pitched_suits_textures (void)
+{
+  g_autoptr (GPtrArray) tensors = g_ptr_array_new_with_free_func (g_object_unref);
+
+  for (guint i = 0; i < 4; i++)
+    {
+      CumemTensor *image = NULL;
+
+      g_ptr_array_add (tensors, test_memory_new (CUMEM_MEMORY_KIND_DEVICE, 1));
+      test_ok (image = cumem_tensor_new_pitched (test_context (), U8, SHAPE (1, 1), &error));
+      g_ptr_array_add (tensors, image);
+      g_assert_cmpuint (cumem_tensor_get_address (image) % 512, ==, 0);
+    }
+}
+
+static void
 test_empty (void)
 {
   CumemPool *pool = cumem_context_get_pool (test_context (), CUMEM_MEMORY_KIND_PINNED);
@@ -453,6 +469,7 @@ main (int argc, char **argv)
   test_add_for_pairs ("/tensor/copy", test_copy);
   test_add_for_pairs ("/tensor/copy-async", test_copy_async);
   test_add_for_kinds ("/tensor/bytes", test_bytes);
+  g_test_add_func ("/tensor/pitched-suits-textures", test_pitched_suits_textures);
   g_test_add_func ("/tensor/empty", test_empty);
   test_add_for_kinds ("/tensor/set", test_set);
   test_add_for_kinds ("/tensor/source-overlaps", test_source_overlaps);

@@ -35,7 +35,7 @@ cumem_arena_unlock (CumemArena *self)
 static guint
 get_bin (gsize size)
 {
-  gsize units = size / CUMEM_ALIGNMENT;
+  gsize units = size / CUMEM_HEAP_ALIGNMENT;
   guint shift = g_bit_storage (units >> BIN_BITS) - 1;
 
   return MIN ((shift << BIN_BITS) + (units >> shift), CUMEM_ARENA_N_BINS - 1);

@@ -4,6 +4,9 @@
 
 #include "cumem/core/pool/cumem-piece.h"
 
+/* Every size and address is a multiple of this, as the driver's are: a texture needs it. */
+#define CUMEM_HEAP_ALIGNMENT 512
+
 #define CUMEM_ARENA_N_BINS 512
 
 /* Free pieces by size, newest first. */

@@ -9,6 +9,7 @@
 #include "cumem/core/order/cumem-block-release.h"
 #include "cumem/core/order/cumem-history.h"
 #include "cumem/core/order/cumem-leaks.h"
+#include "cumem/core/pool/cumem-arena.h"
 #include "cumem/core/pool/cumem-cache.h"
 #include "cumem/core/pool/cumem-free-list.h"
 #include "cumem/core/pool/cumem-heap.h"
@@ -377,7 +378,7 @@ alloc_exactly (CumemCache *self, gsize size, CumemAllocFlags flags, CumemQueue *
 static CumemBlock *
 alloc_recyclable (CumemCache *self, gsize size, CumemQueue *queue, GError **error)
 {
-  gsize rounded = self->heap != NULL ? (size + CUMEM_ALIGNMENT - 1) / CUMEM_ALIGNMENT * CUMEM_ALIGNMENT
+  gsize rounded = self->heap != NULL ? (size + CUMEM_HEAP_ALIGNMENT - 1) / CUMEM_HEAP_ALIGNMENT * CUMEM_HEAP_ALIGNMENT
                                      : cumem_free_list_round (size);
   g_autoptr (GError) failure = NULL;
   g_autoptr (CumemBlock) block = alloc_exactly (self, rounded, CUMEM_ALLOC_FLAGS_NONE, queue, &failure);

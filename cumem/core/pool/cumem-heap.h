@@ -11,7 +11,7 @@ CumemHeap *cumem_heap_new (CumemGpu *gpu, guint64 *cached);
 /* Nothing may be cached. */
 void cumem_heap_free (CumemHeap *self);
 
-/* For a multiple of CUMEM_ALIGNMENT. The block's history may have work, if possible only on the queue. */
+/* For a multiple of CUMEM_HEAP_ALIGNMENT. The block's history may have work, if possible only on the queue. */
 CumemBlock *cumem_heap_alloc (CumemHeap *self, gsize size, const CumemQueue *queue, GError **error);
 
 gboolean cumem_block_is_from_heap (const CumemBlock *block);
