@@ -20,6 +20,7 @@
     <xi:include href="guide-tensors.xml"/>
     <xi:include href="guide-kernels.xml"/>
     <xi:include href="guide-interoperation.xml"/>
+    <xi:include href="guide-gstreamer.xml"/>
     <xi:include href="guide-sharing.xml"/>
     <xi:include href="guide-python.xml"/>
     <xi:include href="guide-package.xml"/>

@@ -353,10 +353,12 @@ test_wrapped_context (void)
   g_autoptr (CumemStream) stream = cumem_stream_new (wrapped, NULL);
   g_autoptr (CumemMemory) memory = test_memory_new_in (wrapped, CUMEM_MEMORY_KIND_DEVICE, 64);
   g_autoptr (CumemTensor) tensor = cumem_tensor_new (memory, U8, SHAPE (64), NULL);
+  g_autoptr (CumemStream) legacy = cumem_stream_new_wrapped (test_context (), 0, NULL, NULL);
   int flag = FALSE;
 
   fill_slowly (tensor, 1, stream, &flag);
   delete_managed (export_as (tensor, 0, test_is_emulated () ? CUMEM_DL_DEVICE_CPU : CUMEM_DL_DEVICE_CUDA));
+  test_ok (cumem_stream_synchronize (legacy, &error));
   g_assert_true (g_atomic_int_get (&flag));
 }
 

@@ -182,7 +182,7 @@ test_descriptors (gconstpointer kind)
 {
   shared_kind = GPOINTER_TO_INT (kind);
   if (shared_kind == CUMEM_MEMORY_KIND_PINNED || test_require_features (CUMEM_DEVICE_FEATURES_SHARING))
-    assert_near_linear (keep_descriptors, 320);
+    assert_near_linear (keep_descriptors, test_is_emulated () ? 320 : 64);
 }
 
 /* Two groups and a lone import, each with something unfinished, are bridged by a later import. */

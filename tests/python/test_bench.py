@@ -130,7 +130,7 @@ class Scripts(unittest.TestCase):
         run_script("report.py", *arguments)
         readme, page = texts = [(root / page).read_text() for page in PAGES]
 
-        upload = "| 1 GiB of ordinary memory to the GPU | 107 GB/s | the driver 53.7 GB/s, the bus 53.7 GB/s | 300 ms |"
+        upload = "ordinary memory to the GPU | 107 GB/s | the driver 53.7 GB/s, the bus 53.7 GB/s | 300 ms / 300 ms |"
         self.assertIn(upload, readme)
         self.assertIn("Test GPU, 16 CPUs, safetensors 9.9:", readme)
         for line in readme.splitlines():

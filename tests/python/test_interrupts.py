@@ -178,6 +178,9 @@ class Storms(TestCase):
     def on_alarm(self, number, frame):
         # The loop's wait is safe too, but not its bookkeeping.
         is_waiting = frame.f_code.co_name == "select"
+        # PyGObject prints what is raised while it makes an error, after which Python 3.14 exits with the status 130.
+        if frame.f_code is GLib.Error.__init__.__code__:
+            return
         if self.is_armed and (is_waiting or not is_in_asyncio_alone(frame) or not self.has_loop):
             self.is_armed = False
             self.raised += 1
@@ -215,6 +218,12 @@ class Storms(TestCase):
         for _ in range(100):
             self.run_interrupted_loop(fill() for _ in range(50))
         self.assertEqual((self.raised, self.unraisable), (100, []))
+
+    def test_an_exception_while_an_error_is_made_reaches_the_caller(self):
+        memory, path = self.pool.alloc(1), self.new_folder() / "missing"
+        failing = mock.patch.object(GLib.Error, "__init__", side_effect=TimeoutError)
+        with failing, mock.patch("sys.excepthook"), self.assertRaises(TimeoutError):
+            memory.load_file(path)
 
     def test_interrupts_cancellations_and_closes_leave_nothing_held(self):
         folder, stream, choose = self.new_folder(), Cumem.Stream.new(context), self.generator.choice
@@ -261,7 +270,7 @@ class Storms(TestCase):
 
         def run_round():
             self.run_interrupted_loop(work() for _ in range(4))
-            with self.assertRaises(Interrupt):
+            with self.assertRaises(Interrupt, msg=self.unraisable):
                 self.arm(False)
                 while self.is_armed:
                     with expecting_errors():

@@ -136,7 +136,8 @@ class NewTensors(PackageCase):
             self.assertSame(cumem.to_host(cumem.zeros(shape)), self.numpy.zeros(expected, "float32"))
         self.assertRaises(ValueError, cumem.empty, (-2, -2))
         self.assertRaises(TypeError, cumem.empty, (2.5,))
-        self.assertRaises(OverflowError, cumem.empty, (1 << 40, 1 << 40))
+        with self.assertFails(cumem.Error.INVALID_ARGUMENT):
+            cumem.empty((1 << 40, 1 << 40))
 
     def test_kinds(self):
         for name in "device", "pinned", "managed", "host":

@@ -38,7 +38,7 @@ is_whole (const char *image, gsize size)
   if (memcmp (elf.e_ident, ELFMAG, SELFMAG) == 0)
     return size >= sizeof elf && fits (elf.e_shoff, (guint64) elf.e_shnum * elf.e_shentsize, size) &&
            fits (elf.e_phoff, (guint64) elf.e_phnum * elf.e_phentsize, size);
-  return size > 0;
+  return TRUE;
 }
 
 static void
@@ -80,7 +80,8 @@ cumem_module_load (CumemGpu *gpu, GBytes *image, GError **error)
   CUmodule module = NULL;
   CUresult result;
 
-  if (!is_whole (copy->str, copy->len))
+  /* The NUL counts: CuPy takes a cubin for a string, and drops its last byte, which is 0. */
+  if (copy->len == 0 || !is_whole (copy->str, copy->len + 1))
     {
       g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_INVALID_ARGUMENT,
                    _ ("Cannot load a module of %zu bytes: it is empty or cut short"), copy->len);
