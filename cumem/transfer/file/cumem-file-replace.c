@@ -95,8 +95,8 @@ open_directory (CumemFileReplacement *self, GError **error)
   return self->directory >= 0 || follow_links (self, self->path, error);
 }
 
-static void
-close_directory (CumemFileReplacement *self)
+void
+cumem_file_replacement_close_directory (CumemFileReplacement *self)
 {
   if (self->directory >= 0)
     close (self->directory);
@@ -260,8 +260,6 @@ cumem_file_replacement_close (CumemFileReplacement *self, GError **error)
   self->fd = -1;
   if (closed != 0 && errno != EINTR)
     return fail (self, error);
-
-  close_directory (self);
   return TRUE;
 }
 
@@ -273,7 +271,7 @@ cumem_file_replacement_commit (CumemFileReplacement *self, GError **error)
   if (TEMP_FAILURE_RETRY (renameat (self->directory, self->temporary, self->directory, self->target)) != 0)
     return fail (self, error);
 
-  close_directory (self);
+  cumem_file_replacement_close_directory (self);
   g_clear_pointer (&self->temporary, g_free);
   return TRUE;
 }
@@ -285,7 +283,7 @@ cumem_file_replacement_free (CumemFileReplacement *self)
     close (self->fd);
   if (self->temporary != NULL && open_directory (self, NULL))
     unlinkat (self->directory, self->temporary, 0);
-  close_directory (self);
+  cumem_file_replacement_close_directory (self);
 
   g_free (self->path);
   g_free (self->temporary);

@@ -22,8 +22,10 @@ char *cumem_file_find_entry (const char *path, struct stat *directory, GError **
 
 /* Follows symbolic links, and takes on the permissions of the regular file at their end, if there is one. */
 CumemFileReplacement *cumem_file_replacement_new (const char *path, GError **error);
-/* Gives the new file a temporary name, and closes all descriptors. It may be called again. */
+/* Gives the new file a temporary name, and closes it. It may be called again. */
 gboolean cumem_file_replacement_close (CumemFileReplacement *self, GError **error);
+/* Gives the last descriptor back. Committing or deleting the file then has to open its directory again. */
+void cumem_file_replacement_close_directory (CumemFileReplacement *self);
 /* For one that is closed. */
 gboolean cumem_file_replacement_commit (CumemFileReplacement *self, GError **error);
 /* Deletes the new file if it was not committed. */

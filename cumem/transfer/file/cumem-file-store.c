@@ -275,7 +275,7 @@ cumem_storer_run (CumemStorer *self, CumemMeter *meter, GError **error)
         return FALSE;
 
       /* The last files stay open, and so without a name, until the commit. */
-      if (next < end && !for_each_writer (self, first, next, cumem_file_writer_close, error))
+      if (next < end && !for_each_writer (self, first, next, cumem_file_writer_set_aside, error))
         return FALSE;
     }
   return TRUE;

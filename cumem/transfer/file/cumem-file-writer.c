@@ -311,6 +311,16 @@ cumem_file_writer_close (CumemFileWriter *self, GError **error)
 }
 
 gboolean
+cumem_file_writer_set_aside (CumemFileWriter *self, GError **error)
+{
+  if (!cumem_file_writer_close (self, error))
+    return FALSE;
+  if (self->replacement != NULL)
+    cumem_file_replacement_close_directory (self->replacement);
+  return TRUE;
+}
+
+gboolean
 cumem_file_writer_commit (CumemFileWriter *self, GError **error)
 {
   return cumem_file_writer_close (self, error) &&

@@ -21,8 +21,10 @@ guint cumem_file_writer_get_max_threads (const CumemFileWriter *self);
 gboolean cumem_file_writer_write (CumemFileWriter *self, const guint8 *bytes, gsize size, goffset offset,
                                   GError **error);
 
-/* Gives the descriptors back, before the commit. That commits a file that is not native. */
+/* Ends the writing, before the commit. That commits a file that is not native. */
 gboolean cumem_file_writer_close (CumemFileWriter *self, GError **error);
+/* The same, and keeps no descriptor. */
+gboolean cumem_file_writer_set_aside (CumemFileWriter *self, GError **error);
 /* Closes the file if it is open, and lets a new one replace the old. */
 gboolean cumem_file_writer_commit (CumemFileWriter *self, GError **error);
 /* Deletes a new file that was not committed. */
