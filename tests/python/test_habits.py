@@ -135,6 +135,8 @@ class Numbers(TestCase):
         texture.copy_to(tensor)
         tensor[:, 1] = 7
         self.assertEqual(bytes(tensor), numpy.array([0.25, 7] * 2, "f4").tobytes())
+        tensor[0] = numpy.float32(3)
+        self.assertEqual(bytes(tensor), numpy.array([3, 3, 0.25, 7], "f4").tobytes())
 
 
 class Copies(TestCase):
@@ -152,6 +154,12 @@ class Copies(TestCase):
                     self.assertEqual(result.get_memory().get_kind().value_nick, kind.replace("registered", "pinned"))
 
     def test_another_process_unpickles(self):
-        data = pickle.dumps(Cumem.Tensor.new(new_memory("device", b"abcd"), "int16", [2]))
-        result = run_python("-c", f"import pickle, cumem; x = pickle.loads({data!r}); print(x.shape, bytes(x))")
-        self.assertPrints(result, "(2,) b'abcd'\n")
+        # It imports nothing of Cumem's itself, as a spawned worker may not.
+        script = self.new_folder() / "worker.py"
+        tensor = Cumem.Tensor.new(new_memory("device", b"abcd"), "int16", [2])
+        for value, shown, expected in (
+            (tensor, "x.shape, bytes(x)", "(2,) b'abcd'"),
+            (tensor.dtype, "x.value_nick", "int16"),
+        ):
+            script.write_text(f"import pickle; x = pickle.loads({pickle.dumps(value)!r}); print({shown})")
+            self.assertPrints(run_python(script), expected + "\n")

@@ -1,11 +1,13 @@
 """The functions of the package `cumem`."""
 
+import signal
 import sys
 import types
+import weakref
 from unittest import mock
 
 import stand_ins
-from support import MIB, Cumem, GLib, TestCase, context, needs_gpu, new_memory, require, run_python, stall
+from support import MIB, Cumem, GLib, TestCase, context, hold, needs_gpu, new_memory, require, run_python, stall
 
 import cumem
 
@@ -155,6 +157,38 @@ class NewTensors(PackageCase):
             self.assertSame(cumem.to_host(cumem.full((2, 3), value)), numpy.full((2, 3), value, name))
         self.assertSame(cumem.to_host(cumem.full(2, 3, "float16")), numpy.full(2, 3, "float16"))
         self.assertRaisesRegex(TypeError, "dtype", cumem.full, 2, "3")
+        for value in numpy.float64(2.5), numpy.int64(3):
+            self.assertSame(cumem.to_host(cumem.full(2, value, "float16")), numpy.full(2, value, "float16"))
+        # NumPy would broadcast it, and a pattern would be tiled.
+        self.assertRaisesRegex(ValueError, "one element", cumem.full, (2, 2), numpy.array([[1], [2]]))
+
+    def test_a_length_is_not_taken_for_a_type(self):
+        for make in cumem.empty, cumem.zeros:
+            self.assertRaisesRegex(TypeError, "tuple", make, 2, 3)
+
+    def test_a_signal_cancels_a_copy_of_an_array(self):
+        def interrupt(*arguments):
+            raise TimeoutError
+
+        self.addCleanup(signal.signal, signal.SIGALRM, signal.signal(signal.SIGALRM, interrupt))
+        tensor, stream = cumem.zeros(4, "uint8"), cumem.Stream.new(context)
+        for call in (
+            tensor.copy_from,
+            lambda array: tensor.copy_from(array, stream),
+            lambda array: cumem.to_host(tensor, out=array),
+            lambda array: cumem.to_host(tensor),
+        ):
+            array = self.numpy.full(4, 5, "uint8")
+            with hold(stream):
+                tensor.set(1, stream)
+                with self.assertRaises(TimeoutError):
+                    signal.setitimer(signal.ITIMER_REAL, 0.1)
+                    call(array)
+                self.assertFalse(stream.query())
+            self.assertEqual((bytes(tensor), bytes(array)), (b"\1" * 4, b"\5" * 4))
+            reference = weakref.ref(array)
+            del array
+            self.assertSoon(lambda reference=reference: reference() is None)
 
 
 class Devices(TestCase):

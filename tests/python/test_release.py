@@ -52,6 +52,19 @@ asyncio.run(main())
 print(bytes(memory))
 """
 
+NO_THREAD_FOR_A_CALLBACK = """
+size = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (size + (1 << 20), resource.RLIM_INFINITY))
+for start in lambda: memory.set_async(b"no", None, None), lambda: memory.load_file_async("/dev/zero", callback=None):
+    try:
+        start()
+    except OSError:
+        pass
+resource.setrlimit(resource.RLIMIT_AS, (resource.RLIM_INFINITY,) * 2)
+memory.set_async(b"ok", None, None)
+print(bytes(memory))
+"""
+
 
 class Owner(numpy.ndarray):
     pass
@@ -177,6 +190,9 @@ class Calls(TestCase):
 
     def test_the_first_await_with_no_thread_left(self):
         self.assertPrints(run_python("-c", PRELUDE + NO_THREAD, CUMEM_DRIVER="emulated"), "b'ok'\n")
+
+    def test_the_first_plain_call_with_no_thread_left(self):
+        self.assertPrints(run_python("-c", PRELUDE + NO_THREAD_FOR_A_CALLBACK, CUMEM_DRIVER="emulated"), "b'ok'\n")
 
 
 class Cycles(TestCase):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 import numbers
 import operator
 import sys
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, TypeAlias, TypeVa
 
 from gi.overrides._cumem import _helper
 from gi.overrides._cumem.extend import _
-from gi.overrides._cumem.importing import import_object
+from gi.overrides._cumem.importing import call_with_import, copy_with, import_object
 
 from ._classes import Context, DType, HostMemory, MemoryKind, Stream, Tensor
 from ._devices import DeviceLike, StreamLike, get_context, get_context_and_stream
@@ -64,6 +65,8 @@ def empty(
     `device` is as for get_context(). Name the `stream` that will use the tensor first, so that it can take memory
     which that stream's queued work has yet to finish with.
     """
+    if type(dtype) is int:  # empty(2, 3) would take the 3 for an enumeration's value.
+        raise TypeError(_("%r is not an element type. Pass the shape as one tuple") % dtype)
     context, stream = get_context_and_stream(device, stream)
     return _allocate(context, kind, DType.from_object(dtype), _as_lengths(shape), stream)
 
@@ -93,6 +96,8 @@ def full(
 
     Without a `dtype`, a NumPy scalar keeps its type, and Python's numbers give bool, int64, float32 or complex64.
     """
+    if math.prod(getattr(fill_value, "shape", ())) != 1:
+        raise ValueError(_("The fill value must be one element. For an array, use to_device()"))
     if dtype is None:
         names = (name for cls, name in _SCALAR_DTYPES.items() if isinstance(fill_value, cls))
         dtype = fill_value.dtype if hasattr(fill_value, "dtype") else next(names, None)
@@ -100,6 +105,10 @@ def full(
         raise TypeError(_("Cannot tell the type of the elements from %r. Pass a dtype") % (fill_value,))
     context, stream = get_context_and_stream(device, stream)
     tensor = empty(shape, dtype, kind=kind, device=context, stream=stream)
+    # Tensor.set() would insist on a NumPy scalar's own type.
+    is_convertible = hasattr(fill_value, "item") and isinstance(fill_value, numbers.Number)
+    if is_convertible and fill_value.dtype.name != DType.get_name(tensor.dtype):
+        fill_value = fill_value.item()
     tensor.set(fill_value, stream)
     return tensor
 
@@ -145,6 +154,10 @@ def _get_numpy_dtype(dtype: DType) -> Any:
         ) from None
 
 
+def _copy_to(source: Tensor, target: Tensor, stream: Stream | None) -> None:
+    target.copy_from(source, stream)
+
+
 @overload
 def to_host(array: object, *, out: None = None) -> NDArray[Any]: ...
 @overload
@@ -160,11 +173,12 @@ def to_host(array: object, *, out: Any = None) -> Any:
     memory = source.get_memory()
     context = get_context() if memory is None else memory.get_context()
     if out is not None:
-        import_object(out, context, any_gpu=True).copy_from(source)
+        copy_with(_copy_to, source, context, out, None)
         return out
 
     import numpy
 
     out = numpy.empty(source.shape, _get_numpy_dtype(source.dtype))
-    Tensor.new(HostMemory.new_for_buffer(context, out), source.dtype, source.shape).copy_from(source)
+    target = Tensor.new(HostMemory.new_for_buffer(context, out), source.dtype, source.shape)
+    call_with_import(target, target.copy_from, source)
     return out

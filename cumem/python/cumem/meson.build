@@ -1,4 +1,4 @@
-foreach name : ['__init__.py', '_arrays.py', '_classes.py', '_devices.py', '_loader.py', 'py.typed']
+foreach name : ['__init__.py', '_arrays.py', '_classes.py', '_devices.py', '_loader.py', '_pickles.py', 'py.typed']
   configure_file(input: name, output: '@PLAINNAME@', copy: true, install_dir: package_dir, install_tag: 'python-package')
 endforeach
 

@@ -1,9 +1,10 @@
 """The _async methods. Given a callback, even None, they are the plain GIO calls; without one they are awaitable."""
 
 from collections.abc import Callable, Coroutine
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
+from . import _helper
 from .arguments import copy_bytes, share_bytes
 from .extend import Cumem, extends, original
 from .importing import import_object
@@ -16,6 +17,12 @@ _AWAIT: Any = ...
 _Pending = Coroutine[Any, None, Any] | None
 
 
+@cache
+def _check_resources() -> None:
+    """Raise OSError where GLib would abort: the first call needs descriptors and a thread, as a new context does."""
+    _helper.new_main_context()
+
+
 def _await(start: "partial[object]", begin: Callable[..., object], finish: Any, *observed: Any) -> _Pending:
     # Imported late: asyncio takes longer to import than all the rest of the override.
     from .asyncio_bridge import Call
@@ -26,6 +33,7 @@ def _await(start: "partial[object]", begin: Callable[..., object], finish: Any, 
 def _run(start: "partial[object]", finish: Any, cancellable: Any, callback: Any, user_data: Any) -> _Pending:
     if callback is _AWAIT:
         return _await(start, lambda own, _, ready: start(own, ready), finish, cancellable, None)
+    _check_resources()
     start(cancellable, callback, *user_data)
     return None
 
@@ -36,6 +44,7 @@ def _run_with_progress(
     """Like _run(), where the progress callback and its (empty) user data follow the cancellable."""
     if callback is _AWAIT:
         return _await(start, lambda own, report, ready: start(own, report, (), ready), finish, cancellable, progress)
+    _check_resources()
     if progress is None:
         start(cancellable, None, (), callback, *user_data)
         return None

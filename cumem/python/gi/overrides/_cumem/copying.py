@@ -3,7 +3,7 @@
 from typing import Any
 
 from .extend import Cumem, extends, original
-from .streams import get_ordinal, get_primary_context
+from .streams import get_ordinal
 
 
 def _allocate(context: Any, kind: Any, dtype: Any, shape: Any) -> Any:
@@ -18,14 +18,13 @@ def copy_to(tensor: Any, kind: Any) -> Any:
     return copy
 
 
-def restore_tensor(data: bytes, dtype: str, shape: tuple[int, ...], kind: int, ordinal: int) -> Any:
-    """Make a pickled tensor again. Pickles name this function, so it must stay here and take these arguments."""
-    # The pickle has imported this module, but perhaps not the rest of the override.
-    import gi.repository.Cumem  # noqa: F401
+@extends(Cumem.DType)
+class DType:
+    def __reduce_ex__(self: Any, protocol: object) -> tuple[Any, ...]:
+        """Pickle the name."""
+        from cumem._pickles import restore_dtype
 
-    tensor = _allocate(get_primary_context(ordinal), Cumem.MemoryKind(kind), Cumem.DType.from_object(dtype), shape)
-    tensor.get_memory().write(data)
-    return tensor
+        return restore_dtype, (Cumem.dtype_get_name(self),)
 
 
 @extends(Cumem.Tensor)
@@ -40,6 +39,8 @@ class Tensor:
 
     def __reduce__(self: Any) -> tuple[Any, ...]:
         """Pickle the elements, the kind of memory and the GPU's number."""
+        from cumem._pickles import restore_tensor
+
         memory = self.get_memory()
         place = int(memory.get_kind()), get_ordinal(memory.get_context())
         return restore_tensor, (bytes(self), Cumem.dtype_get_name(self.dtype), self.shape, *place)

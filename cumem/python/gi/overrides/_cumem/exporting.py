@@ -173,7 +173,7 @@ class Exporter:
         if copy:
             tensor = copy_to(tensor, Cumem.MemoryKind.HOST)
         elif tensor.get_memory().get_kind() == Cumem.MemoryKind.DEVICE:
-            raise TypeError(_("NumPy cannot reach device memory. Copy it with read_into(), bytes() or copy_from()"))
+            raise TypeError(_("NumPy cannot reach device memory. Copy it with cumem.to_host() or read_into()"))
         array = numpy.asarray(_ArrayBase(tensor))
         if dtype is None or array.dtype == dtype:
             return array

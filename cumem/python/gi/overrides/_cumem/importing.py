@@ -1,5 +1,6 @@
 """Imports other libraries' arrays as tensors, through DLPack, the CUDA array interface and the buffer protocol."""
 
+import _thread
 import contextlib
 import sys
 from collections.abc import Callable
@@ -208,11 +209,26 @@ def _as_buffer(value: Any, user: Any) -> memoryview:
     return view_bytes(export.get_address(), size, export, not export.is_read_only())
 
 
+def call_with_import(tensor: Any, function: Callable[..., Any], *arguments: Any) -> Any:
+    """Call a function that uses `tensor`, an import which was made for this call alone."""
+    try:
+        return function(*arguments)
+    except (GLib.Error, TypeError):
+        raise
+    except BaseException:
+        # An interrupted call keeps its place behind the work that it waited for, so dropping the import would wait too.
+        with contextlib.suppress(RuntimeError):
+            _thread.start_new_thread(tensor.close, ())
+        raise
+
+
 def copy_with(method: Callable[..., Any], target: Any, context: Any, other: Any, stream: Any) -> Any:
     """Call a copy method of `target` with `other`, which is imported for that call if it is another library's."""
     tensor = import_object(other, context, any_gpu=True)
-    result = method(target, tensor, stream)
-    if stream is not None and not isinstance(other, Cumem.Tensor | Cumem.Memory):
+    if isinstance(other, Cumem.Tensor | Cumem.Memory):
+        return method(target, tensor, stream)
+    result = call_with_import(tensor, method, target, tensor, stream)
+    if stream is not None:
         # Imported late: asyncio takes longer to import than all the rest of the override.
         from .temporaries import close_in_background
 

@@ -1,6 +1,7 @@
 """Cumem.Tensor's indexing and its methods that take Python's objects."""
 
 import operator
+import sys
 from typing import Any
 
 from .arguments import share_bytes
@@ -82,7 +83,7 @@ class Tensor:
 
     def __setitem__(self: Any, key: Any, value: Any) -> None:
         """Fill a part of the tensor with a number, or copy elements of the same type and shape into it."""
-        if is_number(value):
+        if is_number(value) or isinstance(value, getattr(sys.modules.get("numpy"), "generic", ())):
             self[key].set(value)
         else:
             self[key].copy_from(value)
