@@ -12,11 +12,27 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 from xml.etree import ElementTree
 
 HERE = Path(__file__).resolve().parent
-ABI = HERE / f"abi-{platform.machine()}.xml"
-SYMBOLS = HERE / "gir-symbols.txt"
+
+
+class Library(NamedTuple):
+    folder: str
+    name: str
+    namespace: str
+    abi: Path
+    symbols: Path
+
+
+LIBRARIES = [
+    Library(folder, name, namespace, HERE / f"{prefix}abi-{platform.machine()}.xml", HERE / f"{prefix}gir-symbols.txt")
+    for folder, name, namespace, prefix in [
+        ("cumem", "cumem", "Cumem", ""),
+        ("cumem/gst", "cumem-gst", "CumemGst", "gst-"),
+    ]
+]
 
 # What a caller in another language depends on. Parameters' names count, since Python and Vala can pass by name.
 ATTRIBUTES = """identifier parent value bits throws direction caller-allocates transfer-ownership nullable optional
@@ -50,26 +66,26 @@ def list_symbols(parent, path=""):
         yield from list_symbols(element, f"{path}{element.get('name')}.")
 
 
-def read_gir(build):
-    namespace = ElementTree.parse(build / "cumem/Cumem-1.0.gir").find("{*}namespace")
+def read_gir(build, library):
+    namespace = ElementTree.parse(build / library.folder / f"{library.namespace}-1.0.gir").find("{*}namespace")
     return sorted(list_symbols(namespace))
 
 
-def dump_abi(build):
+def dump_abi(build, library):
     options = """--drop-private-types --drop-undefined-syms --no-corpus-path --no-comp-dir-path --no-show-locs
     --no-elf-needed --no-parameter-names --exported-interfaces-only --type-id-style hash""".split()
     # A type is public if its header's name is found in this folder. The private headers lie beside the public ones.
     with tempfile.TemporaryDirectory() as public:
-        for header in HERE.parents[1].glob("cumem/*.h"):
-            if "CUMEM_INSIDE" in header.read_text():
+        for header in HERE.parents[1].glob(f"{library.folder}/*.h"):
+            if "_INSIDE" in header.read_text():
                 shutil.copy(header, public)
-        library = build / "cumem/libcumem-1.0.so"
-        return subprocess.check_output(["abidw", *options, "--headers-dir", public, library], text=True)
+        binary = build / library.folder / f"lib{library.name}-1.0.so"
+        return subprocess.check_output(["abidw", *options, "--headers-dir", public, binary], text=True)
 
 
-def check_gir(build):
-    now = read_gir(build)
-    lost = sorted(set(SYMBOLS.read_text().splitlines()) - set(now))
+def check_gir(build, library):
+    now = read_gir(build, library)
+    lost = sorted(set(library.symbols.read_text().splitlines()) - set(now))
     for line in lost:
         print("-", line)
         for closest in difflib.get_close_matches(line, now, n=1, cutoff=0.9):
@@ -77,20 +93,24 @@ def check_gir(build):
     return not lost
 
 
-def check_abi(build):
-    if not ABI.exists():
+def check_abi(build, library):
+    if not library.abi.exists():
         print(f"There is no baseline of the ABI for {platform.machine()}; only the GIR is compared.")
         return True
-    now = build / ABI.name
-    now.write_text(dump_abi(build))
-    return subprocess.run(["abidiff", "--no-added-syms", ABI, now]).returncode == 0
+    now = build / library.abi.name
+    now.write_text(dump_abi(build, library))
+    return subprocess.run(["abidiff", "--no-added-syms", library.abi, now]).returncode == 0
 
 
 def main(action, build):
     if action == "write":
-        SYMBOLS.write_text("".join(f"{line}\n" for line in read_gir(build)))
-        ABI.write_text(dump_abi(build))
-    elif not all([check_gir(build), check_abi(build)]):
+        for library in LIBRARIES:
+            library.symbols.write_text("".join(f"{line}\n" for line in read_gir(build, library)))
+            library.abi.write_text(dump_abi(build, library))
+        return
+
+    verdicts = [check(build, library) for library in LIBRARIES for check in (check_gir, check_abi)]
+    if not all(verdicts):
         sys.exit("The promised API was changed. Restore it, and add a new symbol instead.")
 
 
