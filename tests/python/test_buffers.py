@@ -90,7 +90,7 @@ class Buffers(TestCase):
 
         records = [[("n", "i8"), ("o", "O")], [("at", "M8[s]"), ("o", "O")], [("inner", [("o", "O", 2)])]]
         values = [numpy.zeros(4, dtype) for dtype in records] + [numpy.zeros(8, object)]
-        values += [memoryview(values[0]), (ctypes.py_object * 8)(), (Record * 4)()]
+        values += [values[0][["n"]], memoryview(values[0]), (ctypes.py_object * 8)(), (Record * 4)()]
         tensor = Cumem.Tensor.new(new_memory("device", 64), "int64", [8])
         others = [tensor.get_memory().read_into, tensor.set, tensor.copy_from, Cumem.Tensor.from_object]
         for value in values:

@@ -3,6 +3,8 @@
 
 #include "cumem/python/helper/helper.h"
 
+#include <string.h>
+
 /* Keeps a buffer exported, so that its object cannot resize or close it. */
 typedef struct
 {
@@ -58,7 +60,10 @@ get_strided_buffer (PyObject *object, PyObject *user, Py_buffer *view)
         return FALSE;
     }
 
-  if (!(view->format != NULL ? format_has_objects (view->format) : dtype_has_objects (object)))
+  /* A view of some fields of NumPy's records leaves the others out of its format, but not out of its bytes. */
+  gboolean shows_all = view->format != NULL && strchr (view->format, '{') == NULL;
+
+  if (!(view->format != NULL && format_has_objects (view->format)) && (shows_all || !dtype_has_objects (object)))
     return TRUE;
 
   PyErr_SetString (objects_error, _ ("The buffer holds references to Python objects. Pass an array of plain numbers"));
