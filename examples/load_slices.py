@@ -24,7 +24,8 @@ def main() -> None:
         sys.exit(__doc__)
     path = sys.argv[1]
     rank, n_ranks = get_number("OMPI_COMM_WORLD_RANK", "PMI_RANK", 0), get_number("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", 1)
-    gpu = get_number("OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", 0) % len(cumem.Device.list())
+    n_gpus = len(cumem.Device.list()) or 1  # Without a GPU there is the emulator.
+    gpu = get_number("OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", 0) % n_gpus
 
     slices = {}
     for name, entry in cumem.read_safetensors_header(path).entries.items():
