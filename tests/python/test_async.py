@@ -33,6 +33,7 @@ class Awaiting(TestCase, unittest.IsolatedAsyncioTestCase):
 
     async def test_tensors(self):
         tensor = Cumem.Tensor.new_empty(context.get_pool(Cumem.MemoryKind.DEVICE), "uint8", (2, 3))
+        self.assertEqual((tensor.ndim, tensor.nbytes, tensor[:, 1].nbytes), (2, 6, 2))
         tensor.write_bytes(bytearray(b"abcdef"))
         await tensor[:, 1].write_bytes_async(b"BE")
         await tensor[1, ::-1].copy_from_async(bytearray(b"xyz"))

@@ -55,6 +55,16 @@ class Tensor:
         return tuple(self.get_strides())
 
     @property
+    def ndim(self: Any) -> int:
+        """The number of axes."""
+        return int(self.get_rank())
+
+    @property
+    def nbytes(self: Any) -> int:
+        """The size of all the elements together."""
+        return int(self.get_n_elements() * Cumem.dtype_get_size(self.dtype))
+
+    @property
     def dtype(self: Any) -> Any:
         """The Cumem.DType of the elements."""
         return self.get_dtype()
