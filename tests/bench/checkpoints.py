@@ -24,7 +24,7 @@ from work import MIB, Bytes, Checkpoint, address, random_bytes
 N_TENSORS = 416
 MAX_SAMPLES = 7
 # A case takes no more samples once they have lasted this long.
-CASE_SECONDS = 1
+CASE_SECONDS = 2.5
 CASES = {
     "new": "Cached, into new tensors",
     "into": "Cached, into existing tensors",

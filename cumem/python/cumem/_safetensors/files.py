@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from gi.overrides._cumem.extend import _
+from gi.overrides._cumem.paths import as_file
 
 from .header import (
     MAX_HEADER_SIZE,
@@ -31,7 +32,7 @@ class Shard:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._version = self._get_version()
-        self.header = read_safetensors_header(path)
+        self.header, self.file = read_safetensors_header(path), as_file(path)
 
     def _get_version(self) -> tuple[int, ...]:
         status = stat_file(self.path)

@@ -5,11 +5,13 @@ import sys
 from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias
 
+from gi.overrides._cumem import _helper, streams
 from gi.overrides._cumem.extend import _
 from gi.overrides._cumem.importing import import_object
+from gi.overrides._cumem.producers import find_exchange_table
 
 from .._arrays import empty
-from .._classes import TENSOR_MAX_RANK, Context, DType, Memory, Tensor
+from .._classes import TENSOR_MAX_RANK, Context, DType, Memory, Stream, Tensor
 from .._devices import DeviceLike, get_context
 from .header import DTYPE_NAMES
 
@@ -162,3 +164,32 @@ def get_bytes(tensor: Tensor, size: int) -> Memory:
     """Return the `size` bytes of a contiguous tensor."""
     memory = get_memory(tensor)
     return memory if len(memory) == size else memory.view(tensor.get_offset(), size)
+
+
+class Importer:
+    """Imports the arrays of one call, and looks PyTorch's stream up once for them all."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self._ways: dict[int, tuple[object, Context, Stream | None] | None] = {}
+
+    def _find_way(self, array: Any, ordinal: int) -> tuple[object, Context, Stream | None] | None:
+        table, named = find_exchange_table(array), streams.get_current_stream("torch", ordinal)
+        if table is None or named is None:
+            return None
+        context = self.context if streams.get_ordinal(self.context) == ordinal else get_context(ordinal)
+        stream = streams.wrap_stream(named, context, ordinal)
+        return None if stream is None and named.handle > streams.LEGACY_STREAM else (table, context, stream)
+
+    def import_bytes(self, array: Any, size: int) -> Memory | None:
+        """Return the bytes of a contiguous array, which if PyTorch's must be plain. For any other, return None."""
+        if is_instance(array, "torch", "Tensor") and array.is_cuda and array.ndim <= TENSOR_MAX_RANK:
+            if not array.is_contiguous():
+                return None
+            if (ordinal := array.get_device()) not in self._ways:
+                self._ways[ordinal] = self._find_way(array, ordinal)
+            way = self._ways[ordinal]
+            if way is not None and (capsule := _helper.export_with_table(way[0], array)) is not None:
+                return get_bytes(_helper.take_dlpack_capsule(capsule, way[1], way[2]), size)
+        tensor = import_elements(array, self.context)
+        return get_bytes(tensor, size) if tensor.is_contiguous() else None

@@ -92,7 +92,12 @@ def _refuse_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _are_sizes(values: Any) -> TypeGuard[list[int]]:
-    return type(values) is list and all(type(value) is int and 0 <= value < 2**63 for value in values)
+    if type(values) is not list:
+        return False
+    for value in values:  # noqa: SIM110  all() would take longer than parsing the JSON.
+        if type(value) is not int or not 0 <= value < 2**63:
+            return False
+    return True
 
 
 def is_text_map(value: Any) -> bool:

@@ -1,21 +1,19 @@
-"""Runs a load's batches on other threads, while the caller is still allocating and importing the later tensors."""
+"""Runs a load's batches on another thread, while the caller is still allocating and importing the later tensors."""
 
 import concurrent.futures
 import math
 from collections.abc import Callable
-from pathlib import Path
 from typing import Self
 
-from .._classes import Batch, Gio, MemoryKind, Tensor
+from .._classes import Batch, Gio, Memory, MemoryKind, Tensor
 from .frameworks import get_bytes, get_memory
 from .progress import Report
 from .selection import Selection
 
 # The first batch has this many tensors, and each later one so many times more: it is ready before the last has ended.
-FIRST_BATCH = 8
-GROWTH = 3
-# With two, one batch starts while the other drains.
-THREADS = 2
+# They run one at a time. On an H200, a load took 3 to 6% longer with two at once.
+FIRST_BATCH = 32
+GROWTH = 4
 
 # Runs that are shorter, or more, are picked from scratch memory instead of being entries of a batch.
 MIN_RUN_SIZE = 512
@@ -36,7 +34,7 @@ class Jobs:
 
     def __init__(self, total: int, direct: bool, report: Report | None) -> None:
         self._total, self._direct, self._report = total, direct, report
-        self._executor = concurrent.futures.ThreadPoolExecutor(THREADS, "cumem-load")
+        self._executor = concurrent.futures.ThreadPoolExecutor(1, "cumem-load")
         self._cancellable = Gio.Cancellable()
         self._futures: list[concurrent.futures.Future[None]] = []
         self._done: list[int] = []  # The bytes of each job.
@@ -88,7 +86,7 @@ class Jobs:
         batch.run(None, self._cancellable, self._report and count)
         count(batch.get_size())
 
-    def _run_strided(self, job: int, destination: Tensor, file: Path, selection: Selection) -> None:
+    def _run_strided(self, job: int, destination: Tensor, file: Gio.File, selection: Selection) -> None:
         memory, extent = get_memory(destination), selection.get_extent()
         kind = MemoryKind.DEVICE if memory.get_kind() == MemoryKind.DEVICE else MemoryKind.HOST
         pool = memory.get_context().get_pool(kind)
@@ -100,7 +98,7 @@ class Jobs:
         destination.copy_from(Tensor.new_strided(scratch, *layout))
         self._done[job] = selection.get_size()
 
-    def _add_strided(self, destination: Tensor, file: Path, selection: Selection) -> None:
+    def _add_strided(self, destination: Tensor, file: Gio.File, selection: Selection) -> None:
         if len(selection.get_extent()) <= MAX_SCRATCH_SIZE:
             self._submit(self._run_strided, destination, file, selection)
             return
@@ -108,18 +106,21 @@ class Jobs:
         for start, stop in (0, length // 2), (length // 2, length):
             self._add_strided(destination.slice(axis, start, stop, 1), file, selection.narrow(axis, start, stop))
 
-    def add(self, destination: Tensor, file: Path, selection: Selection) -> None:
-        """Load a selection that is not empty into a tensor of its shape, which may be flat if is_one_batch()."""
-        if not destination.is_contiguous() or not is_one_batch(selection):
-            self._add_strided(destination, file, selection)
-            return
-
-        memory, runs = get_bytes(destination, selection.get_size()), selection.find_runs()
-        if runs.shape:
-            self._batch.add_load_ranges(memory, file, runs.list_ranges())
-        else:
-            self._batch.add_load(memory, file, runs.offset)
+    def _count(self, n_entries: int) -> None:
         self._n_tensors += 1
-        self._n_entries += math.prod(runs.shape)
+        self._n_entries += n_entries
         if self._n_tensors >= self._max_tensors or self._n_entries >= MAX_RUNS:
             self._flush()
+
+    def add_bytes(self, destination: Memory, file: Gio.File, offset: int) -> None:
+        self._batch.add_load(destination, file, offset)
+        self._count(1)
+
+    def add(self, destination: Tensor, file: Gio.File, selection: Selection) -> None:
+        """Load a selection that is not empty into a tensor of its shape, which may be flat if is_one_batch()."""
+        if destination.is_contiguous() and is_one_batch(selection):
+            runs = selection.find_runs()
+            self._batch.add_load_ranges(get_bytes(destination, selection.get_size()), file, runs.list_ranges())
+            self._count(math.prod(runs.shape))
+        else:
+            self._add_strided(destination, file, selection)

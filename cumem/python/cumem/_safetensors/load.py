@@ -9,7 +9,7 @@ from gi.overrides._cumem.extend import _
 from .._classes import TENSOR_MAX_RANK, Context, DType, GLib
 from .._devices import DeviceLike
 from .files import Shard, Source, Stored, find_tensors, list_paths
-from .frameworks import Framework, FrameworkName, import_elements, open_framework
+from .frameworks import Framework, FrameworkName, Importer, import_elements, open_framework
 from .header import SafetensorsEntry, refuse
 from .jobs import Jobs, is_one_batch
 from .progress import ProgressLike, as_report
@@ -24,7 +24,7 @@ class _Part(NamedTuple):
     entry: SafetensorsEntry
     shape: list[int]
     size: int
-    # None for all of it. That is worked out later, while bytes are already moving.
+    # None for all of it.
     selection: Selection | None
 
 
@@ -85,10 +85,13 @@ def _find_targets(path: Path, parts: dict[str, _Part], into: Mapping[str, Any], 
         raise refuse(path, error) from None
 
 
-def _add_part(jobs: Jobs, part: _Part, array: Any, context: Context) -> None:
-    if part.size:
-        selection = part.selection or select(part.entry, part.shard.header.data_offset, ...)
-        jobs.add(import_elements(array, context), part.shard.path, selection)
+def _add_part(jobs: Jobs, part: _Part, array: Any, importer: Importer) -> None:
+    shard, entry, _shape, size, selection = part
+    if size and selection is None and (memory := importer.import_bytes(array, size)) is not None:
+        jobs.add_bytes(memory, shard.file, shard.header.data_offset + entry.begin)
+    elif size:
+        selection = selection or select(entry, shard.header.data_offset, ...)
+        jobs.add(import_elements(array, importer.context), shard.file, selection)
 
 
 def load_safetensors(
@@ -134,12 +137,13 @@ def load_safetensors(
         arrays, dtypes = _find_targets(paths[0], parts, into, library.context), {}
 
     shards = {shard: index for index, shard in enumerate(dict.fromkeys(part.shard for part in parts.values()))}
+    importer = Importer(library.context)
     with Jobs(sum(parts[name].size for name in arrays), direct, report) as jobs:
         for name in sorted(arrays, key=lambda name: (shards[parts[name].shard], parts[name].entry.begin)):
             part = parts[name]
             if into is None:
                 arrays[name] = library.allocate(dtypes[part.entry.dtype], part.shape)
-            _add_part(jobs, part, arrays[name], library.context)
+            _add_part(jobs, part, arrays[name], importer)
     for shard in shards:
         shard.check_unchanged()
     return {name: library.finish(array) for name, array in arrays.items()} if into is None else dict(into)

@@ -10,9 +10,10 @@ from concurrent.futures import Future
 from typing import Any, Literal, overload
 
 from gi.overrides._cumem.extend import _
+from gi.overrides._cumem.paths import as_file
 
 from .._arrays import empty
-from .._classes import TENSOR_MAX_RANK, Batch, Context, Gio, GLib, HostMemory, Memory
+from .._classes import TENSOR_MAX_RANK, Batch, Context, GLib, HostMemory, Memory
 from .._devices import get_context
 from .frameworks import describe, get_bytes, import_elements, is_instance
 from .header import ITEM_SIZES, PathLike, SafetensorsEntry, format_header
@@ -59,63 +60,39 @@ def _make_batch(tensors: Mapping[str, Any], path: PathLike, metadata: Mapping[st
         offset += size
     header = format_header({name: entries[name] for name in tensors}, metadata)
 
-    batch = Batch(replace=True)
-    batch.add_store(path, 0, HostMemory.new_for_bytes(context, header))
+    batch, file = Batch(replace=True), as_file(path)
+    batch.add_store(file, 0, HostMemory.new_for_bytes(context, header))
     for name, *_layout, memory in described:
         if memory is not None:
-            batch.add_store(path, len(header) + entries[name].begin, memory)
+            batch.add_store(file, len(header) + entries[name].begin, memory)
     return batch
 
 
-class _Run:
-    """Carries an exception from the progress function, which cancels the batch, past the library."""
+def _start(batch: Batch, report: Report | None) -> Future[None]:
+    future: Future[None] = Future()
+    future.set_running_or_notify_cancel()
+    context = GLib.MainContext()
+    ready: list[Any] = []  # The batch and its result, once it has ended.
 
-    def __init__(self, batch: Batch, report: Report | None) -> None:
-        self._batch, self._report = batch, report
-        self._cancellable = Gio.Cancellable()
-        self._error: BaseException | None = None
-
-    def _tell(self, done: int, total: int, *user_data: object) -> None:
+    def finish() -> None:
+        while not ready:
+            context.iteration(True)
         try:
-            if self._report is not None and self._error is None:
-                self._report(done, total)
+            # Popped, so that the tensors are let go of before anybody hears of the end.
+            Batch.run_finish(ready.pop(0), ready.pop(0))
         except BaseException as error:
-            self._error = error
-            self._cancellable.cancel()
+            future.set_exception(error)
+        else:
+            future.set_result(None)
 
-    def run(self) -> None:
-        try:
-            self._batch.run(None, self._cancellable, self._report and self._tell)
-        finally:
-            if self._error is not None:
-                raise self._error
-
-    def start(self, future: Future[None]) -> None:
-        context = GLib.MainContext()
-        results: list[Any] = []
-
-        def finish() -> None:
-            while not results:
-                context.iteration(True)
-            try:
-                self._batch.run_finish(results.pop())
-            except GLib.Error as error:
-                self._error = self._error or error
-            del self._batch  # It holds the tensors.
-            if self._error is None:
-                future.set_result(None)
-            else:
-                future.set_exception(self._error)
-
-        context.push_thread_default()
-        try:
-            self._batch.run_async(
-                self._cancellable, self._report and self._tell, lambda *ready: results.append(ready[1])
-            )
-        finally:
-            context.pop_thread_default()
-        # Not a daemon, so that the process does not exit before the file is whole.
-        threading.Thread(target=finish, name="cumem-save", daemon=False).start()
+    context.push_thread_default()
+    try:
+        batch.run_async(None, report, lambda *arguments: ready.extend(arguments))
+    finally:
+        context.pop_thread_default()
+    # Not a daemon, so that the process does not exit before the file is whole.
+    threading.Thread(target=finish, name="cumem-save", daemon=False).start()
+    return future
 
 
 @overload
@@ -165,11 +142,7 @@ def save_safetensors(
     if (earlier := _saving.get(key)) is not None:
         concurrent.futures.wait([earlier])
     if wait:
-        _Run(batch, report).run()
+        batch.run(progress=report)
         return None
-
-    future: Future[None] = Future()
-    future.set_running_or_notify_cancel()
-    _Run(batch, report).start(future)
-    _saving[key] = future
+    future = _saving[key] = _start(batch, report)
     return future
