@@ -1,5 +1,7 @@
 """Cumem.Kernel from Python."""
 
+import ctypes
+
 from support import Cumem, GLib, TestCase, context, needs_gpu, new_memory, require, stall
 
 PTX = b"""
@@ -18,7 +20,7 @@ def add(memory, addend, *stream):
     arguments = Cumem.Arguments.new()
     arguments.add_memory(memory, Cumem.Access.READ_WRITE)
     arguments.add_uint32(addend)
-    Cumem.Kernel.new(context, GLib.Bytes(PTX), "add").launch([1, 1, 1], [len(memory), 1, 1], 0, arguments, *stream)
+    Cumem.Kernel.new(context, PTX, "add").launch([1, 1, 1], [len(memory), 1, 1], 0, arguments, *stream)
 
 
 class Kernels(TestCase):
@@ -32,8 +34,22 @@ class Kernels(TestCase):
             self.assertEqual(bytes(memory), b"IBM")
 
     def test_a_missing_name(self):
-        with self.assertFails(Cumem.Error.INVALID_ARGUMENT):
-            Cumem.Kernel.new(context, GLib.Bytes(PTX), "subtract")
+        for module in GLib.Bytes(PTX), PTX, PTX.decode(), memoryview(PTX):
+            with self.subTest(type(module).__name__):
+                with self.assertFails(Cumem.Error.INVALID_ARGUMENT) as caught:
+                    Cumem.Kernel.new(context, module, "subtract")
+                self.assertIn("subtract", caught.exception.message)
+
+    def test_a_buffer_is_copied_as_an_argument(self):
+        memory, arguments, addend = new_memory("device", b"HAL"), Cumem.Arguments.new(), ctypes.c_uint32(1)
+        arguments.add_memory(memory, Cumem.Access.READ_WRITE)
+        with self.assertRaises(TypeError):
+            arguments.add_bytes(1)
+        arguments.add_bytes(addend)
+        addend.value = 2
+        if not context.is_emulated():
+            Cumem.Kernel.new(context, PTX, "add").launch([1, 1, 1], [3, 1, 1], 0, arguments)
+            self.assertEqual(bytes(memory), b"IBM")
 
     @needs_gpu
     def test_the_log_names_the_bad_line(self):

@@ -10,6 +10,7 @@ from gi.overrides._cumem import (  # noqa: F401
     dtypes,
     exporting,
     importing,
+    kernel,
     memory,
     reprs,
     tensor,

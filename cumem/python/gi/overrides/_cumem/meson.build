@@ -1,7 +1,7 @@
 foreach name : [
   '__init__', 'arguments', 'asyncio_bridge', 'awaitables', 'batch', 'brackets', 'constructors', 'containers', 'copying',
-  'dtypes', 'elements', 'exporting', 'extend', 'importing', 'memory', 'owners', 'paths', 'producers', 'progress',
-  'reprs', 'streams', 'temporaries', 'tensor',
+  'dtypes', 'elements', 'exporting', 'extend', 'importing', 'kernel', 'memory', 'owners', 'paths', 'producers',
+  'progress', 'reprs', 'streams', 'temporaries', 'tensor',
 ]
   configure_file(input: name + '.py', output: '@PLAINNAME@', copy: true, install_dir: overrides_dir / '_cumem')
 endforeach
