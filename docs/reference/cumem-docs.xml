@@ -24,6 +24,7 @@
     <xi:include href="guide-sharing.xml"/>
     <xi:include href="guide-python.xml"/>
     <xi:include href="guide-package.xml"/>
+    <xi:include href="guide-checkpoints.xml"/>
     <xi:include href="guide-javascript.xml"/>
     <xi:include href="guide-vala.xml"/>
     <xi:include href="guide-equivalents.xml"/>

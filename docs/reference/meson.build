@@ -7,7 +7,7 @@ version_entity = configure_file(
 # These pages of the manual become chapters.
 guide_names = [
   'memory', 'streams', 'files', 'tensors', 'kernels', 'interoperation', 'gstreamer', 'sharing', 'python',
-  'package', 'javascript', 'vala', 'equivalents', 'errors', 'emulator', 'guarantees',
+  'package', 'checkpoints', 'javascript', 'vala', 'equivalents', 'errors', 'emulator', 'guarantees',
 ]
 pandoc = find_program('pandoc')
 guides = []
