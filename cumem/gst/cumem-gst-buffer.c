@@ -115,8 +115,20 @@ cumem_gst_buffer_new_for_tensors (GstCaps *caps, CumemTensor *const *planes, gsi
 
   if (!cumem_gst_video_parse_caps (caps, &info, error) || !check_planes (&info, planes, n_planes, error))
     return NULL;
-  if (gst_caps_features_contains (gst_caps_get_features (caps, 0), CUMEM_GST_CUDA_CAPS_FEATURE))
+
+  const GstCapsFeatures *features = gst_caps_get_features (caps, 0);
+  if (gst_caps_features_contains (features, CUMEM_GST_CUDA_CAPS_FEATURE))
     return cumem_gst_cuda_new_buffer (&info, planes, error);
+  for (guint i = 0; i < gst_caps_features_get_size (features); i++)
+    {
+      const char *feature = gst_caps_features_get_nth (features, i);
+
+      if (!g_str_has_prefix (feature, "memory:") || g_str_equal (feature, GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY))
+        continue;
+      g_set_error (error, CUMEM_ERROR, CUMEM_ERROR_NOT_SUPPORTED,
+                   _ ("Cannot make a frame in %s; use system memory or CUDA memory"), feature);
+      return NULL;
+    }
   return download (&info, planes, error);
 }
 

@@ -224,6 +224,8 @@ test_bad_tensors (void)
   assert_not_made ("video/x-raw,format=GRAY8", grey, 1, CUMEM_ERROR_INVALID_ARGUMENT, "*raw video*");
   assert_not_made ("video/x-raw(memory:CUDAMemory),format=GRAY8,width=7,height=5", grey, 1, CUMEM_ERROR_NOT_SUPPORTED,
                    cumem_gst_supports_cuda_memory () ? "*CUDA context*" : "*built without*");
+  assert_not_made ("video/x-raw(memory:GLMemory),format=GRAY8,width=7,height=5", grey, 1, CUMEM_ERROR_NOT_SUPPORTED,
+                   "*GLMemory*");
   cumem_tensor_close (grey);
   assert_not_made ("video/x-raw,format=GRAY8,width=7,height=5", grey, 1, CUMEM_ERROR_CLOSED, "?*");
 }

@@ -213,6 +213,7 @@ class Arguments(InputCase):
         for options, cause in [
             ({"names": ["mask", "other"]}, "no tensor 'other'"),
             ({"slices": {"other": 0}}, "no tensor 'other'"),
+            ({"names": ["mask"], "slices": {"Mask": 0}}, "no tensor 'Mask'"),
             ({"slices": {"weight": 5}}, "'weight'.*outside axis 0"),
             ({"slices": {"weight": (0, 0, 0)}}, "'weight'.*too many"),
             ({"slices": {"weight": slice(0, 1, 0)}}, "'weight'.*zero"),
@@ -221,4 +222,8 @@ class Arguments(InputCase):
         ]:
             self.assertRefused(self.path, self.path, cause, **options)
         self.assertRaises(TypeError, load, self.path, names="mask")
+        self.assertRaisesRegex(TypeError, "state_dict", load, self.path, into=[])
+        self.assertRaisesRegex(TypeError, "state_dict", cumem.save_safetensors, [], self.path)
+        self.assertRaises(FileNotFoundError, load, "")
+        self.assertArrays(load(self.path, names=["mask"], slices={"weight": 0}), {"mask": ARRAYS["mask"]})
         self.assertRaisesRegex(ValueError, "framework", cumem.load_safetensors, self.path, framework="pt")

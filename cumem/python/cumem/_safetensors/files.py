@@ -110,6 +110,8 @@ def list_paths(source: Source) -> list[Path]:
     paths = [source] if isinstance(source, str | bytes | os.PathLike) else list(source)
     if not paths:
         raise ValueError(_("Cannot load a checkpoint from an empty list of files"))
+    if not all(map(os.fspath, paths)):
+        stat_file("")  # Path would take it for the current folder.
     return [Path(os.fsdecode(path)) for path in paths]
 
 

@@ -122,6 +122,12 @@ def is_plain_torch(value: Any) -> bool:
     )
 
 
+def check_mapping(tensors: object) -> None:
+    if not hasattr(tensors, "items"):
+        message = _("Expected tensors by their names, such as a model's state_dict(), but got %s")
+        raise TypeError(message % type(tensors).__name__)
+
+
 def import_elements(array: Any, context: Context) -> Tensor:
     """Return a tensor of the array's elements. Its type may only have their size, and past Cumem's rank it is flat."""
     if is_instance(array, "torch", "Tensor"):

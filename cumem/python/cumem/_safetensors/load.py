@@ -9,7 +9,7 @@ from gi.overrides._cumem.extend import _
 from .._classes import TENSOR_MAX_RANK, Context, DType, GLib
 from .._devices import DeviceLike
 from .files import Shard, Source, Stored, find_tensors, list_paths
-from .frameworks import Framework, FrameworkName, Importer, import_elements, open_framework
+from .frameworks import Framework, FrameworkName, Importer, check_mapping, import_elements, open_framework
 from .header import SafetensorsEntry, refuse
 from .jobs import Jobs, is_one_batch
 from .progress import ProgressLike, as_report
@@ -118,12 +118,17 @@ def load_safetensors(
     """
     if isinstance(names, str):
         raise TypeError(_("“names” must be a list of names, not one string"))
+    if into is not None:
+        check_mapping(into)
     paths, slices, report = list_paths(source), slices or {}, as_report(progress)
     wanted = into if names is None else dict.fromkeys(names)
     found = find_tensors(paths, wanted)
     # With `into`, a name may be tied to one that is stored.
-    required = [*(wanted or () if into is None else ()), *(name for name in slices if wanted is None)]
-    if missing := [name for name in required if name not in found]:
+    required = [*(wanted or () if into is None else ()), *slices]
+    # The slices may be of more tensors than are loaded.
+    others = slices.keys() - found.keys()
+    known = found.keys() | (find_tensors(paths, others).keys() if others else set())
+    if missing := [name for name in required if name not in known]:
         raise refuse(paths[0], _("it has no tensor %r") % (missing[0],))
     parts = {name: _find_part(name, stored, slices) for name, stored in found.items()}
 

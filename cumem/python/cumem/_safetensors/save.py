@@ -15,7 +15,7 @@ from gi.overrides._cumem.paths import as_file
 from .._arrays import empty
 from .._classes import TENSOR_MAX_RANK, Batch, Context, GLib, HostMemory, Memory
 from .._devices import get_context
-from .frameworks import describe, get_bytes, import_elements, is_instance
+from .frameworks import check_mapping, describe, get_bytes, import_elements, is_instance
 from .header import ITEM_SIZES, PathLike, SafetensorsEntry, format_header
 from .progress import ProgressLike, Report, as_report
 
@@ -131,6 +131,7 @@ def save_safetensors(
 
     `direct` and `progress` are as for load_safetensors().
     """
+    check_mapping(tensors)
     report, key = as_report(progress), os.path.realpath(path)
     try:
         batch = _make_batch(tensors, path, metadata)
