@@ -34,12 +34,19 @@ static gboolean
 figures_prepare (GSource *source, int *timeout)
 {
   CumemFigures *self = (CumemFigures *) source;
-  g_autoptr (GMutexLocker) locker = cumem_process_is_forked () ? NULL : g_mutex_locker_new (&self->lock);
-  gboolean has_listener = locker != NULL && self->object != NULL && cumem_figures_have_listener (self->object);
+  gboolean has_listener;
+  guint changes;
 
   *timeout = -1;
+  if (cumem_process_is_forked ())
+    return FALSE;
+
+  g_mutex_lock (&self->lock);
+  has_listener = self->object != NULL && cumem_figures_have_listener (self->object);
   g_atomic_int_set (&self->wakes, has_listener);
-  return find_changes (self, !has_listener) != 0 && has_listener;
+  changes = find_changes (self, !has_listener);
+  g_mutex_unlock (&self->lock);
+  return has_listener && changes != 0;
 }
 
 static gboolean

@@ -35,7 +35,7 @@ test_later_kernels (gconstpointer data)
   g_autoptr (CumemMemory) host = test_memory_new (CUMEM_MEMORY_KIND_HOST, SIZE);
   g_autoptr (GAsyncResult) saved = NULL, read = NULL, copied = NULL;
   g_autoptr (GBytes) ones = filled_bytes (SIZE, 1);
-  g_auto (TestExport) export = test_export (memory, foreign);
+  G_GNUC_UNUSED g_auto (TestExport) export = test_export (memory, foreign);
 
   test_stall (foreign, STALL_MS);
   test_kernel_fill (foreign, memory, 1);
@@ -108,7 +108,7 @@ test_later_kernels_on_a_tensor (void)
   g_autoptr (CumemTensor) odd = cumem_tensor_new_strided (memory, CUMEM_DTYPE_UINT8, &count, 1, &stride, 1, 1, NULL);
   g_autoptr (GBytes) bytes = NULL, ones = filled_bytes (count, 1);
   g_autoptr (GAsyncResult) read = NULL;
-  g_auto (TestExport) export = test_export (memory, foreign);
+  G_GNUC_UNUSED g_auto (TestExport) export = test_export (memory, foreign);
 
   test_stall (foreign, STALL_MS);
   test_kernel_fill (foreign, memory, 1);
@@ -124,7 +124,7 @@ test_code_on_the_cpu (void)
 {
   g_autoptr (CumemMemory) memory = test_memory_new_filled (CUMEM_MEMORY_KIND_HOST, SIZE, 1);
   g_autoptr (GAsyncResult) read = NULL;
-  g_auto (TestExport) export = test_export (memory, NULL);
+  G_GNUC_UNUSED g_auto (TestExport) export = test_export (memory, NULL);
 
   cumem_memory_read_bytes_async (memory, 0, SIZE, NULL, test_store_result, &read);
   memset ((gpointer) (guintptr) cumem_memory_get_address (memory), 2, SIZE);
@@ -141,7 +141,7 @@ test_behind_a_write (void)
   g_autoptr (CumemMemory) pinned = test_memory_new (CUMEM_MEMORY_KIND_PINNED, SIZE / 2);
   g_autoptr (CumemMemory) host = test_memory_new (CUMEM_MEMORY_KIND_HOST, SIZE / 2);
   g_autoptr (GAsyncResult) staged = NULL, written = NULL, read = NULL;
-  g_auto (TestExport) export = test_export (memory, foreign);
+  G_GNUC_UNUSED g_auto (TestExport) export = test_export (memory, foreign);
 
   test_ok (cumem_memory_set_uint8 (low, 0, NULL, &error));
   test_stall (gated, 3 * STALL_MS);
@@ -168,7 +168,7 @@ test_writes_keep_stream_order (void)
   g_autoptr (CumemMemory) first = test_view (memory, 0, SIZE), shifted = test_view (memory, 1, SIZE);
   g_autoptr (GBytes) pattern = g_bytes_new_static ("abc", 3);
   g_autoptr (GAsyncResult) filled = NULL, copied = NULL;
-  g_auto (TestExport) export = test_export (memory, foreign);
+  G_GNUC_UNUSED g_auto (TestExport) export = test_export (memory, foreign);
 
   test_stall (foreign, STALL_MS);
   cumem_memory_set_async (memory, pattern, NULL, test_store_result, &filled);
@@ -188,7 +188,7 @@ test_full_device (void)
   g_autoptr (CumemMemory) whole = test_memory_new_in (context, CUMEM_MEMORY_KIND_DEVICE, 2 * MIB);
   g_autoptr (CumemMemory) memory = test_view (whole, 0, SIZE);
   g_autoptr (GAsyncResult) read = NULL;
-  g_auto (TestExport) export = test_export (memory, foreign);
+  G_GNUC_UNUSED g_auto (TestExport) export = test_export (memory, foreign);
 
   test_stall (foreign, STALL_MS);
   test_kernel_fill (foreign, memory, 1);
@@ -208,7 +208,7 @@ test_caller_waits (void)
   g_autoptr (CumemMemory) whole = CUMEM_MEMORY (
       cumem_host_memory_new_for_address (test_context (), (guintptr) bytes, SIZE, CUMEM_ACCESS_READ_WRITE, NULL, NULL));
   g_autoptr (GAsyncResult) read = NULL;
-  g_auto (TestExport) export = test_export (half, foreign);
+  G_GNUC_UNUSED g_auto (TestExport) export = test_export (half, foreign);
 
   test_stall (foreign, STALL_MS);
   cumem_memory_read_bytes_async (whole, 0, SIZE, NULL, test_store_result, &read);

@@ -295,7 +295,7 @@ bind_memory (CumemKernel *self, const CumemArgument *argument, guint index, Boun
 static CUresult
 allow_shared_bytes (CumemKernel *self, guint size)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   CUresult result = CUDA_SUCCESS;
 
   if (size > self->shared_bytes)

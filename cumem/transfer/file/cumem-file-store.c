@@ -138,7 +138,7 @@ cumem_storer_new (GPtrArray *files, GArray *extents, const CumemFileOptions *opt
   *self = (CumemStorer){
     files,
     *options,
-    g_array_sized_new (FALSE, FALSE, sizeof (CumemExtent), extents->len),
+    cumem_extents_new (),
     g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
     g_new (guint, files->len),
     g_new0 (CumemFileWriter *, files->len),

@@ -11,6 +11,13 @@ typedef struct
   guint file;     /* an index */
 } CumemExtent;
 
+/* Its data is never NULL, so that the end of an empty one can be computed. */
+static inline GArray *
+cumem_extents_new (void)
+{
+  return g_array_sized_new (FALSE, FALSE, sizeof (CumemExtent), 1);
+}
+
 /* Sorts by file, and then by offset. */
 void cumem_extents_sort (GArray *extents);
 

@@ -18,8 +18,8 @@ cumem_transfer_list_init (CumemTransferList *self)
 {
   *self = (CumemTransferList){
     g_array_new (FALSE, FALSE, sizeof (CumemCopy)),
-    g_array_new (FALSE, FALSE, sizeof (CumemExtent)),
-    g_array_new (FALSE, FALSE, sizeof (CumemExtent)),
+    cumem_extents_new (),
+    cumem_extents_new (),
     g_ptr_array_new_with_free_func (g_object_unref),
   };
 }
@@ -156,8 +156,8 @@ static GArray *
 load_early (CumemOperation *op, GArray *loads, CumemLoader *loader, CumemStorer *storer, GArray *finishes,
             CumemMeter *meter, GError **error)
 {
-  g_autoptr (GArray) early = g_array_new (FALSE, FALSE, sizeof (CumemExtent));
-  g_autoptr (GArray) late = g_array_new (FALSE, FALSE, sizeof (CumemExtent));
+  g_autoptr (GArray) early = cumem_extents_new ();
+  g_autoptr (GArray) late = cumem_extents_new ();
   CumemSpan scratch = { 0 };
   gsize size = 0;
 
