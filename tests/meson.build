@@ -122,6 +122,9 @@ wsl2_env = test_env
 wsl2_env.set('CUMEM_DRIVER', 'emulated')
 wsl2_env.set('CUMEM_EMULATOR', 'register-same-address=0,concurrent-managed=0')
 
+# These repeat what other tests do, many times over. They start first.
+sweeps = ['faults', 'many-objects', 'system-faults']
+
 foreach name, sources : public_tests + inner_tests
   args = ['--tap'] + extra_args.get(name, [])
   program = executable(name, sources,
@@ -131,10 +134,13 @@ foreach name, sources : public_tests + inner_tests
     install: get_option('installed_tests'),
     install_dir: installed_tests_dir,
   )
-  test(name, program, args: args, depends: [cumem_tool, catalogues], protocol: 'tap', env: test_env, suite: 'c', timeout: 180)
+  test(name, program, args: args, depends: [cumem_tool, catalogues], protocol: 'tap', env: test_env, timeout: 180,
+    suite: name in sweeps ? ['c', 'repeats'] : 'c',
+    priority: name in sweeps ? 1 : 0,
+  )
   installed_tests += {name: [installed_tests_path / name] + args}
   if name in wsl2_tests
-    test(name + '-wsl2', program, args: args, protocol: 'tap', env: wsl2_env, suite: 'c', timeout: 180)
+    test(name + '-wsl2', program, args: args, protocol: 'tap', env: wsl2_env, suite: ['c', 'repeats'], timeout: 180)
   endif
 endforeach
 

@@ -120,6 +120,7 @@ def report(result, options):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("patterns", nargs="*", default=["*"], help="which programs to run, such as 'python-*'")
+    parser.add_argument("--without", action="append", default=[], metavar="NAME", help="a program to leave out")
     parser.add_argument("-j", "--jobs", type=int, default=min(4, len(os.sched_getaffinity(0))), help="programs at once")
     parser.add_argument("-t", "--timeout", type=float, default=180, help="seconds for each program")
     parser.add_argument("--python", help="the interpreter for the Python tests; it needs PyGObject")
@@ -130,6 +131,7 @@ def main():
 
     descriptions = sorted(Path(relocate(DESCRIPTIONS_DIR)).glob("*.test"))
     chosen = [path for path in descriptions if any(fnmatch.fnmatch(path.stem, p) for p in options.patterns)]
+    chosen = [path for path in chosen if path.stem not in options.without]
     if not chosen:
         parser.error("no such test; there are: " + " ".join(path.stem for path in descriptions))
 

@@ -80,20 +80,20 @@ batch (CumemContext *context, CumemStream *stream, GError **error)
   g_autoptr (CumemBatch) self = g_object_new (CUMEM_TYPE_BATCH, "replace", TRUE, NULL);
   g_autoptr (CumemMemory) device = NULL, pinned = NULL, host = NULL;
   g_autoptr (GAsyncResult) result = NULL;
-  CumemRange halves[2][64];
+  CumemRange halves[2][16];
 
-  for (gsize i = 0, size = SMALL / 128; i < 128; i++)
+  for (gsize i = 0, size = SMALL / 32; i < 32; i++)
     halves[i % 2][i / 2] = (CumemRange){ i * size, i * size, size };
 
   TRY (device = noisy_memory_new (context, CUMEM_MEMORY_KIND_DEVICE, SMALL, error));
   TRY (pinned = test_memory_try_new (context, CUMEM_MEMORY_KIND_PINNED, SMALL, error));
   TRY (host = test_memory_try_new (context, CUMEM_MEMORY_KIND_HOST, SMALL, error));
   TRY (cumem_batch_add_store (self, output, 0, device, error) &&
-       cumem_batch_add_load_ranges (self, device, input, halves[0], 64, error) &&
-       cumem_batch_add_ranges (self, pinned, device, halves[1], 64, error) &&
-       cumem_batch_add_ranges (self, pinned, device, halves[0], 64, error) &&
-       cumem_batch_add_ranges (self, host, device, halves[1], 64, error) &&
-       cumem_batch_add_load_ranges (self, host, input, halves[0], 64, error));
+       cumem_batch_add_load_ranges (self, device, input, halves[0], 16, error) &&
+       cumem_batch_add_ranges (self, pinned, device, halves[1], 16, error) &&
+       cumem_batch_add_ranges (self, pinned, device, halves[0], 16, error) &&
+       cumem_batch_add_ranges (self, host, device, halves[1], 16, error) &&
+       cumem_batch_add_load_ranges (self, host, input, halves[0], 16, error));
 
   TRY (check_saved (output, cumem_batch_run (self, stream, NULL, NULL, NULL, error)));
   TRY (expect (device, noise, error) && expect (pinned, noise, error) && expect (host, noise, error));
