@@ -55,6 +55,8 @@ cumem_process_init (GError **error)
   if (initialised)
     return TRUE;
 
+  /* G_DEFINE_QUARK() stores its value without a lock. */
+  cumem_error_quark ();
   initialised = cumem_settings_parse (&settings, g_getenv ("CUMEM_DRIVER"), g_getenv ("CUMEM_THREADS"),
                                       g_getenv ("CUMEM_DEBUG"), error);
   if (initialised)

@@ -67,7 +67,7 @@ PYTHON_LINES = [
     Line("A cached 1 GiB file to the GPU", "load-file", "load", ("safetensors", "torch")),
     Line("1 GiB from the GPU beside matrix products", "beside-compute", "down-whole-4096", ("products", "torch")),
     Line("The same in shuffled blocks of 64 KiB", "beside-compute", "down-ranges-4096", ("products",)),
-    Line("A 4 GiB checkpoint into PyTorch tensors", "checkpoint", "*-tensors", ("safetensors",), True),
+    Line("A 4 GiB checkpoint into PyTorch tensors", "checkpoint", "*-tensors", ("safetensors",)),
 ]
 
 
@@ -100,7 +100,7 @@ def format_speeds(hardware: str, *parts: tuple[Json, list[Line]]) -> Iterator[st
 
 def format_headline(c: Json, python: Json) -> Iterator[str]:
     parts = [(c, C_LINES), (python, PYTHON_LINES)]
-    hardware = f"{formats.hardware(c)}, safetensors {python['peers'].get('safetensors')}"
+    hardware = formats.hardware(c)
     return format_speeds(hardware, *((report, [line for line in lines if line.headline]) for report, lines in parts))
 
 

@@ -132,7 +132,8 @@ class Scripts(unittest.TestCase):
 
         upload = "ordinary memory to the GPU | 107 GB/s | the driver 53.7 GB/s, the bus 53.7 GB/s | 300 ms / 300 ms |"
         self.assertIn(upload, readme)
-        self.assertIn("Test GPU, 16 CPUs, safetensors 9.9:", readme)
+        self.assertIn("Test GPU, 16 CPUs:", readme)
+        self.assertIn("safetensors 9.9", page)
         for line in readme.splitlines():
             self.assertTrue(not line.startswith("|") or line in page, line)
         self.assertEqual(page.count("| 2 | 1 GiB | 107 GB/s | 53.7 GB/s | 107 GB/s | 53.7 GB/s |"), 2)

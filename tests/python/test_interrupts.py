@@ -179,7 +179,8 @@ class Storms(TestCase):
         # The loop's wait is safe too, but not its bookkeeping.
         is_waiting = frame.f_code.co_name == "select"
         # PyGObject prints what is raised while it makes an error, after which Python 3.14 exits with the status 130.
-        if frame.f_code is GLib.Error.__init__.__code__:
+        # Python drops what is raised while asyncio's weak set forgets a task.
+        if frame.f_code is GLib.Error.__init__.__code__ or "_weakrefset" in frame.f_code.co_filename:
             return
         if self.is_armed and (is_waiting or not is_in_asyncio_alone(frame) or not self.has_loop):
             self.is_armed = False
