@@ -335,6 +335,25 @@ churn (gpointer data)
   return NULL;
 }
 
+/* The last mapping is shared by the end of a block that is evicted in part, and by one that was evicted before. */
+static void
+test_evicted_ends_merge (void)
+{
+  g_autoptr (CumemPool) pool = small_pool_new ();
+  g_autoptr (CumemStream) stream = cumem_stream_new (cumem_pool_get_context (pool), NULL);
+  CumemMemory *large = alloc (pool, 5 * MIB, NULL);
+
+  drop (alloc (pool, MIB, NULL));
+  test_ok (cumem_pool_trim (pool, &error));
+  test_stall (stream, 20);
+  test_ok (cumem_memory_set_uint8 (large, 1, stream, &error));
+  drop (large);
+
+  cumem_pool_set_max_cached (pool, MIB);
+  test_ok (cumem_pool_trim (pool, &error));
+  g_assert_cmpuint (get_held (pool), ==, 0);
+}
+
 static void
 test_threads (void)
 {
@@ -370,6 +389,7 @@ main (int argc, char **argv)
   g_test_add_func ("/carving/evicted-bytes-count-again", test_evicted_bytes_count_again);
   g_test_add_func ("/carving/block-over-many-mappings", test_block_over_many_mappings);
   g_test_add_func ("/carving/borrowed-neighbours", test_borrowed_neighbours);
+  g_test_add_func ("/carving/evicted-ends-merge", test_evicted_ends_merge);
   g_test_add_func ("/carving/threads", test_threads);
 
   return g_test_run ();

@@ -320,7 +320,7 @@ evict_taken (CumemArena *self, CumemPiece *piece, gsize size)
   if (cumem_virtual_range_narrow (piece->segment->range, &start, &end))
     {
       if (end < piece->address + piece->size)
-        add_free (self, cumem_piece_split (piece, end - piece->address));
+        merge_and_add (self, cumem_piece_split (piece, end - piece->address), is_evicted);
       if (start == piece->address)
         return piece;
       unused = cumem_piece_split (piece, start - piece->address);
