@@ -12,6 +12,9 @@ lint_packages=(git clang-format clang-tidy shellcheck python3-venv
   eslint node-chalk node-js-yaml node-strip-ansi node-text-table)
 sanitizer_packages=(clang libclang-rt-dev llvm g++)
 
+# Many tests wait more than they compute.
+export MESON_TESTTHREADS=${MESON_TESTTHREADS:-$(($(nproc) + 1))}
+
 die() {
   echo "$*" >&2
   exit 1

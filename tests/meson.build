@@ -135,12 +135,12 @@ foreach name, sources : public_tests + inner_tests
     install_dir: installed_tests_dir,
   )
   test(name, program, args: args, depends: [cumem_tool, catalogues], protocol: 'tap', env: test_env, timeout: 180,
-    suite: name in sweeps ? ['c', 'repeats'] : 'c',
+    suite: name in sweeps ? ['c', 'sweeps'] : 'c',
     priority: name in sweeps ? 1 : 0,
   )
   installed_tests += {name: [installed_tests_path / name] + args}
   if name in wsl2_tests
-    test(name + '-wsl2', program, args: args, protocol: 'tap', env: wsl2_env, suite: ['c', 'repeats'], timeout: 180)
+    test(name + '-wsl2', program, args: args, protocol: 'tap', env: wsl2_env, suite: ['c', 'wsl2'], timeout: 180)
   endif
 endforeach
 
