@@ -123,6 +123,9 @@ cumem_memory_transfer_try_start (const CumemMemoryTransfer *self, GTask *task, G
       return TRUE;
     }
 
+  const CumemBlock *block = (self->source.block == NULL || self->from_pointer ? self->destination : self->source).block;
+  g_assert (block != NULL);
+
   CumemAsyncWork async = {
     get_queue_gpu (self), CUMEM_WORKER_JOBS,   g_task_get_cancellable (task),
     run_work_for_task,    cumem_task_complete, task,
@@ -130,7 +133,7 @@ cumem_memory_transfer_try_start (const CumemMemoryTransfer *self, GTask *task, G
   CumemAsyncSources source = {
     .spans = &(CumemSpan *){ &pending->transfer.source },
     .n_spans = 1,
-    .gpu = (self->source.block == NULL || self->from_pointer ? self->destination : self->source).block->gpu,
+    .gpu = block->gpu,
     .is_pointer = self->from_pointer,
     .cpu_may_write = async.queue_on == NULL && (self->to_pointer || self->destination.block == NULL),
   };

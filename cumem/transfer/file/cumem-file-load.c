@@ -133,8 +133,9 @@ open_source (CumemLoader *self, const CumemExtent *first, const CumemExtent *end
 {
   Source *source = &self->sources[first->file];
 
-  *source =
-      (Source){ cumem_file_reader_open (self->files->pdata[first->file], self->cancellable, error), first->offset };
+  source->reader = cumem_file_reader_open (self->files->pdata[first->file], self->cancellable, error);
+  source->start = first->offset;
+  source->end = source->position = 0;
   if (source->reader == NULL)
     return FALSE;
 
